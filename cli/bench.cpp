@@ -1,0 +1,96 @@
+#include <benchmark/benchmark.h>
+
+#include <list>
+
+#include "cli/shared.hpp"
+#include "db/ranking.hpp"
+#include "tuner/worker/worker.hpp"
+
+namespace clsweep::cli {
+namespace {
+
+class SilentReporter final : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
+};
+
+// A worker times batches of calls just as a sweep does, and Google Benchmark is handed those times.
+struct Measurement {
+  Worker* worker;
+  Result result;
+  std::vector<double> samples;
+  std::string failure;
+
+  void run(benchmark::State& state) {
+    constexpr double samples_long = 10;
+    const Choice& choice = result.choices.front();
+    Request request{Action::time, dense_case(result.problem, choice.family, choice.config)};
+    Report report = worker->ask(request);
+    request.expected_us = report.timing.time_us;
+    request.calls = calls_per_sample(request.expected_us / samples_long);
+    while (report.ok() && state.KeepRunningBatch(request.calls)) {
+      report = worker->ask(request);
+      if (report.ok()) samples.push_back(report.timing.time_us);
+      state.SetIterationTime(report.timing.time_us * static_cast<double>(request.calls) / 1e6);
+    }
+    if (!report.ok()) state.SkipWithError((failure = to_string(report)).c_str());
+    state.counters["FLOP/s"] = {flops(result.problem), benchmark::Counter::kIsIterationInvariantRate};
+    state.SetLabel(fmt::format("{} {}", choice.family, match_names[choice.match]));
+  }
+};
+
+void initialize_benchmark(std::vector<std::string> flags) {
+  static std::string program = "clsweep";  // the library keeps this pointer
+  std::vector<char*> argv{program.data()};
+  for (std::string& flag : flags) argv.push_back(flag.data());
+  int argc = static_cast<int>(argv.size());
+  benchmark::Initialize(&argc, argv.data());
+  if (argc > 1) throw InputError(fmt::format("Google Benchmark has no flag {}", argv[1]));
+}
+
+int run(const Arguments& arguments) {
+  const Workload workload = required_problems(arguments);
+  initialize_benchmark(arguments.benchmark_flags());
+  const Store store = Store::for_reading(database_path(arguments));
+  std::list<Worker> workers;
+  std::list<Measurement> measurements;
+  for (const LocalDevice& local : chosen_devices(arguments, workload)) {
+    Worker& worker = workers.emplace_back(local, WorkerLimits());
+    for (const WorkloadEntry& entry : workload) {
+      Measurement& measurement = measurements.emplace_back(
+          Measurement{&worker, rank(store, built_in_families(), local.device, entry.problem)});
+      const std::string name = fmt::format("{}/{}", local.device.id, to_string(entry.problem));
+      benchmark::RegisterBenchmark(name.c_str(), [&measurement](benchmark::State& state) { measurement.run(state); })
+          ->UseManualTime()
+          ->Unit(benchmark::kMicrosecond);
+    }
+  }
+  SilentReporter silent;
+  benchmark::RunSpecifiedBenchmarks(arguments.has("json") ? &silent : nullptr);
+
+  json::array data;
+  bool all_ok = true;
+  for (Measurement& measurement : measurements) {
+    if (!measurement.failure.empty()) {
+      warn(fmt::format("{}: {}", to_string(measurement.result.problem), measurement.failure));
+      all_ok = false;
+    } else if (!measurement.samples.empty()) {
+      measurement.result.choices.front().timing = summarize(measurement.samples);
+      data.emplace_back(to_json(measurement.result));
+    }
+  }
+  print(arguments, data, "");
+  return all_ok ? 0 : 1;
+}
+
+}  // namespace
+
+Command bench_command() {
+  return {"bench", "PROBLEM...", "Time the chosen configs with Google Benchmark.",
+          "--workload gemm --benchmark_repetitions=5",
+          {workload_option, device_option, database_option, {"benchmark_*", "", "passed to Google Benchmark"}},
+          run};
+}
+
+}  // namespace clsweep::cli

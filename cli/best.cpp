@@ -1,0 +1,45 @@
+#include "cli/shared.hpp"
+#include "db/ranking.hpp"
+#include "reports/listings.hpp"
+
+namespace clsweep::cli {
+namespace {
+
+// A stored target can be asked for by name, on a machine without that device.
+std::vector<Device> devices_to_ask(const Arguments& arguments, const Store& store) {
+  const Installation installation = discover_and_warn();
+  const std::string selector = arguments.text("device").value_or("");
+  if (std::ranges::count(installation.devices(), selector, &Device::target) == 0) {
+    for (const Device& stored : store.targets()) {
+      if (stored.target == selector) return {stored};
+    }
+  }
+  return Installation{installation.select(selector)}.devices();
+}
+
+int run(const Arguments& arguments) {
+  const Workload workload = given_problems(arguments);
+  const Store store = Store::for_reading(database_path(arguments));
+  std::vector<Result> results;
+  for (const Device& device : devices_to_ask(arguments, store)) {
+    if (workload.empty()) {
+      std::ranges::move(all_results(store, built_in_families(), device), std::back_inserter(results));
+    }
+    for (const WorkloadEntry& entry : workload) {
+      require_fit(entry.problem, device);
+      results.push_back(rank(store, built_in_families(), device, entry.problem));
+    }
+  }
+  print(arguments, to_json_array(results),
+        results.empty() ? "Nothing is tuned for this device yet. Run: clsweep tune\n" : results_table(results));
+  return 0;
+}
+
+}  // namespace
+
+Command best_command() {
+  return {"best", "[PROBLEM...]", "Look up the config for each problem, or list all that are tuned.",
+          "'gemm m=1000 n=1000 k=1000'", {workload_option, device_option, database_option}, run};
+}
+
+}  // namespace clsweep::cli

@@ -1,0 +1,20 @@
+#include "cli/shared.hpp"
+#include "reports/listings.hpp"
+
+namespace clsweep::cli {
+namespace {
+
+int run(const Arguments& arguments) {
+  const Installation installation = discover_and_warn();
+  installation.require_a_device();
+  print(arguments, to_json_array(installation.devices()), devices_table(installation.devices()));
+  return 0;
+}
+
+}  // namespace
+
+Command devices_command() {
+  return {"devices", "", "List every device of every OpenCL implementation.", "--json", {}, run};
+}
+
+}  // namespace clsweep::cli

@@ -1,0 +1,84 @@
+#include "cli/shared.hpp"
+#include "db/ranking.hpp"
+#include "reports/table.hpp"
+#include "tuner/checking/checks.hpp"
+
+namespace clsweep::cli {
+namespace {
+
+// The chosen config; or for each family its choice, and its default where it has none.
+std::vector<Choice> choices_to_check(const Result& result, const Device& device, bool all_families) {
+  if (!all_families) return {result.choices.front()};
+  std::vector<Choice> choices = result.choices;
+  for (const auto& [family, offer] : offers_for(built_in_families(), result.problem, device)) {
+    if (std::ranges::count(choices, family->name(), &Choice::family) > 0) continue;
+    choices.push_back({family->name(), family->hash(), offer.default_config});
+  }
+  return choices;
+}
+
+// As it was tuned, and then with offsets, gaps and a beta.
+Report check(Worker& worker, const Problem& problem, const Choice& choice) {
+  Case subject = dense_case(problem, choice.family, choice.config);
+  Report dense = check_thoroughly(worker, subject);
+  subject.call = padded_call(problem, 1, 1);
+  subject.accumulates = true;
+  if (!dense.ok() || testbed_bytes(subject) > max_elements / 2) return dense;
+  Report padded = check_thoroughly(worker, subject);
+  return padded.ok() ? dense : padded;
+}
+
+// So that a config known to be wrong is not served again.
+void remember_failure(const fs::path& database, const Device& device, const Problem& problem,
+                      const Choice& choice, const Report& report) try {
+  Store store = Store::for_writing(database);
+  store.merge(device);
+  store.save(Trial{.subject = {device.target, to_string(problem), choice.family, choice.family_hash, choice.config},
+                   .outcome = report.outcome,
+                   .checked = true,
+                   .message = report.message,
+                   .origin = here_and_now()});
+} catch (const std::runtime_error& error) {
+  warn(fmt::format("the failure is not stored: {}", error.what()));
+}
+
+int run(const Arguments& arguments) {
+  const Workload workload = required_problems(arguments);
+  const Store store = Store::for_reading(database_path(arguments));
+  Table table({"device", "problem", "family", "match", ">max error", "verdict"});
+  json::array data;
+  bool all_ok = true;
+  for (const LocalDevice& local : chosen_devices(arguments, workload)) {
+    Worker worker(local, {});
+    for (const WorkloadEntry& entry : workload) {
+      Result result = rank(store, built_in_families(), local.device, entry.problem);
+      for (const Choice& choice : choices_to_check(result, local.device, arguments.has("all-families"))) {
+        const Report report = check(worker, entry.problem, choice);
+        if (is_failure(report.outcome)) remember_failure(database_path(arguments), local.device, entry.problem, choice, report);
+        all_ok = all_ok && report.ok();
+        if (arguments.has("all-families")) result.choices = {choice};
+        json::object object = to_json(result);
+        object["ok"] = report.ok();
+        object["max_error"] = report.max_error;
+        object["message"] = report.message;
+        data.emplace_back(std::move(object));
+        table.add({result.device, to_string(entry.problem), choice.family, std::string(match_names[choice.match]),
+                   fmt::format("{:.2g}", report.max_error), to_string(report)});
+      }
+    }
+  }
+  print(arguments, data, table.text());
+  return all_ok ? 0 : 1;
+}
+
+}  // namespace
+
+Command verify_command() {
+  return {"verify", "PROBLEM...", "Check the chosen configs against a double-precision reference.",
+          "--workload gemm",
+          {workload_option, device_option, database_option,
+           {"all-families", "", "check a config of every family that takes the problem"}},
+          run};
+}
+
+}  // namespace clsweep::cli

@@ -1,0 +1,42 @@
+#include "cli/shared.hpp"
+#include "reports/table.hpp"
+
+namespace clsweep::cli {
+namespace {
+
+void list_built_in(const Arguments& arguments) {
+  Table table({"name", ">problems", "description"});
+  json::array data;
+  for (const auto& [name, description] : built_in_workloads) {
+    const std::size_t count = load_workload(std::string(name)).size();
+    table.add({std::string(name), std::to_string(count), std::string(description)});
+    data.emplace_back(json::object{{"name", name}, {"problems", count}, {"description", description}});
+  }
+  print(arguments, data, table.text());
+}
+
+int run(const Arguments& arguments) {
+  if (arguments.operands().empty()) {
+    list_built_in(arguments);
+    return 0;
+  }
+  std::string text;
+  json::array data;
+  for (const std::string& source : arguments.operands()) {
+    for (const WorkloadEntry& entry : load_workload(source)) {
+      text += to_string(entry) + '\n';
+      data.emplace_back(json::object{{"problem", to_string(entry.problem)}, {"count", entry.count},
+                                     {"name", entry.name.empty() ? json::value() : json::value(entry.name)}});
+    }
+  }
+  print(arguments, data, text);
+  return 0;
+}
+
+}  // namespace
+
+Command workloads_command() {
+  return {"workloads", "[FILE|NAME]", "List the built-in workloads, or print one's problems.", "gemm", {}, run};
+}
+
+}  // namespace clsweep::cli

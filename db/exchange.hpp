@@ -1,0 +1,29 @@
+// Moves results between databases. docs/storage.md describes the formats.
+#pragma once
+
+#include <ostream>
+
+#include "db/store.hpp"
+
+namespace clsweep {
+
+Counts export_json(const Store& store, const Filter& filter, std::ostream& out);
+
+// Trials in the T4 format of the auto-tuning community.
+Counts export_t4(const Store& store, const Filter& filter, std::ostream& out);
+
+// An export that has been read and found sound.
+struct Export {
+  std::vector<Device> targets;
+  std::vector<Trial> trials;
+  std::vector<Winner> winners;
+};
+
+// Throws an InputError that names the record and the field at fault.
+Export parse_export(std::string_view text);
+
+// Both take all or nothing, and count what changed.
+Counts merge(Store& into, const Export& from);
+Counts merge(Store& into, const Store& from);
+
+}  // namespace clsweep

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "db/store.hpp"
+#include "kernels/family.hpp"
+
+namespace clsweep {
+
+// What to run for a problem, best first, with at most one choice for each family. Throws Declined if every
+// family declines or has failed.
+Result rank(const Store& store, const Families& families, const Device& device,
+            const Problem& problem);
+
+// One result for each problem that has a current winner on the device's target.
+std::vector<Result> all_results(const Store& store, const Families& families, const Device& device);
+
+// Winners that a sweep should try early, most alike first: those of neighbouring shapes, of older
+// kernels and drivers, and of related devices. They may no longer lie in their family's space.
+std::vector<Subject> starting_points(const Store& store, const Device& device,
+                                     const Problem& problem);
+
+}  // namespace clsweep

@@ -1,0 +1,112 @@
+#include "db/sqlite.hpp"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+
+#include "os/system.hpp"
+
+namespace clsweep::sqlite {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int busy_milliseconds = 30'000;
+
+// A reader needs to make files beside a WAL database, unless it is told that nothing will change.
+std::string uri_for(const fs::path& path, Access access) {
+  const fs::path whole = fs::absolute(path);
+  const bool frozen = access == Access::read && !os::can_write(whole.parent_path()) &&
+                      !fs::exists(whole.string() + "-wal");
+  return fmt::format("file:{}{}", boost::urls::encode(whole.string(), boost::urls::unreserved_chars),
+                     frozen ? "?immutable=1" : "");
+}
+
+int bind(sqlite3_stmt* statement, int place, const Value& value) {
+  if (const auto* number = std::get_if<std::int64_t>(&value)) {
+    return sqlite3_bind_int64(statement, place, *number);
+  }
+  if (const auto* real = std::get_if<double>(&value)) {
+    return sqlite3_bind_double(statement, place, *real);
+  }
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    return sqlite3_bind_text64(statement, place, text->data(), text->size(), nullptr, SQLITE_UTF8);
+  }
+  return sqlite3_bind_null(statement, place);
+}
+
+}  // namespace
+
+bool Row::is_null(int column) const { return sqlite3_column_type(statement_, column) == SQLITE_NULL; }
+std::int64_t Row::integer(int column) const { return sqlite3_column_int64(statement_, column); }
+double Row::real(int column) const { return sqlite3_column_double(statement_, column); }
+
+std::string Row::text(int column) const {
+  const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
+  return {bytes, bytes + sqlite3_column_bytes(statement_, column)};
+}
+
+Connection::Connection(const fs::path& path, Access access)
+    : Connection(path.string(), uri_for(path, access), access) {}
+
+Connection Connection::in_memory() { return {"memory", "file::memory:", Access::write}; }
+
+Connection::Connection(std::string name, const std::string& uri, Access access)
+    : path_(std::move(name)) {
+  const int mode =
+      access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+  sqlite3* handle = nullptr;
+  const int code =
+      sqlite3_open_v2(uri.c_str(), &handle, mode | SQLITE_OPEN_URI, nullptr);
+  handle_.reset(handle, sqlite3_close_v2);
+  check(code);
+  sqlite3_busy_timeout(handle, busy_milliseconds);
+}
+
+void Connection::check(int code) const {
+  if (code == SQLITE_OK || code == SQLITE_DONE) return;
+  const bool no_room = code == SQLITE_FULL || code == SQLITE_IOERR;
+  throw Error(code, fmt::format("{}: {}{}", path_, sqlite3_errmsg(handle_.get()),
+                                no_room ? ". Is the disk full? What was stored before is safe" : ""));
+}
+
+void Connection::script(const std::string& sql) const {
+  check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+void Connection::query(const std::string& sql, const Values& values,
+                       const std::function<void(const Row&)>& visit) const {
+  sqlite3_stmt* statement = nullptr;
+  check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr));
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
+  for (int place = 0; const Value& value : values) check(bind(statement, ++place, value));
+  int code = SQLITE_OK;
+  while ((code = sqlite3_step(statement)) == SQLITE_ROW) visit(Row(statement));
+  check(code);
+}
+
+std::int64_t Connection::execute(const std::string& sql, const Values& values) const {
+  query(sql, values, [](const Row&) {});
+  return sqlite3_changes(handle_.get());
+}
+
+std::int64_t Connection::integer(const std::string& sql, const Values& values) const {
+  std::optional<std::int64_t> first;
+  query(sql, values, [&](const Row& row) { first = first.value_or(row.integer(0)); });
+  return first.value_or(0);
+}
+
+void Connection::transaction(Access access, const std::function<void()>& work) const {
+  script(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN");
+  try {
+    work();
+    script("COMMIT");
+  } catch (...) {
+    sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+}
+
+}  // namespace clsweep::sqlite

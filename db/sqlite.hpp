@@ -1,0 +1,72 @@
+// SQLite with ownership and errors the C++ way.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <variant>
+#include <vector>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace clsweep::sqlite {
+
+class Error : public std::runtime_error {
+ public:
+  Error(int code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  [[nodiscard]] int code() const { return code_; }
+
+ private:
+  int code_;
+};
+
+using Value = std::variant<std::nullptr_t, std::int64_t, double, std::string>;
+using Values = std::vector<Value>;
+
+class Row {
+ public:
+  explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+
+  [[nodiscard]] bool is_null(int column) const;
+  [[nodiscard]] std::int64_t integer(int column) const;
+  [[nodiscard]] double real(int column) const;
+  [[nodiscard]] std::string text(int column) const;
+
+ private:
+  sqlite3_stmt* statement_;
+};
+
+enum class Access : std::uint8_t { read, write };
+
+class Connection {
+ public:
+  Connection(const std::filesystem::path& path, Access access);
+  static Connection in_memory();
+
+  // Any number of statements, with no values.
+  void script(const std::string& sql) const;
+  // Returns the number of rows that it changed.
+  std::int64_t execute(const std::string& sql, const Values& values) const;
+  void query(const std::string& sql, const Values& values,
+             const std::function<void(const Row&)>& visit) const;
+  // The first column of the first row, or 0.
+  [[nodiscard]] std::int64_t integer(const std::string& sql, const Values& values = {}) const;
+
+  // All of the work or none. One that only reads sees a single state of the database.
+  void transaction(Access access, const std::function<void()>& work) const;
+
+ private:
+  Connection(std::string name, const std::string& uri, Access access);
+
+  void check(int code) const;
+
+  std::string path_;
+  std::shared_ptr<sqlite3> handle_;
+};
+
+}  // namespace clsweep::sqlite

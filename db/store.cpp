@@ -1,0 +1,242 @@
+#include "db/store.hpp"
+
+#include <fmt/core.h>
+
+#include "db/schema.hpp"
+#include "os/clock.hpp"
+#include "os/system.hpp"
+#include "wire/json.hpp"
+
+namespace clsweep {
+namespace {
+
+using sqlite::Access;
+using sqlite::Row;
+using sqlite::Values;
+
+const std::string is_subject =
+    " target = ?1 AND problem = ?2 AND family = ?3 AND family_hash = ?4 AND config = ?5";
+const std::string insert_trial = "REPLACE INTO trials SELECT ?,?,?,?,?, ?,?, ?,?,?, ?,?,?,?";
+const std::string insert_winner = "REPLACE INTO winners SELECT ?,?,?,?,?, ?,?, ?,?,?, ?,?";
+
+Values values_of(const Subject& subject) {
+  return {subject.target, subject.problem, subject.family, subject.family_hash,
+          to_text(to_json(subject.config))};
+}
+
+// The ten columns that trials and winners share, then their own.
+Values values_of(const Subject& subject, const Origin& origin, const std::optional<Timing>& timing,
+                 const Values& own) {
+  Values values = values_of(subject);
+  values.insert(values.end(), {origin.host, origin.at});
+  if (timing) values.insert(values.end(), {timing->time_us, timing->spread, timing->timer});
+  values.resize(10, nullptr);
+  values.insert(values.end(), own.begin(), own.end());
+  return values;
+}
+
+Values values_of(const Trial& trial) {
+  return values_of(trial.subject, trial.origin, trial.timing,
+                   {std::string(outcome_names[trial.outcome]), std::int64_t{trial.checked ? 1 : 0},
+                    trial.attempts, trial.message});
+}
+
+Values values_of(const Winner& winner) {
+  return values_of(winner.subject, winner.origin, winner.timing,
+                   {winner.kind, std::int64_t{winner.general ? 1 : 0}});
+}
+
+Subject subject_in(const Row& row) {
+  return {row.text(0), row.text(1), row.text(2), row.text(3), config_from(parse_json(row.text(4)))};
+}
+
+Origin origin_in(const Row& row) { return {row.text(5), row.integer(6)}; }
+Timing timing_in(const Row& row) { return {row.real(7), row.real(8), row.text(9)}; }
+
+Trial trial_in(const Row& row) {
+  return {.subject = subject_in(row),
+          .outcome = outcome_names.find(row.text(10)).value_or(Outcome::crashed),
+          .timing = row.is_null(7) ? std::nullopt : std::optional(timing_in(row)),
+          .checked = row.integer(11) != 0,
+          .attempts = row.integer(12),
+          .message = row.text(13),
+          .origin = origin_in(row)};
+}
+
+std::pair<std::string, Values> condition_of(const Filter& filter) {
+  std::string sql = " WHERE 1";
+  Values values;
+  const auto add = [&](std::string_view test, const auto& value) {
+    if (!value) return;
+    sql += fmt::format(" AND {} ?", test);
+    values.emplace_back(*value);
+  };
+  add("target =", filter.target);
+  add("problem =", filter.problem);
+  add("host =", filter.host);
+  add("at <", filter.before);
+  return {sql, values};
+}
+
+void require_file_or_nothing(const fs::path& path) {
+  std::error_code unreachable;
+  if (path.empty() || (fs::exists(path, unreachable) && !fs::is_regular_file(path))) {
+    throw InputError(fmt::format("'{}' is not a file, so not a clsweep database", path.string()));
+  }
+}
+
+}  // namespace
+
+Origin here_and_now() { return {printable(os::host_name()), unix_time()}; }
+
+Store Store::empty() {
+  sqlite::Connection database = sqlite::Connection::in_memory();
+  migrate(database, {});
+  return Store(std::move(database));
+}
+
+Store Store::for_reading(const fs::path& path) {
+  require_file_or_nothing(path);
+  if (std::error_code unreachable; fs::exists(path, unreachable)) {
+    sqlite::Connection database(path, Access::read);
+    if (format_version(database, path) > 0) return Store(std::move(database));
+  }
+  return empty();
+}
+
+Store Store::for_writing(const fs::path& path) {
+  require_file_or_nothing(path);
+  const fs::path folder = fs::absolute(path).parent_path();
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error || !os::can_write(folder) || (fs::exists(path) && !os::can_write(path))) {
+    throw std::runtime_error(
+        fmt::format("cannot write the database {}; name another place with --db or CLSWEEP_DB",
+                    path.string()));
+  }
+  sqlite::Connection database(path, Access::write);
+  migrate(database, path);
+  return Store(std::move(database));
+}
+
+void Store::transaction(Access access, const std::function<void()>& work) const {
+  database_.transaction(access, work);
+}
+
+void Store::flush_each_commit(bool flush) {
+  database_.script(flush ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+}
+
+std::vector<Device> Store::targets() const {
+  std::vector<Device> devices;
+  database_.query("SELECT description FROM targets", {},
+                  [&](const Row& row) { devices.push_back(device_from(parse_json(row.text(0)))); });
+  return devices;
+}
+
+std::vector<Trial> Store::trials_where(const std::string& condition, const Values& values) const {
+  std::vector<Trial> trials;
+  database_.query("SELECT * FROM trials WHERE " + condition, values,
+                  [&](const Row& row) { trials.push_back(trial_in(row)); });
+  return trials;
+}
+
+std::optional<Trial> Store::find_trial(const Subject& subject) const {
+  auto found = trials_where(is_subject, values_of(subject));
+  if (found.empty()) return std::nullopt;
+  return std::move(found.front());
+}
+
+void Store::each_trial(const Filter& filter, const std::function<void(const Trial&)>& visit) const {
+  const auto [condition, values] = condition_of(filter);
+  database_.query("SELECT * FROM trials" + condition, values,
+                  [&](const Row& row) { visit(trial_in(row)); });
+}
+
+std::vector<Trial> Store::best_trials(const std::string& target, const std::string& problem,
+                                      std::int64_t limit) const {
+  return trials_where("target = ? AND problem = ? AND outcome = 'ok' ORDER BY time_us LIMIT ?",
+                      {target, problem, limit});
+}
+
+std::vector<Trial> Store::unsuccessful_trials(const std::string& target, const std::string& problem,
+                                              std::int64_t limit) const {
+  return trials_where(
+      "target = ? AND problem = ? AND outcome <> 'ok' ORDER BY outcome = 'slow', at DESC LIMIT ?",
+      {target, problem, limit});
+}
+
+bool Store::has_failed(const Subject& subject) const {
+  return database_.integer(
+             "SELECT 1 FROM trials INDEXED BY unsuccessful_trials WHERE outcome <> 'ok' "
+             "AND target = ?1 AND ?2 IN ('', problem) AND family = ?3 AND family_hash = ?4 "
+             "AND config = ?5 AND outcome NOT IN ('slow', 'skipped') "
+             "AND (outcome <> 'started' OR attempts > 1) LIMIT 1",
+             values_of(subject)) != 0;
+}
+
+std::vector<Winner> Store::winners(const Filter& filter) const {
+  const auto [condition, values] = condition_of(filter);
+  std::vector<Winner> found;
+  database_.query("SELECT * FROM winners" + condition + " ORDER BY target, problem, time_us", values,
+                  [&](const Row& row) {
+                    found.push_back({subject_in(row), row.text(10), timing_in(row),
+                                     row.integer(11) != 0, origin_in(row)});
+                  });
+  return found;
+}
+
+void Store::save(const Trial& trial) { database_.execute(insert_trial, values_of(trial)); }
+void Store::save(const Winner& winner) { database_.execute(insert_winner, values_of(winner)); }
+
+void Store::forget_trial(const Subject& subject) {
+  database_.execute("DELETE FROM trials WHERE" + is_subject, values_of(subject));
+}
+
+void Store::forget_winner(const Subject& subject) {
+  database_.execute("DELETE FROM winners WHERE" + is_subject, values_of(subject));
+}
+
+bool Store::merge(const Device& device) {
+  // An id and a place mean nothing on another machine.
+  Device model = device;
+  model.id = model.target;
+  model.hardware.clear();
+  model.location.clear();
+  return database_.execute("INSERT OR IGNORE INTO targets VALUES (?, ?)",
+                           {model.target, to_text(to_json(model))}) > 0;
+}
+
+bool Store::merge(const Trial& trial) {
+  // That a config once gave a wrong result outweighs its passing elsewhere, sooner or later.
+  return database_.execute(
+             insert_trial + " WHERE NOT EXISTS (SELECT 1 FROM trials WHERE" + is_subject +
+                 " AND (outcome = 'wrong', outcome <> 'started', at) >= "
+                 "(?11 = 'wrong', ?11 <> 'started', ?7))",
+             values_of(trial)) > 0;
+}
+
+bool Store::merge(const Winner& winner) {
+  if (has_failed(winner.subject)) return false;
+  return database_.execute(
+             insert_winner +
+                 " WHERE NOT EXISTS (SELECT 1 FROM winners WHERE target = ?1 AND problem = ?2 "
+                 "AND family = ?3 AND family_hash = ?4 AND (time_us, -general) <= (?8, -?12))",
+             values_of(winner)) > 0;
+}
+
+Counts Store::prune(const Filter& filter) {
+  const auto condition = condition_of(filter);
+  Counts removed;
+  transaction(Access::write, [&] {
+    removed.trials = database_.execute("DELETE FROM trials" + condition.first, condition.second);
+    removed.winners = database_.execute("DELETE FROM winners" + condition.first, condition.second);
+    removed.targets = database_.execute(
+        "DELETE FROM targets WHERE NOT EXISTS (SELECT 1 FROM trials WHERE target = targets.target) "
+        "AND NOT EXISTS (SELECT 1 FROM winners WHERE target = targets.target)",
+        {});
+  });
+  return removed;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "db/sqlite.hpp"
+#include "os/files.hpp"
+#include "wire/records.hpp"
+
+namespace clsweep {
+
+// Records that meet every condition given.
+struct Filter {
+  std::optional<std::string> target;
+  std::optional<std::string> problem;
+  std::optional<std::string> host;
+  std::optional<std::int64_t> before;
+};
+
+struct Counts {
+  std::int64_t targets = 0;
+  std::int64_t trials = 0;
+  std::int64_t winners = 0;
+};
+
+Origin here_and_now();
+
+// The database. Many processes may share one file; one thread at a time may use one Store.
+class Store {
+ public:
+  static Store empty();
+  // Changes no file; one that does not exist reads as empty.
+  static Store for_reading(const fs::path& path);
+  // Makes the file and its folder if need be.
+  static Store for_writing(const fs::path& path);
+
+  void transaction(sqlite::Access access, const std::function<void()>& work) const;
+  // Commits made after this call survive a machine that freezes, at the cost of a flush each.
+  void flush_each_commit(bool flush);
+
+  [[nodiscard]] std::vector<Device> targets() const;
+  [[nodiscard]] std::optional<Trial> find_trial(const Subject& subject) const;
+  void each_trial(const Filter& filter, const std::function<void(const Trial&)>& visit) const;
+  // The fastest that succeeded, and the latest that did not.
+  [[nodiscard]] std::vector<Trial> best_trials(const std::string& target, const std::string& problem,
+                                               std::int64_t limit) const;
+  [[nodiscard]] std::vector<Trial> unsuccessful_trials(const std::string& target,
+                                                       const std::string& problem,
+                                                       std::int64_t limit) const;
+  // Whether the config failed on this target: on the subject's problem, or on any if that is empty.
+  [[nodiscard]] bool has_failed(const Subject& subject) const;
+  // Each problem's together, fastest first.
+  [[nodiscard]] std::vector<Winner> winners(const Filter& filter) const;
+
+  void save(const Trial& trial);
+  void save(const Winner& winner);
+  void forget_trial(const Subject& subject);
+  void forget_winner(const Subject& subject);
+
+  // These keep what is there unless the newcomer is a later trial or a faster winner. They return
+  // whether anything changed.
+  bool merge(const Device& device);
+  bool merge(const Trial& trial);
+  bool merge(const Winner& winner);
+
+  Counts prune(const Filter& filter);
+
+ private:
+  explicit Store(sqlite::Connection database) : database_(std::move(database)) {}
+
+  [[nodiscard]] std::vector<Trial> trials_where(const std::string& condition,
+                                                const sqlite::Values& values) const;
+
+  sqlite::Connection database_;
+};
+
+}  // namespace clsweep

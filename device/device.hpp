@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "os/text.hpp"
+
+namespace clsweep {
+
+enum class DeviceType : std::uint8_t { gpu, cpu, accelerator };
+inline constexpr Names<DeviceType, 3> device_type_names{{"gpu", "cpu", "accelerator"}};
+
+// One device as one implementation presents it.
+struct Device {
+  std::string id;        // names it on this machine
+  std::string target;    // names it in databases and across machines
+  std::string hardware;  // equal for two entries that are one physical device
+
+  std::string name;
+  std::string vendor;
+  std::string platform;
+  std::string implementation;
+  bool layered = false;
+  std::string driver;
+  std::string driver_build;  // some drivers never change their version
+  std::string location;      // a UUID or a PCI address, if the driver gives one
+
+  DeviceType type = DeviceType::gpu;
+  bool shares_host_memory = false;
+  bool has_local_memory = true;  // false where it is only a part of global memory
+  std::int64_t compute_units = 1;
+  std::int64_t max_group_size = 1;
+  std::int64_t local_memory_bytes = 0;
+  std::int64_t global_memory_bytes = 0;
+  std::int64_t max_buffer_bytes = 0;
+  std::int64_t vector_bytes = 4;  // of a SIMD register
+  std::int64_t ptx_level = 0;     // 90 for sm_90; 0 if the compiler takes no PTX
+  std::vector<std::int64_t> subgroup_sizes;
+  std::set<std::string> extensions;
+
+  [[nodiscard]] bool has(const std::string& extension) const {
+    return extensions.contains(extension);
+  }
+  // Whether work on the host disturbs this device's timings.
+  [[nodiscard]] bool shares_host() const { return type == DeviceType::cpu || shares_host_memory; }
+};
+
+// Completes what a driver reported with its implementation, its quirks and its target.
+Device identified(Device reported);
+
+// Gives the entries of one machine their ids, and finds those that are the same hardware.
+void name_entries(std::vector<Device>& devices);
+
+// How well one device's configs should suit another: 0 if not at all, higher for closer kin.
+int kinship(const Device& a, const Device& b);
+
+// The positions of the devices that `--device` names. Throws if it is unknown or ambiguous.
+std::vector<std::size_t> select_devices(const std::vector<Device>& devices,
+                                        const std::string& selector);
+
+}  // namespace clsweep

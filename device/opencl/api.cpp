@@ -1,0 +1,45 @@
+#include "device/opencl/api.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace clsweep::opencl {
+namespace {
+
+const char* meaning(cl_int status) {
+  switch (status) {
+    case CL_DEVICE_NOT_AVAILABLE:
+      return ": the device is not available";
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_INVALID_BUFFER_SIZE:
+      return ": the device's memory is too small";
+    case CL_OUT_OF_RESOURCES:
+      return ": out of resources";
+    case CL_OUT_OF_HOST_MEMORY:
+      return ": out of host memory";
+    case CL_INVALID_COMMAND_QUEUE:
+      return ": the queue is not valid";
+    case CL_INVALID_MEM_OBJECT:
+      return ": a buffer is not valid";
+    case CL_INVALID_WORK_GROUP_SIZE:
+      return ": the work-group is too large for this kernel";
+    case CL_INVALID_EVENT_WAIT_LIST:
+      return ": the wait list is not valid";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+Error::Error(cl_int status, const std::string& call)
+    : std::runtime_error(fmt::format("{} returned {}{}", call, status, meaning(status))),
+      status_(status) {}
+
+Buffer create_buffer(cl_context context, std::size_t bytes) {
+  return create<Buffer>("clCreateBuffer", clCreateBuffer, context, cl_mem_flags{CL_MEM_READ_WRITE},
+                        std::max<std::size_t>(bytes, 1), nullptr);
+}
+
+}  // namespace clsweep::opencl

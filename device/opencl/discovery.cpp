@@ -1,0 +1,119 @@
+#include "device/opencl/discovery.hpp"
+
+#include <CL/cl_ext.h>
+#include <CL/cl_icd.h>
+#include <fmt/format.h>
+
+#include <iterator>
+#include <sstream>
+
+#include "os/system.hpp"
+
+namespace clsweep::opencl {
+namespace {
+
+template <typename Value>
+Value property(cl_device_id device, cl_device_info name) {
+  return info<Value>("clGetDeviceInfo", clGetDeviceInfo, device, name);
+}
+
+std::int64_t bytes(cl_device_id device, cl_device_info name) {
+  return static_cast<std::int64_t>(property<cl_ulong>(device, name));
+}
+
+std::string text(cl_device_id device, cl_device_info name) {
+  return text_info(clGetDeviceInfo, device, name);
+}
+
+std::string platform_text(cl_platform_id platform, cl_platform_info name) {
+  return text_info(clGetPlatformInfo, platform, name);
+}
+
+// An address inside the driver's own library. An ICD's objects start with its table of functions.
+const void* driver_address(cl_platform_id platform) {
+  if (!contains(platform_text(platform, CL_PLATFORM_EXTENSIONS), "cl_khr_icd")) {
+    return reinterpret_cast<const void*>(&clGetDeviceInfo);
+  }
+  const auto* functions = *reinterpret_cast<const cl_icd_dispatch* const*>(platform);
+  return reinterpret_cast<const void*>(functions->clGetDeviceInfo);
+}
+
+std::string location(cl_device_id handle, const Device& device) {
+  if (device.has("cl_khr_device_uuid")) {
+    const auto uuid = property<std::array<cl_uchar, CL_UUID_SIZE_KHR>>(handle, CL_DEVICE_UUID_KHR);
+    if (uuid != decltype(uuid){}) return fmt::format("{:02x}", fmt::join(uuid, ""));
+  }
+  if (device.has("cl_khr_pci_bus_info")) {
+    const auto pci = property<cl_device_pci_bus_info_khr>(handle, CL_DEVICE_PCI_BUS_INFO_KHR);
+    return fmt::format("pci-{:04x}:{:02x}:{:02x}.{}", pci.pci_domain, pci.pci_bus, pci.pci_device,
+                       pci.pci_function);
+  }
+  return "";
+}
+
+std::vector<std::int64_t> subgroup_sizes(cl_device_id handle) {
+  std::array<std::size_t, 16> sizes{};
+  clGetDeviceInfo(handle, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof(sizes), sizes.data(), nullptr);
+  return {sizes.begin(), std::ranges::find(sizes, 0)};
+}
+
+DeviceType type_of(cl_device_id handle) {
+  const auto type = property<cl_device_type>(handle, CL_DEVICE_TYPE);
+  if ((type & CL_DEVICE_TYPE_CPU) != 0) return DeviceType::cpu;
+  return (type & CL_DEVICE_TYPE_GPU) != 0 ? DeviceType::gpu : DeviceType::accelerator;
+}
+
+}  // namespace
+
+std::vector<cl_device_id> all_devices() {
+  // Having no platform, or a platform with no device, is reported as an error but is none.
+  cl_uint count = 0;
+  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_platform_id> platforms(count);
+  check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
+  std::vector<cl_device_id> devices;
+  for (auto* const platform : platforms) {
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
+    if (count == 0) continue;
+    devices.resize(devices.size() + count);
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, &*(devices.end() - count), nullptr),
+          "clGetDeviceIDs");
+  }
+  return devices;
+}
+
+Device describe(cl_device_id handle) {
+  auto* const platform = property<cl_platform_id>(handle, CL_DEVICE_PLATFORM);
+  Device device;
+  device.name = text(handle, CL_DEVICE_NAME);
+  device.vendor = text(handle, CL_DEVICE_VENDOR);
+  device.platform = platform_text(platform, CL_PLATFORM_NAME);
+  device.driver = text(handle, CL_DRIVER_VERSION);
+  // A layer's device version tells of the driver beneath it.
+  device.driver_build = fmt::format("{} {}", text(handle, CL_DEVICE_VERSION),
+                                    os::library_build_id(driver_address(platform)));
+  std::istringstream extensions(text(handle, CL_DEVICE_EXTENSIONS));
+  device.extensions = {std::istream_iterator<std::string>(extensions), {}};
+  device.location = location(handle, device);
+
+  device.type = type_of(handle);
+  device.shares_host_memory = property<cl_bool>(handle, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  device.has_local_memory = property<cl_uint>(handle, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
+  device.compute_units = property<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS);
+  device.max_group_size =
+      static_cast<std::int64_t>(property<std::size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE));
+  device.local_memory_bytes = bytes(handle, CL_DEVICE_LOCAL_MEM_SIZE);
+  device.global_memory_bytes = bytes(handle, CL_DEVICE_GLOBAL_MEM_SIZE);
+  device.max_buffer_bytes = bytes(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  device.vector_bytes =
+      std::int64_t{4} * property<cl_uint>(handle, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+  // PoCL's CUDA back end answers NVIDIA's queries too, but only NVIDIA's compiler has the options.
+  if (device.has("cl_nv_device_attribute_query") && device.has("cl_nv_compiler_options")) {
+    device.ptx_level = 10 * property<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                       property<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+  }
+  if (device.has("cl_intel_required_subgroup_size")) device.subgroup_sizes = subgroup_sizes(handle);
+  return identified(std::move(device));
+}
+
+}  // namespace clsweep::opencl

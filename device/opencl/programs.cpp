@@ -1,0 +1,94 @@
+#include "device/opencl/programs.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+
+namespace clsweep::opencl {
+namespace {
+
+constexpr std::size_t max_programs_in_memory = 256;
+constexpr std::size_t max_log_bytes = 4000;
+
+// A program has one binary for each device of its context, and only ours was built.
+std::string binary_of(const Program& program) {
+  const auto devices = info<cl_uint>("clGetProgramInfo", clGetProgramInfo, program.get(),
+                                     cl_program_info{CL_PROGRAM_NUM_DEVICES});
+  std::vector<std::size_t> sizes(devices);
+  check(clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, devices * sizeof(std::size_t),
+                         sizes.data(), nullptr),
+        "clGetProgramInfo");
+  const auto ours = std::ranges::max_element(sizes);
+  std::string binary(*ours, '\0');
+  std::vector<char*> destinations(devices);
+  destinations[static_cast<std::size_t>(ours - sizes.begin())] = binary.data();
+  check(clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, devices * sizeof(char*),
+                         static_cast<void*>(destinations.data()), nullptr),
+        "clGetProgramInfo");
+  return binary;
+}
+
+// NVIDIA's compiler cannot be asked for sm_90a, but its binary is PTX text. So kernels hide the
+// instructions that need it behind "//@", and they are uncovered here. This is undocumented: a
+// config that relies on it is served only to a target on which it has passed its checks.
+void retarget_to_sm90a(std::string& ptx) {
+  boost::replace_first(ptx, ".target sm_90", ".target sm_90a");
+  boost::replace_all(ptx, "//@", "");
+}
+
+}  // namespace
+
+Programs::Programs(cl_context context, cl_device_id handle, const Device& device, fs::path cache)
+    : context_(context), device_(handle), target_(device.target), cache_(std::move(cache)) {}
+
+Kernel Programs::kernel(const ProgramSource& source, const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  const std::string key = source.key();
+  if (!built_.contains(key)) {
+    // Kernels in use keep their programs alive, and the others are on disk.
+    if (built_.size() >= max_programs_in_memory) built_.erase(built_.begin());
+    built_.emplace(key, load_or_build(source));
+  }
+  return create<Kernel>("clCreateKernel", clCreateKernel, built_.at(key).get(), name.c_str());
+}
+
+Program Programs::load_or_build(const ProgramSource& source) const {
+  const std::string options = "-cl-std=CL1.2 -w " + source.options;
+  const fs::path entry = cache_entry(cache_, program_shelf, target_ + source.key());
+  if (const auto binary = read_cache_entry(entry)) {
+    try {
+      return from_binary(*binary, options);
+    } catch (const std::runtime_error&) {
+      std::error_code read_only;
+      fs::remove(entry, read_only);
+    }
+  }
+  const char* text = source.text.c_str();
+  auto program = create<Program>("clCreateProgramWithSource", clCreateProgramWithSource, context_,
+                                 1U, &text, nullptr);
+  build(program, options);
+  std::string binary = binary_of(program);
+  if (source.needs_sm90a) retarget_to_sm90a(binary);
+  // Run the binary, so that all processes run the same code and the driver's own cache holds it.
+  program = from_binary(binary, options);
+  write_cache_entry(entry, binary);
+  return program;
+}
+
+Program Programs::from_binary(const std::string& binary, const std::string& options) const {
+  const std::size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.c_str());
+  auto program = create<Program>("clCreateProgramWithBinary", clCreateProgramWithBinary, context_,
+                                 1U, &device_, &size, &bytes, nullptr);
+  build(program, options);
+  return program;
+}
+
+void Programs::build(const Program& program, const std::string& options) const {
+  const cl_int status =
+      clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+  if (status == CL_SUCCESS) return;
+  const std::string log = text_info(clGetProgramBuildInfo, program.get(), device_,
+                                    cl_program_build_info{CL_PROGRAM_BUILD_LOG});
+  throw BuildError(Error(status, "clBuildProgram").what() + ("\n" + log.substr(0, max_log_bytes)));
+}
+
+}  // namespace clsweep::opencl

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <limits>
+
+#include "kernels/problem.hpp"
+
+namespace clsweep {
+
+// Where a tensor lies in its buffer. All three count elements.
+struct Placement {
+  std::int64_t offset = 0;
+  std::int64_t ld = 0;      // from one line to the next
+  std::int64_t stride = 0;  // from one matrix of a batch to the next
+
+  auto operator<=>(const Placement&) const = default;
+};
+
+// What a plan needs to know of one call, beyond its problem.
+struct Call {
+  std::array<Placement, tensor_roles.size()> placements;
+  // A buffer over the application's own memory may start anywhere.
+  bool buffers_aligned = true;
+  std::int64_t scratch_limit = std::numeric_limits<std::int64_t>::max();
+
+  Placement& operator[](Role role) { return placements.at(static_cast<std::size_t>(role)); }
+  const Placement& operator[](Role role) const {
+    return placements.at(static_cast<std::size_t>(role));
+  }
+  auto operator<=>(const Call&) const = default;
+};
+
+// No offsets and no gaps.
+Call dense_call(const Problem& problem);
+
+// Every tensor starts at `offset`, and `gap` elements follow each line and each matrix.
+Call padded_call(const Problem& problem, std::int64_t offset, std::int64_t gap);
+
+// One past the last element that the tensor occupies.
+std::int64_t end_of(const Tensor& shape, const Placement& place);
+
+// Throws an InputError that names the tensor at fault.
+void validate(const Problem& problem, const Call& call);
+
+}  // namespace clsweep

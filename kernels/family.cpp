@@ -1,0 +1,48 @@
+#include "kernels/family.hpp"
+
+#include <fmt/core.h>
+
+namespace clsweep {
+
+Family::Family(std::string name, const std::vector<std::string_view>& files)
+    : name_(std::move(name)) {
+  for (const auto file : files) source_ += kernel_file(file);
+  hash_ = hash_of(source_);
+}
+
+Plan Family::plan(const Problem& problem, const Call& call, const Device& device,
+                  const Config& config) const {
+  const auto answer = offer(problem, device);
+  if (const auto* declined = std::get_if<Declined>(&answer)) throw Declined(*declined);
+  if (const auto objection = std::get<Offer>(answer).space.objection(config)) {
+    throw Declined(*objection);
+  }
+  Plan result = make_plan(problem, call, device, config);
+  const std::int64_t limit = std::min(call.scratch_limit, device.max_buffer_bytes);
+  if (result.scratch_bytes > limit) {
+    throw Declined(fmt::format("it needs {} bytes of scratch memory, and the limit is {}",
+                               result.scratch_bytes, limit));
+  }
+  return result;
+}
+
+const Family* find_family(const Families& families, std::string_view name) {
+  const auto found = std::ranges::find(families, name, &Family::name);
+  return found == families.end() ? nullptr : found->get();
+}
+
+std::vector<FamilyOffer> offers_for(const Families& families, const Problem& problem,
+                                    const Device& device) {
+  std::vector<FamilyOffer> offers;
+  for (const auto& family : families) {
+    auto answer = family->offer(problem, device);
+    if (auto* offer = std::get_if<Offer>(&answer)) {
+      offers.push_back({family.get(), std::move(*offer)});
+    }
+  }
+  std::ranges::stable_sort(offers, std::greater(),
+                           [](const FamilyOffer& entry) { return entry.offer.promise; });
+  return offers;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "kernels/call.hpp"
+#include "kernels/plan.hpp"
+#include "kernels/space.hpp"
+
+namespace clsweep {
+
+// Why a family, or one of its configs, cannot serve.
+class Declined : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// What a family expects of itself, before anything is measured. It orders the defaults.
+enum class Promise : std::uint8_t { last_resort, poor, fair, good, excellent };
+
+struct Offer {
+  Space space;
+  Config default_config;
+  Promise promise;
+};
+
+// One algorithm. Its functions are pure, and make no OpenCL call.
+class Family {
+ public:
+  // `files` are embedded OpenCL C files, which are joined in this order.
+  Family(std::string name, const std::vector<std::string_view>& files);
+  Family(const Family&) = delete;
+  Family& operator=(const Family&) = delete;
+  virtual ~Family() = default;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& hash() const { return hash_; }
+
+  // A family that is not portable serves only targets on which it has passed its checks.
+  [[nodiscard]] virtual bool portable() const { return true; }
+
+  [[nodiscard]] virtual std::variant<Offer, Declined> offer(const Problem& problem,
+                                                            const Device& device) const = 0;
+
+  // Throws Declined if the config is not in the space, or cannot serve this call.
+  [[nodiscard]] Plan plan(const Problem& problem, const Call& call, const Device& device,
+                          const Config& config) const;
+
+ protected:
+  [[nodiscard]] const std::string& source() const { return source_; }
+
+ private:
+  [[nodiscard]] virtual Plan make_plan(const Problem& problem, const Call& call,
+                                       const Device& device, const Config& config) const = 0;
+
+  std::string name_;
+  std::string source_;
+  std::string hash_;
+};
+
+using Families = std::vector<std::shared_ptr<const Family>>;
+
+const Families& built_in_families();
+
+// Null if there is none of that name.
+const Family* find_family(const Families& families, std::string_view name);
+
+struct FamilyOffer {
+  const Family* family;
+  Offer offer;
+};
+
+// The families that do not decline, the most promising first.
+std::vector<FamilyOffer> offers_for(const Families& families, const Problem& problem,
+                                    const Device& device);
+
+// The text of a file under kernels/, by its path from there.
+std::string_view kernel_file(std::string_view path);
+
+}  // namespace clsweep

@@ -1,0 +1,138 @@
+#include "kernels/gemm/cpu/cpu.hpp"
+
+#include "kernels/gemm/common/planner.hpp"
+#include "kernels/gemm/common/spaces.hpp"
+
+namespace clsweep::gemm {
+namespace {
+
+constexpr std::initializer_list<int> block_sizes{16,  32,  64,  96,   128, 192,
+                                                 256, 384, 512, 1024, 2048};
+constexpr std::int64_t row_padding = 16;  // keeps packed rows of A out of each other's cache sets
+
+int native_width(const Problem& problem, const Device& device) {
+  return largest_within({4, 8, 16}, device.vector_bytes / size_of(sum_type(problem.type)));
+}
+
+Space space_for(const Problem& problem, const Device& device) {
+  const std::int64_t bytes = size_of(sum_type(problem.type));
+  Space space;
+  const auto rows = space.parameter("ROWS", {1, 2, 4, 5, 6, 8, 12, 14, 16});
+  const auto vectors = space.parameter("VECTORS", {1, 2, 3, 4, 5, 6});
+  const auto width = space.parameter("WIDTH", {4, 8, 16});
+  const auto pack_a = space.parameter("PACK_A", {0, 1});
+  space.parameter("PREFETCH", {0, 1});
+  const auto block_m = space.launch_parameter("BLOCK_M", block_sizes);
+  const auto block_n = space.launch_parameter("BLOCK_N", block_sizes);
+  const auto block_k = space.launch_parameter("BLOCK_K", block_sizes);
+
+  const auto columns = vectors * width;
+  const auto block_rows = ceil_div(block_m, rows) * rows;
+  const auto elements = block_k * columns + pack_a * block_rows * (block_k + row_padding) +
+                        block_rows * ceil_div(block_n, columns) * columns;
+  space.require("the panel, A's block and the held sums fit local memory",
+                elements * bytes + 1024 <= device.local_memory_bytes);
+  space.require("A is packed if it must be converted",
+                pack_a == 1 || (size_of(problem.type) == bytes ? 1 : 0));
+
+  // AVX2 has 16 vector registers; AVX-512 and NEON have 32.
+  const std::int64_t registers = device.vector_bytes == 32 ? 16 : 32;
+  const auto spread = ceil_div(width * bytes, std::max<std::int64_t>(device.vector_bytes, 16));
+  space.prefer("the sums and one step of B fit the registers",
+               (rows + 1) * vectors * spread <= registers - 1);
+  space.prefer("there are enough sums to hide latency",
+               rows * vectors >= std::min<std::int64_t>(8, problem.m) ||
+                   (problem.n < 32 ? 1 : 0));
+  space.prefer("vectors are at least half the native width",
+               2 * width >= native_width(problem, device) || (problem.n <= 8 ? 1 : 0));
+  prefer_filled_tiles(space, rows, problem.m, 1);
+  prefer_filled_tiles(space, columns, problem.n, 4);
+  prefer_filled_tiles(space, block_m, problem.m, 16);
+  prefer_filled_tiles(space, block_n, problem.n, 16);
+  prefer_filled_tiles(space, block_k, problem.k, 16);
+  add_split_k(space, problem, device, block_m * 4, block_n * 4, 256);
+  return space;
+}
+
+Config default_config(const Space& space, const Problem& problem, const Device& device) {
+  const int width = std::min(native_width(problem, device),
+                             largest_within({4, 8, 16}, 2 * problem.n - 1));
+  const int vectors =
+      largest_within({1, 2, 3, 4},
+                     std::min<std::int64_t>(device.vector_bytes == 32 ? 2 : 4,
+                                            ceil_div(problem.n, width)));
+  const int rows = problem.m % 4 == 0 && problem.m <= 16
+                       ? 4
+                       : largest_within({1, 2, 4, 5, 6}, problem.m);
+  const bool in_place = !problem.a_transposed && size_of(problem.type) >= 4;
+  const auto block_for = [](std::int64_t size, std::int64_t limit) {
+    return largest_within(block_sizes, std::min(2 * size - 1, limit));
+  };
+  Config config;
+  for (const int limit : {256, 128, 64, 32, 16}) {
+    config = {{"ROWS", rows},
+              {"VECTORS", vectors},
+              {"WIDTH", width},
+              {"PACK_A", in_place ? 0 : 1},
+              {"PREFETCH", 0},
+              {"BLOCK_M", block_for(problem.m, limit)},
+              {"BLOCK_N", block_for(problem.n, limit)},
+              {"BLOCK_K", block_for(problem.k, limit)},
+              {"SPLIT_K", 1}};
+    const auto blocks = ceil_div(problem.m, limit) * ceil_div(problem.n, limit) * problem.batch;
+    if (!space.objection(config) && (blocks >= device.compute_units || limit <= 64)) break;
+  }
+  return config;
+}
+
+// Blocks of equal size, so that no core is left with a sliver.
+std::int64_t even_block(std::int64_t size, std::int64_t limit, std::int64_t unit) {
+  return round_up(ceil_div(size, ceil_div(size, round_up(limit, unit))), unit);
+}
+
+class Cpu final : public Family {
+ public:
+  Cpu() : Family("cpu", with_common_files({"gemm/cpu/panels.cl", "gemm/cpu/cpu.cl"})) {}
+
+  [[nodiscard]] std::variant<Offer, Declined> offer(const Problem& problem,
+                                                    const Device& device) const override {
+    if (device.type != DeviceType::cpu) return Declined("the device is not a CPU");
+    const Problem product = as_row_major(problem);
+    Space space = space_for(product, device);
+    Config config = default_config(space, product, device);
+    if (space.objection(config)) return Declined("the device's local memory is too small");
+    return Offer{std::move(space), std::move(config), Promise::good};
+  }
+
+ private:
+  [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
+                               const Config& config) const override {
+    Planner planner(problem, call, device);
+    const Problem& product = planner.problem();
+    const std::int64_t columns = std::int64_t{config.at("VECTORS")} * config.at("WIDTH");
+    const auto block_m = even_block(product.m, config.at("BLOCK_M"), config.at("ROWS"));
+    const auto block_n = even_block(product.n, config.at("BLOCK_N"), columns);
+    const auto block_k = even_block(product.k, config.at("BLOCK_K"), 16);
+    const auto a_pitch = block_k + row_padding;
+    const auto room = [&](std::int64_t elements) {
+      return LocalMemory{std::max<std::int64_t>(elements * size_of(sum_type(problem.type)), 128)};
+    };
+    planner.split_k(config.at("SPLIT_K"), 16);
+    planner.define(config, {"ROWS", "VECTORS", "WIDTH", "PACK_A", "PREFETCH"});
+    return planner.finish(
+        source(), {.name = "cpu",
+                   .groups = planner.tiles(block_m, block_n),
+                   .group_size = 1,
+                   .arguments = {static_cast<int>(block_m), static_cast<int>(block_n),
+                                 static_cast<int>(block_k), static_cast<int>(a_pitch),
+                                 room(block_k * columns),
+                                 room(config.at("PACK_A") * block_m * a_pitch),
+                                 room(product.k > block_k ? block_m * block_n : 0)}});
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Family> cpu_family() { return std::make_shared<Cpu>(); }
+
+}  // namespace clsweep::gemm

@@ -1,0 +1,107 @@
+// Packs parts of A and B into the order in which cpu.cl reads them, as sums.
+//
+// Layout  a panel of B is [k][VECTORS], and zero past the edge of B
+//         a block of A is [row][k] if A is K-major, else [strip of ROWS][k][ROWS]
+
+#define COLUMNS (VECTORS * WIDTH)
+#define LOAD_VECTOR JOIN(vload, WIDTH)
+#define STORE_VECTOR JOIN(vstore, WIDTH)
+
+typedef JOIN(SUM, WIDTH) vector;
+
+INLINE vector load_vector(global const in_t* from) {
+  const JOIN(IN, WIDTH) stored = LOAD_VECTOR(0, from);
+  return WIDEN(WIDTH, stored);
+}
+
+// Elements past the `count`th are zero, and are not read.
+INLINE vector load_short_vector(global const in_t* from, int count) {
+  if (count >= WIDTH) return load_vector(from);
+  sum_t elements[WIDTH];
+  for (int i = 0; i < WIDTH; ++i) elements[i] = i < count ? widen(from[i]) : 0;
+  return LOAD_VECTOR(0, elements);
+}
+
+// Parting even elements from odd ones, log2(WIDTH) times over, transposes a square.
+INLINE void transpose(vector square[WIDTH]) {
+  UNROLL
+  for (int round = 1; round < WIDTH; round *= 2) {
+    vector parted[WIDTH];
+    UNROLL
+    for (int i = 0; i < WIDTH / 2; ++i) {
+      parted[i] = (vector)(square[2 * i].even, square[2 * i + 1].even);
+      parted[i + WIDTH / 2] = (vector)(square[2 * i].odd, square[2 * i + 1].odd);
+    }
+    UNROLL
+    for (int i = 0; i < WIDTH; ++i) square[i] = parted[i];
+  }
+}
+
+INLINE void pack_k_major_panel(Operand b, int column, int depth, local vector* panel) {
+  for (int j = 0; j < VECTORS; ++j, column += WIDTH) {
+    int step = 0;
+    for (; step + WIDTH <= depth; step += WIDTH) {
+      vector square[WIDTH];
+      UNROLL
+      for (int i = 0; i < WIDTH; ++i) {
+        square[i] = load_vector(b.data + index_in(b, nearest_row(b, column + i), step));
+      }
+      transpose(square);
+      UNROLL
+      for (int i = 0; i < WIDTH; ++i) panel[(step + i) * VECTORS + j] = square[i];
+    }
+    for (; step < depth; ++step) {
+      sum_t elements[WIDTH];
+      for (int i = 0; i < WIDTH; ++i) elements[i] = load_element(b, column + i, step);
+      panel[step * VECTORS + j] = LOAD_VECTOR(0, elements);
+    }
+  }
+}
+
+INLINE void pack_panel(Operand b, int column, int depth, local vector* panel) {
+  const int columns = b.size - column;
+  if (B_K_MAJOR) {
+    pack_k_major_panel(b, column, depth, panel);
+  } else if (columns >= COLUMNS) {
+    for (int step = 0; step < depth; ++step) {
+      UNROLL
+      for (int j = 0; j < VECTORS; ++j) {
+        panel[step * VECTORS + j] = load_vector(b.data + index_in(b, column, step) + j * WIDTH);
+      }
+    }
+  } else {
+    for (int i = 0; i < depth * VECTORS; ++i) {
+      const int first = i % VECTORS * WIDTH;
+      panel[i] =
+          load_short_vector(b.data + index_in(b, column, i / VECTORS) + first, columns - first);
+    }
+  }
+}
+
+// `pitch` is the room for one row. Rows are filled up to a whole strip.
+INLINE void pack_block(Operand a, int row, int rows, int depth, int pitch, local sum_t* block) {
+  const int strips = ceil_div(rows, ROWS);
+  if (A_K_MAJOR) {
+    for (int i = 0; i < strips * ROWS; ++i) {
+      global const in_t* from = a.data + index_in(a, nearest_row(a, row + i), 0);
+      for (int step = 0; step < depth; step += WIDTH) {
+        STORE_VECTOR(load_short_vector(from + step, depth - step), 0, block + i * pitch + step);
+      }
+    }
+    return;
+  }
+  const int whole_strips = rows / ROWS;
+  for (int step = 0; step < depth; ++step) {
+    global const in_t* from = a.data + index_in(a, row, step);
+    local sum_t* to = block + step * ROWS;
+    for (int strip = 0; strip < whole_strips; ++strip, from += ROWS, to += ROWS * pitch) {
+      sum_t elements[ROWS];  // loads before stores, so that the compiler may join them
+      UNROLL
+      for (int i = 0; i < ROWS; ++i) elements[i] = widen(from[i]);
+      UNROLL
+      for (int i = 0; i < ROWS; ++i) to[i] = elements[i];
+    }
+    if (whole_strips == strips) continue;
+    for (int i = 0; i < ROWS; ++i) to[i] = load_element(a, row + whole_strips * ROWS + i, step);
+  }
+}

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "kernels/gemm/common/planner.hpp"
+
+namespace clsweep::gemm {
+
+std::vector<std::string_view> with_tensor_files(std::initializer_list<std::string_view> own);
+
+// What a kernel may declare. NVIDIA reports 48 KiB, the limit for local memory passed as an argument.
+std::int64_t static_local_bytes(const Device& device);
+
+// Copies the operands that tensor cores cannot read where they lie.
+void pack_for_tensor_cores(Planner& planner);
+
+// Whether tensor cores read this type only along K.
+bool needs_k_major(Type type);
+
+}  // namespace clsweep::gemm

@@ -1,0 +1,27 @@
+// What the tensor-core kernels need before the common files: conversions that output.cl picks up.
+
+#define ASM __asm__ volatile
+
+#if OUTPUT == F16 || OUTPUT == BF16
+#define NARROW_PAIR narrow_pair
+INLINE uint narrow_pair(float low, float high) {
+  uint pair;
+#if OUTPUT == F16
+  __asm__("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+#else
+  __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+#endif
+  return pair;
+}
+#endif
+
+// The constraint that reads and writes one sum.
+#if INPUT == F64
+#define SUM_OPERAND "+d"
+#elif INPUT == I8
+#define SUM_OPERAND "+r"
+#else
+#define SUM_OPERAND "+f"
+#endif
+
+INLINE uint shared_address(local const void* pointer) { return (uint)(size_t)pointer; }

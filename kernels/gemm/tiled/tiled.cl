@@ -1,0 +1,207 @@
+// GEMM for GPUs. A work-group owns one tile of C and walks along K. While it multiplies one slice
+// of A and B from local memory, it fetches the next into registers, and stashes that in a second
+// buffer; so there is one barrier a step. Each work-item keeps its sums in registers.
+//
+// Layout      a slice is [k][quads of rows]. Local memory is only ever used as whole quads, since
+//             some compilers mistranslate anything else
+// Parameters  GROUP_M, GROUP_N  work-items down and across the tile
+//             GROUP_K           copies of those, which share out each slice's depth
+//             ITEM_M, ITEM_N    a work-item's part of the tile    TILE_K  the depth of a slice
+//             FETCH_K           the width of a load from an aligned K-major operand
+
+#define TILE_M (GROUP_M * ITEM_M)
+#define TILE_N (GROUP_N * ITEM_N)
+#define PLANE (GROUP_M * GROUP_N)
+#define GROUP_SIZE (PLANE * GROUP_K)
+#define ITEM_K (TILE_K / GROUP_K)
+#define QUADS_M (ITEM_M / 4)
+#define QUADS_N (ITEM_N / 4)
+
+// Work-items that stash along K would all hit one bank without the extra quad.
+#define A_PITCH (TILE_M / 4 + A_K_MAJOR)
+#define B_PITCH (TILE_N / 4 + B_K_MAJOR)
+#define STAGE (TILE_K * (A_PITCH + B_PITCH))
+#define EXCHANGE (GROUP_K > 1 ? TILE_M * TILE_N / 4 : 0)
+#define LOCAL_QUADS (2 * STAGE > EXCHANGE ? 2 * STAGE : EXCHANGE)
+
+// A slice is fetched in pieces of 4 rows by `width` steps of K.
+#define A_WIDTH (A_K_MAJOR && A_ALIGNED ? FETCH_K : 1)
+#define B_WIDTH (B_K_MAJOR && B_ALIGNED ? FETCH_K : 1)
+#define PIECES(rows, width) ((rows) / 4 * TILE_K / (width))
+#define PASSES(rows, width) ((PIECES(rows, width) + GROUP_SIZE - 1) / GROUP_SIZE)
+
+// How one operand's slices travel. All but `first_row` is known at compile time.
+typedef struct {
+  int first_row, rows, width, pitch;
+} Route;
+
+// The quad of rows (x) and the first k (y) of a work-item's piece. Neighbours read neighbours.
+INLINE int2 piece_at(Operand from, Route route, int pass) {
+  const uint piece = pass * GROUP_SIZE + (uint)get_local_id(0) % GROUP_SIZE;
+  const uint along_k = TILE_K / route.width, quads = route.rows / 4;
+  return from.k_major ? (int2)(piece / along_k, piece % along_k * route.width)
+                      : (int2)(piece % quads, piece / quads);
+}
+
+INLINE bool has_piece(Route route, int pass) {
+  const int left = PIECES(route.rows, route.width) - pass * GROUP_SIZE;
+  return left >= GROUP_SIZE || (int)get_local_id(0) < left;
+}
+
+// Loads four rows along K and turns them into one quad for each k.
+INLINE void fetch_wide_piece(Operand from, int row, int k, int width, in4* quads) {
+  in4 rows[4];
+  UNROLL
+  for (int i = 0; i < 4; ++i) {
+    global const in_t* first = from.data + index_in(from, nearest_row(from, row + i), k);
+    rows[i] = width == 4 ? *(global const in4*)first : (*(global const in2*)first).xyxy;
+  }
+  UNROLL
+  for (int x = 0; x < width; ++x) {
+    quads[x] = (in4)(ELEMENT(rows[0], x), ELEMENT(rows[1], x), ELEMENT(rows[2], x),
+                     ELEMENT(rows[3], x));
+  }
+}
+
+// Steps of K from `depth` on give zero.
+INLINE void fetch(Operand from, Route route, int depth, in4* fetched) {
+  UNROLL
+  for (int pass = 0; pass < PASSES(route.rows, route.width); ++pass) {
+    const int2 at = piece_at(from, route, pass);
+    const int row = route.first_row + at.x * 4;
+    in4* quads = fetched + pass * route.width;
+    if (!has_piece(route, pass) || (depth < TILE_K && at.y >= depth)) {
+      UNROLL
+      for (int x = 0; x < route.width; ++x) quads[x] = 0;
+    } else if (route.width == 1) {
+      quads[0] = load_across_rows(from, row, at.y);
+    } else {
+      fetch_wide_piece(from, row, at.y, route.width, quads);
+    }
+  }
+}
+
+INLINE void stash(Operand from, Route route, const in4* fetched, local sum4* slice) {
+  UNROLL
+  for (int pass = 0; pass < PASSES(route.rows, route.width); ++pass) {
+    const int2 at = piece_at(from, route, pass);
+    if (!has_piece(route, pass)) continue;
+    UNROLL
+    for (int x = 0; x < route.width; ++x) {
+      slice[(at.y + x) * route.pitch + at.x] = widen4(fetched[pass * route.width + x]);
+    }
+  }
+}
+
+// A work-item's first quad of rows (x) and of columns (y). Each 32 work-items cover 4 by 8 quads in
+// a zigzag, with which local memory serves them in the fewest cycles.
+INLINE int2 place_in_plane(uint item) {
+  const uint block = item / 32, blocks_across = GROUP_N / 8;
+  return (int2)(block / blocks_across * 4 + item / 16 % 2 * 2 + item % 2,
+                block % blocks_across * 8 + item / 2 % 8);
+}
+
+typedef struct {
+  sum4 a[QUADS_M], b[QUADS_N];
+} Factors;
+
+INLINE void read_factors(local const sum4* a, local const sum4* b, int step, Factors* factors) {
+  UNROLL
+  for (int i = 0; i < QUADS_M; ++i) factors->a[i] = a[step * A_PITCH + i * GROUP_M];
+  UNROLL
+  for (int j = 0; j < QUADS_N; ++j) factors->b[j] = b[step * B_PITCH + j * GROUP_N];
+}
+
+INLINE void add_outer_product(const Factors* factors, sum4 sums[ITEM_M][QUADS_N]) {
+  UNROLL
+  for (int i = 0; i < ITEM_M; ++i) {
+    const sum4 a = ELEMENT(factors->a[i / 4], i % 4);
+    UNROLL
+    for (int j = 0; j < QUADS_N; ++j) sums[i][j] = MULTIPLY_ADD(a, factors->b[j], sums[i][j]);
+  }
+}
+
+// Leaves the total in plane 0, adding the others in order.
+INLINE void gather_planes(int plane, local sum4* exchange, sum4 sums[ITEM_M][QUADS_N]) {
+  for (int giver = 1; giver < GROUP_K; ++giver) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (plane == giver) {
+      UNROLL
+      for (int i = 0; i < ITEM_M * QUADS_N; ++i) exchange[i * PLANE] = sums[i / QUADS_N][i % QUADS_N];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (plane == 0) {
+      UNROLL
+      for (int i = 0; i < ITEM_M * QUADS_N; ++i) sums[i / QUADS_N][i % QUADS_N] += exchange[i * PLANE];
+    }
+  }
+}
+
+INLINE void store_sums(Tile tile, int2 place, sum4 sums[ITEM_M][QUADS_N], bool plain) {
+  UNROLL
+  for (int i = 0; i < ITEM_M; ++i) {
+    const int row = tile.row + (place.x + i / 4 * GROUP_M) * 4 + i % 4;
+    UNROLL
+    for (int j = 0; j < QUADS_N; ++j) {
+      store_quad(tile.c, row, tile.column + (place.y + j * GROUP_N) * 4, sums[i][j], plain);
+    }
+  }
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(PRODUCT_PARAMETERS) {
+  local sum4 slices[LOCAL_QUADS];
+  const Product product = PRODUCT_FROM_PARAMETERS;
+  const Tile tile = tile_at(product, get_group_id(0), TILE_M, TILE_N);
+  const Route a_route = {tile.row, TILE_M, A_WIDTH, A_PITCH};
+  const Route b_route = {tile.column, TILE_N, B_WIDTH, B_PITCH};
+  const uint item = (uint)get_local_id(0) % PLANE;
+  const int plane = GROUP_K > 1 ? (uint)get_local_id(0) / PLANE : 0;
+  const int2 place = place_in_plane(item);
+  local sum4* const b_slices = slices + TILE_K * A_PITCH;
+  local const sum4* const my_a = slices + plane * ITEM_K * A_PITCH + place.x;
+  local const sum4* const my_b = b_slices + plane * ITEM_K * B_PITCH + place.y;
+
+  // The last slice may be short. Taking it first leaves the loop with no edge to check.
+  const int whole_slices = (tile.depth - 1) / TILE_K, last_k = whole_slices * TILE_K;
+  in4 a_fetched[PASSES(TILE_M, A_WIDTH) * A_WIDTH], b_fetched[PASSES(TILE_N, B_WIDTH) * B_WIDTH];
+  fetch(part_of(tile.a, 0, last_k), a_route, tile.depth - last_k, a_fetched);
+  fetch(part_of(tile.b, 0, last_k), b_route, tile.depth - last_k, b_fetched);
+  stash(tile.a, a_route, a_fetched, slices);
+  stash(tile.b, b_route, b_fetched, b_slices);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  sum4 sums[ITEM_M][QUADS_N];
+  UNROLL
+  for (int i = 0; i < ITEM_M * QUADS_N; ++i) sums[i / QUADS_N][i % QUADS_N] = 0;
+  Factors factors[2];  // read one step ahead of their use, across the barrier too
+  read_factors(my_a, my_b, 0, &factors[0]);
+
+  Operand a = tile.a, b = tile.b;
+  for (int left = whole_slices, stage = 0; left >= 0; --left) {
+    if (left > 0) {
+      fetch(a, a_route, TILE_K, a_fetched);
+      fetch(b, b_route, TILE_K, b_fetched);
+    }
+    a = part_of(a, 0, TILE_K);
+    b = part_of(b, 0, TILE_K);
+    UNROLL
+    for (int step = 0; step < ITEM_K - 1; ++step) {
+      read_factors(my_a + stage, my_b + stage, step + 1, &factors[(step + 1) % 2]);
+      add_outer_product(&factors[step % 2], sums);
+    }
+    stage = STAGE - stage;
+    stash(a, a_route, a_fetched, slices + stage);
+    stash(b, b_route, b_fetched, b_slices + stage);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    read_factors(my_a + stage, my_b + stage, 0, &factors[0]);
+    add_outer_product(&factors[1], sums);
+  }
+
+  gather_planes(plane, slices + item, sums);
+  if (plane > 0) return;
+  if (ACTIVATION < TANH && is_plain_block(tile.c, tile.row, tile.column, TILE_M, TILE_N)) {
+    store_sums(tile, place, sums, true);
+  } else {
+    store_sums(tile, place, sums, false);
+  }
+}

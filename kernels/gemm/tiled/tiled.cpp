@@ -1,0 +1,144 @@
+#include "kernels/gemm/tiled/tiled.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/gemm/common/planner.hpp"
+#include "kernels/gemm/common/spaces.hpp"
+
+namespace clsweep::gemm {
+namespace {
+
+Space space_for(const Problem& problem, const Device& device) {
+  Space space;
+  const auto group_m = space.parameter("GROUP_M", {4, 8, 16, 32});
+  const auto group_n = space.parameter("GROUP_N", {8, 16, 32});
+  const auto group_k = space.parameter("GROUP_K", {1, 2, 4});
+  const auto item_m = space.parameter("ITEM_M", {4, 8, 12, 16});
+  const auto item_n = space.parameter("ITEM_N", {4, 8, 12, 16});
+  const auto tile_k = space.parameter("TILE_K", {8, 16, 32, 64});
+  const auto fetch_k = space.parameter("FETCH_K", {1, 2, 4});
+  const auto fixed_ld = space.parameter("FIXED_LD", {0, 1});
+  const auto pack = space.parameter("PACK", {0, 1});
+  const auto registers = space.parameter(
+      "REGISTERS", device.ptx_level > 0 ? std::vector{0, 128, 168} : std::vector{0});
+
+  const auto tile_m = group_m * item_m;
+  const auto tile_n = group_n * item_n;
+  const auto work_items = group_m * group_n * group_k;
+  const auto sums = item_m * item_n;
+  const auto bytes = size_of(sum_type(problem.type));
+  space.require("the work-group fits the device", work_items <= device.max_group_size);
+  space.require("two stages fit local memory",
+                2 * tile_k * (tile_m + tile_n + 8) * bytes <= device.local_memory_bytes);
+  space.require("the planes' exchange fits local memory",
+                group_k == 1 || tile_m * tile_n * bytes <= device.local_memory_bytes);
+  space.require("the sums fit a work-item's registers", sums * bytes <= 576);
+  space.require("the sums fit a compute unit's registers",
+                (sums * bytes + 160) * work_items <= 200'000);
+
+  const auto fetched = (tile_m + tile_n) * tile_k / work_items;
+  const auto unrolled = sums * tile_k / group_k;
+  space.prefer("a work-item fetches at most 32 elements a step", fetched <= 32);
+  space.prefer("a step is short enough to compile quickly",
+               unrolled <= (device.type == DeviceType::cpu ? 512 : 2304));
+  space.prefer("a step is long enough to pay for its barrier", tile_k / group_k >= 8);
+  space.prefer("a cap on registers is near what the sums need",
+               registers == 0 || (sums * bytes / 4 + 48 <= registers && registers <= sums * 2 + 8));
+  const bool has_k_major = !problem.a_transposed || problem.b_transposed;
+  space.prefer("wide fetches need aligned rows along K",
+               fetch_k == 1 || (pack == 0 && (has_k_major && problem.k % 4 == 0 ? 1 : 0)));
+  space.prefer("a copy pays only for a large product",
+               pack == 0 || (fixed_ld == 0 && (std::min(problem.m, problem.n) >= 512 ? 1 : 0)));
+  prefer_filled_tiles(space, tile_m, problem.m, 16);
+  prefer_filled_tiles(space, tile_n, problem.n, 32);
+  add_split_k(space, problem, device, tile_m, tile_n, tile_k);
+  add_band(space, problem, tile_m);
+  return space;
+}
+
+// The largest tile that the problem fills and that leaves no compute unit idle.
+std::optional<Config> default_config(const Space& space, const Problem& problem,
+                                     const Device& device) {
+  struct Shape {
+    int group_m, group_n, item_m, item_n, tile_k;
+  };
+  constexpr auto shapes = std::to_array<Shape>({{16, 16, 8, 8, 8},
+                                                {8, 16, 8, 8, 8},
+                                                {16, 8, 8, 8, 8},
+                                                {8, 16, 8, 4, 16},
+                                                {8, 16, 4, 4, 16},
+                                                {4, 32, 4, 4, 16},
+                                                {8, 8, 4, 4, 16},
+                                                {4, 8, 4, 4, 8}});
+  std::optional<Config> chosen;
+  for (const Shape& shape : shapes) {
+    const int tile_m = shape.group_m * shape.item_m;
+    const int tile_n = shape.group_n * shape.item_n;
+    const int split = default_split_k(problem, device, tile_m, tile_n, 3);
+    const Config config{{"GROUP_M", shape.group_m},
+                        {"GROUP_N", shape.group_n},
+                        {"GROUP_K", 1},
+                        {"ITEM_M", shape.item_m},
+                        {"ITEM_N", shape.item_n},
+                        {"TILE_K", shape.tile_k},
+                        {"FETCH_K", 1},
+                        {"FIXED_LD", 0},
+                        {"PACK", 0},
+                        {"REGISTERS", 0},
+                        {"SPLIT_K", split},
+                        {"BAND", default_band(problem, tile_m)}};
+    const auto point = space.point_of(config);
+    if (!point || !space.worth_trying(*point)) continue;
+    chosen = config;
+    const auto groups = ceil_div(problem.m, tile_m) * ceil_div(problem.n, tile_n) * problem.batch;
+    const bool smallest_useful = shape.group_m * shape.group_n <= 64;
+    if (smallest_useful || 4 * groups * std::min(split, 4) >= 7 * device.compute_units) break;
+  }
+  return chosen;
+}
+
+class Tiled final : public Family {
+ public:
+  Tiled() : Family("tiled", with_common_files({"gemm/tiled/tiled.cl"})) {}
+
+  [[nodiscard]] std::variant<Offer, Declined> offer(const Problem& problem,
+                                                    const Device& device) const override {
+    const Problem product = as_row_major(problem);
+    Space space = space_for(product, device);
+    const auto config = default_config(space, product, device);
+    if (!config) return Declined("the device's work-groups or its local memory are too small");
+    const bool at_home = device.type != DeviceType::cpu && device.has_local_memory;
+    return Offer{std::move(space), *config, at_home ? Promise::good : Promise::poor};
+  }
+
+ private:
+  [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
+                               const Config& config) const override {
+    Planner planner(problem, call, device);
+    const auto packing = [&](const Operand& operand) {
+      const bool ideal = !operand.k_major && planner.has_whole_quads(operand);
+      return config.at("PACK") == 0 || ideal ? Packing::none : Packing::row_contiguous;
+    };
+    planner.pack(packing(planner.a()), packing(planner.b()));
+    planner.split_k(config.at("SPLIT_K"), config.at("TILE_K"));
+    planner.visit_in_bands(config.at("BAND"));
+    if (config.at("FIXED_LD") != 0) planner.fix_leading_dimensions();
+    planner.define(config,
+                   {"GROUP_M", "GROUP_N", "GROUP_K", "ITEM_M", "ITEM_N", "TILE_K", "FETCH_K"});
+    const std::int64_t group_m = config.at("GROUP_M");
+    const std::int64_t group_n = config.at("GROUP_N");
+    const int registers = config.at("REGISTERS");
+    return planner.finish(
+        source(),
+        {.name = "tiled",
+         .groups = planner.tiles(group_m * config.at("ITEM_M"), group_n * config.at("ITEM_N")),
+         .group_size = group_m * group_n * config.at("GROUP_K"),
+         .options = registers == 0 ? "" : fmt::format("-cl-nv-maxrregcount={}", registers)});
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Family> tiled_family() { return std::make_shared<Tiled>(); }
+
+}  // namespace clsweep::gemm

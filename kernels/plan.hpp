@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "device/program.hpp"
+#include "kernels/problem.hpp"
+
+namespace clsweep {
+
+// These two are filled in at each call, as the buffers are.
+enum class Scalar : std::uint8_t { alpha, beta };
+struct OffsetOf {
+  Role tensor;
+};
+
+struct LocalMemory {
+  std::int64_t bytes;
+};
+
+using Argument = std::variant<Role, Scalar, OffsetOf, LocalMemory, std::int32_t, std::int64_t>;
+
+// One kernel over a one-dimensional grid.
+struct Launch {
+  ProgramSource program;
+  std::string kernel;
+  std::int64_t groups = 1;
+  std::int64_t group_size = 1;
+  std::vector<Argument> arguments;
+};
+
+// Launches that run one after another.
+struct Plan {
+  std::vector<Launch> launches;
+  std::int64_t scratch_bytes = 0;
+  Type scalar_type = Type::f32;  // of alpha and beta
+
+  // Returns where the new part of the scratch buffer starts.
+  std::int64_t reserve_scratch(std::int64_t bytes) {
+    constexpr std::int64_t alignment = 256;
+    const std::int64_t start = round_up(scratch_bytes, alignment);
+    scratch_bytes = start + bytes;
+    return start;
+  }
+};
+
+}  // namespace clsweep

@@ -1,0 +1,87 @@
+// What differs between operating systems. One file a platform implements all of it.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clsweep::os {
+
+// An empty variable counts as unset.
+std::optional<std::string> environment(const char* name);
+
+std::filesystem::path user_data_folder();
+std::filesystem::path user_cache_folder();
+std::filesystem::path private_temporary_folder();
+std::filesystem::path executable_folder();
+bool can_write(const std::filesystem::path& path);
+std::string host_name();
+std::int64_t physical_memory();
+int usable_cores();
+bool stderr_is_terminal();
+
+// The OpenCL driver libraries that the loader would open.
+std::vector<std::string> installed_drivers();
+
+// Tells apart two builds of the loaded library that holds `address`.
+std::string library_build_id(const void* address);
+
+// After this call Ctrl-C and SIGTERM only set a flag, and a file-size limit is a write error.
+void catch_interrupts();
+bool interrupted();
+
+// For a worker: returns the stream that its parent reads, and sends what drivers print on standard
+// output to standard error. The worker and its children end when the parent does.
+std::FILE* attach_to_parent();
+
+// A lock that all users of the machine share. It is released when its process dies.
+class MachineLock {
+ public:
+  enum class Mode : std::uint8_t { shared, exclusive };
+
+  explicit MachineLock(const std::string& name);
+  MachineLock(const MachineLock&) = delete;
+  MachineLock& operator=(const MachineLock&) = delete;
+  ~MachineLock();
+
+  [[nodiscard]] bool try_lock(Mode mode) const;
+
+ private:
+  int file_;
+};
+
+// A process that is spoken to in lines. Destroying this ends it and all that it started.
+class ChildProcess {
+ public:
+  ChildProcess(const std::filesystem::path& program,
+               const std::map<std::string, std::string>& extra_environment);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
+
+  void send(const std::string& line) const;
+  // Nothing if no line came in time, or if the process has ended.
+  std::optional<std::string> receive(double seconds);
+
+  // How the process ended, once it has.
+  [[nodiscard]] const std::optional<std::string>& ending() const { return ending_; }
+  // The end of what it wrote to standard error since the last call.
+  std::string take_errors();
+  [[nodiscard]] std::int64_t resident_bytes() const;
+
+ private:
+  void read_errors();
+  void stop();
+
+  int process_ = -1;
+  int channel_ = -1;
+  int error_pipe_ = -1;
+  std::string received_;
+  std::string errors_;
+  std::optional<std::string> ending_;
+};
+
+}  // namespace clsweep::os

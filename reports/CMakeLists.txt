@@ -1,0 +1,1 @@
+clsweep_library(reports listings.cpp table.cpp USES clsweep_wire)

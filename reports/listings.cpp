@@ -1,0 +1,41 @@
+#include "reports/listings.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/notation.hpp"
+#include "reports/table.hpp"
+
+namespace clsweep {
+
+std::string devices_table(const std::vector<Device>& devices) {
+  Table table({">index", "id", "type", "name", "driver", "target"});
+  for (int index = 0; const Device& device : devices) {
+    table.add({std::to_string(index++), device.id,
+               fmt::format("{}{}", device_type_names[device.type], device.layered ? ", layered" : ""),
+               device.name, device.driver, device.target});
+  }
+  return table.text();
+}
+
+std::string results_table(const std::vector<Result>& results) {
+  Table table({"device", "problem", "match", ">GFLOP/s", "family", "config"});
+  for (const Result& result : results) {
+    const Choice& choice = result.choices.front();
+    table.add({result.device, to_string(result.problem), std::string(match_names[choice.match]),
+               gflops_text(result.problem, time_of(result)), choice.family, to_string(choice.config)});
+  }
+  return table.text();
+}
+
+std::string gflops_text(const Problem& problem, std::optional<double> time_us) {
+  if (!time_us) return "-";
+  const double rate = gflops(problem, *time_us);
+  return rate < 100 ? fmt::format("{:.3g}", rate) : fmt::format("{:.0f}", rate);
+}
+
+std::optional<double> time_of(const Result& result) {
+  const auto& timing = result.choices.front().timing;
+  return timing ? std::optional(timing->time_us) : std::nullopt;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clsweep {
+
+// Rows of text under a header, for a terminal.
+class Table {
+ public:
+  // A heading that starts with ">" is that of a column aligned to the right.
+  explicit Table(const std::vector<std::string>& headings);
+
+  void add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
+  [[nodiscard]] std::string text() const;
+
+ private:
+  std::vector<bool> to_the_right_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace clsweep

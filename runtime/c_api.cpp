@@ -1,0 +1,107 @@
+#include "kernels/family.hpp"
+#include "os/error.hpp"
+#include "runtime/plan_handle.hpp"
+
+struct clsweep_handle_s {
+  std::shared_ptr<clsweep::Library> library;
+};
+
+struct clsweep_plan_s : clsweep::PlanHandle {
+  using PlanHandle::PlanHandle;
+};
+
+namespace {
+
+using namespace clsweep;
+
+thread_local std::array<char, 4096> last_error;
+
+clsweep_status fail(clsweep_status status, const std::exception& error) noexcept {
+  std::snprintf(last_error.data(), last_error.size(), "%s", error.what());
+  return status;
+}
+
+// Nothing is thrown across the C API.
+clsweep_status guarded(const auto& work) noexcept {
+  try {
+    work();
+    return CLSWEEP_OK;
+  } catch (const InputError& error) {
+    return fail(CLSWEEP_INVALID_ARGUMENT, error);
+  } catch (const Declined& error) {
+    return fail(CLSWEEP_UNSUPPORTED, error);
+  } catch (const opencl::Error& error) {
+    return fail(CLSWEEP_OPENCL_ERROR, error);
+  } catch (const std::bad_alloc& error) {
+    return fail(CLSWEEP_OUT_OF_MEMORY, error);
+  } catch (const std::exception& error) {
+    return fail(CLSWEEP_INTERNAL_ERROR, error);
+  }
+}
+
+template <typename Object>
+Object& required(Object* pointer, const char* name) {
+  if (pointer == nullptr) throw InputError(std::string(name) + " is null");
+  return *pointer;
+}
+
+const std::shared_ptr<Library>& library_of(clsweep_handle handle) {
+  if (handle != nullptr) return handle->library;
+  // Never destroyed: at exit, the OpenCL driver may already be gone.
+  static const auto* const shared =
+      new clsweep_handle_s{std::make_shared<Library>(Settings::from_environment())};
+  return shared->library;
+}
+
+}  // namespace
+
+const char* clsweep_version() { return CLSWEEP_VERSION; }
+const char* clsweep_last_error() { return last_error.data(); }
+
+clsweep_status clsweep_create(const clsweep_options* options, clsweep_handle* handle) {
+  return guarded([&] {
+    clsweep_handle& result = required(handle, "handle");
+    result = new clsweep_handle_s{std::make_shared<Library>(read_options(options))};
+  });
+}
+
+void clsweep_destroy(clsweep_handle handle) { delete handle; }
+
+clsweep_status clsweep_release_context(clsweep_handle handle, cl_context context) {
+  return guarded([&] { library_of(handle)->release(context); });
+}
+
+clsweep_status clsweep_gemm(clsweep_handle handle, cl_command_queue queue,
+                            const clsweep_gemm_desc* desc, const clsweep_gemm_args* args) {
+  return guarded([&] {
+    const auto [problem, call, bindings, ordering] = read_args(read_desc(desc), args);
+    Library& library = *library_of(handle);
+    library.runner_for(queue)->run(library.chooser(), problem, call, bindings, ordering, nullptr);
+  });
+}
+
+clsweep_status clsweep_plan_gemm(clsweep_handle handle, cl_command_queue queue,
+                                 const clsweep_gemm_desc* desc, clsweep_plan* plan) {
+  return guarded([&] {
+    clsweep_plan& result = required(plan, "plan");
+    result = new clsweep_plan_s(library_of(handle), queue, read_desc(desc));
+  });
+}
+
+clsweep_status clsweep_plan_run_gemm(clsweep_plan plan, cl_command_queue queue,
+                                     const clsweep_gemm_args* args) {
+  return guarded([&] { required(plan, "plan").run(queue, args); });
+}
+
+clsweep_status clsweep_plan_get_info(clsweep_plan plan, clsweep_plan_info* info) {
+  return guarded([&] {
+    if (required(info, "info").size < sizeof(*info)) throw InputError("info.size is not set");
+    *info = required(plan, "plan").info();
+  });
+}
+
+clsweep_status clsweep_plan_refresh(clsweep_plan plan) {
+  return guarded([&] { required(plan, "plan").refresh(); });
+}
+
+void clsweep_plan_destroy(clsweep_plan plan) { delete plan; }

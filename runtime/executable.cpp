@@ -1,0 +1,77 @@
+#include "runtime/executable.hpp"
+
+namespace clsweep {
+namespace {
+
+template <typename Value>
+void set_argument(cl_kernel kernel, cl_uint place, Value value) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a buffer's handle is a pointer
+  opencl::check(clSetKernelArg(kernel, place, sizeof(Value), static_cast<const void*>(&value)),
+                "clSetKernelArg");
+}
+
+}  // namespace
+
+Executable::Executable(const Plan& plan, opencl::Programs& programs)
+    : scratch_bytes_(plan.scratch_bytes), scalar_type_(plan.scalar_type) {
+  for (const Launch& launch : plan.launches) {
+    Step step{.kernel = programs.kernel(launch.program, launch.kernel),
+              .global_size = static_cast<std::size_t>(launch.groups * launch.group_size),
+              .group_size = static_cast<std::size_t>(launch.group_size)};
+    cl_kernel kernel = step.kernel.get();
+    for (cl_uint place = 0; place < launch.arguments.size(); ++place) {
+      const Argument& argument = launch.arguments[place];
+      if (const auto* number = std::get_if<std::int32_t>(&argument)) {
+        set_argument(kernel, place, *number);
+      } else if (const auto* wide = std::get_if<std::int64_t>(&argument)) {
+        set_argument(kernel, place, *wide);
+      } else if (const auto* memory = std::get_if<LocalMemory>(&argument)) {
+        const auto bytes = static_cast<std::size_t>(memory->bytes);
+        opencl::check(clSetKernelArg(kernel, place, bytes, nullptr), "clSetKernelArg");
+      } else {
+        step.bound_at_each_call.emplace_back(place, argument);
+      }
+    }
+    steps_.push_back(std::move(step));
+  }
+}
+
+void Executable::bind(cl_kernel kernel, cl_uint place, const Argument& argument,
+                      const Bindings& bindings) const {
+  if (const auto* role = std::get_if<Role>(&argument)) {
+    set_argument(kernel, place, bindings[*role]);
+  } else if (const auto* offset = std::get_if<OffsetOf>(&argument)) {
+    set_argument(kernel, place, bindings.offsets.at(static_cast<std::size_t>(offset->tensor)));
+  } else {
+    const double value =
+        std::get<Scalar>(argument) == Scalar::alpha ? bindings.alpha : bindings.beta;
+    if (scalar_type_ == Type::f64) set_argument(kernel, place, value);
+    if (scalar_type_ == Type::f32) set_argument(kernel, place, static_cast<cl_float>(value));
+    if (scalar_type_ == Type::i32) set_argument(kernel, place, static_cast<cl_int>(value));
+  }
+}
+
+void Executable::enqueue(cl_command_queue queue, const Bindings& bindings,
+                         const Ordering& ordering) {
+  std::span<const cl_event> waits = ordering.wait_for;
+  opencl::Event previous;
+  cl_event previous_handle = nullptr;
+  for (const Step& step : steps_) {
+    for (const auto& [place, argument] : step.bound_at_each_call) {
+      bind(step.kernel.get(), place, argument, bindings);
+    }
+    const bool last = &step == &steps_.back();
+    cl_event link = nullptr;
+    cl_event* const to_next = ordering.queue_is_out_of_order ? &link : nullptr;
+    opencl::check(
+        clEnqueueNDRangeKernel(queue, step.kernel.get(), 1, nullptr, &step.global_size,
+                               &step.group_size, static_cast<cl_uint>(waits.size()),
+                               waits.empty() ? nullptr : waits.data(), last ? ordering.done : to_next),
+        "clEnqueueNDRangeKernel");
+    previous.reset(link);
+    previous_handle = link;
+    waits = std::span(&previous_handle, link == nullptr ? 0 : 1);
+  }
+}
+
+}  // namespace clsweep

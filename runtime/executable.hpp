@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+
+#include "device/opencl/programs.hpp"
+#include "kernels/plan.hpp"
+
+namespace clsweep {
+
+// What changes from one call of a plan to the next. Buffers and offsets go by Role.
+struct Bindings {
+  std::array<cl_mem, role_names.all.size()> buffers{};
+  std::array<std::int64_t, tensor_roles.size()> offsets{};
+  double alpha = 1;
+  double beta = 0;
+
+  cl_mem& operator[](Role role) { return buffers.at(static_cast<std::size_t>(role)); }
+  cl_mem operator[](Role role) const { return buffers.at(static_cast<std::size_t>(role)); }
+};
+
+struct Ordering {
+  std::span<const cl_event> wait_for;
+  cl_event* done = nullptr;
+  bool queue_is_out_of_order = false;
+};
+
+// A plan with its kernels built and their fixed arguments set. The tuner and the library both launch
+// through this, so what is timed is what runs. For one thread at a time.
+class Executable {
+ public:
+  Executable(const Plan& plan, opencl::Programs& programs);
+
+  [[nodiscard]] std::int64_t scratch_bytes() const { return scratch_bytes_; }
+  void enqueue(cl_command_queue queue, const Bindings& bindings, const Ordering& ordering = {});
+
+ private:
+  struct Step {
+    opencl::Kernel kernel;
+    std::size_t global_size;
+    std::size_t group_size;
+    std::vector<std::pair<cl_uint, Argument>> bound_at_each_call;
+  };
+
+  void bind(cl_kernel kernel, cl_uint place, const Argument& argument,
+            const Bindings& bindings) const;
+
+  std::vector<Step> steps_;
+  std::int64_t scratch_bytes_;
+  Type scalar_type_;
+};
+
+}  // namespace clsweep

@@ -1,0 +1,171 @@
+/* libclsweep: runs tuned GEMM kernels on your own OpenCL queue and buffers.
+ *
+ * Every function is safe from many threads, returns a status, and never waits for the device.
+ * Descriptors start with their own size so that later releases can add fields: fill them with the
+ * _init functions. docs/library.md is the manual. */
+#ifndef CLSWEEP_H
+#define CLSWEEP_H
+
+#include <CL/cl.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-*,performance-enum-size): this is C */
+
+typedef enum clsweep_status {
+  CLSWEEP_OK = 0,
+  CLSWEEP_INVALID_ARGUMENT = 1,
+  CLSWEEP_UNSUPPORTED = 2, /* no kernel can serve the call on this device */
+  CLSWEEP_OPENCL_ERROR = 3,
+  CLSWEEP_OUT_OF_MEMORY = 4,
+  CLSWEEP_INTERNAL_ERROR = 5
+} clsweep_status;
+
+typedef enum clsweep_type {
+  CLSWEEP_F32 = 0,
+  CLSWEEP_F64 = 1,
+  CLSWEEP_F16 = 2,
+  CLSWEEP_BF16 = 3,
+  CLSWEEP_TF32 = 4,    /* stored as f32; products may keep only 10 bits of each factor's mantissa */
+  CLSWEEP_I8_I32 = 5,  /* i8 in and i32 out; alpha and beta must be whole numbers */
+  CLSWEEP_I8_I8 = 6    /* i8 in and out: scaled by alpha, rounded to even and saturated */
+} clsweep_type;
+
+typedef enum clsweep_layout { CLSWEEP_ROW_MAJOR = 0, CLSWEEP_COLUMN_MAJOR = 1 } clsweep_layout;
+
+/* The bias has the type of A, or i32 for i8. */
+typedef enum clsweep_bias {
+  CLSWEEP_NO_BIAS = 0,
+  CLSWEEP_BIAS_PER_COLUMN = 1,
+  CLSWEEP_BIAS_PER_ROW = 2
+} clsweep_bias;
+
+typedef enum clsweep_activation {
+  CLSWEEP_NO_ACTIVATION = 0,
+  CLSWEEP_RELU = 1,
+  CLSWEEP_RELU6 = 2,
+  CLSWEEP_TANH = 3,
+  CLSWEEP_SIGMOID = 4,
+  CLSWEEP_GELU = 5
+} clsweep_activation;
+
+/* As a leading dimension or a batch stride: no gap. */
+#define CLSWEEP_DENSE (-1)
+
+/* Holds configs, built programs and scratch memory. NULL stands for one that the process shares. */
+typedef struct clsweep_handle_s* clsweep_handle;
+/* Fixes one problem's config and the size of its scratch memory. */
+typedef struct clsweep_plan_s* clsweep_plan;
+
+/* NULL or a negative number leaves a setting to the environment; "" turns a source off. */
+typedef struct clsweep_options {
+  size_t size;
+  const char* server;        /* CLSWEEP_SERVER */
+  const char* token;         /* CLSWEEP_TOKEN */
+  const char* database;      /* CLSWEEP_DB */
+  const char* cache;         /* CLSWEEP_CACHE */
+  int32_t verbose;           /* CLSWEEP_VERBOSE */
+  int32_t server_timeout_ms; /* 200 */
+} clsweep_options;
+
+/* C (m x n) = activation(alpha * A (m x k) * B (k x n) + beta * C + bias), `batch` times. Leading
+ * dimensions, strides and offsets count elements. */
+typedef struct clsweep_gemm_desc {
+  size_t size;
+  int64_t m, n, k, batch;
+  int32_t type;   /* clsweep_type */
+  int32_t layout; /* clsweep_layout */
+  int32_t transpose_a, transpose_b;
+  int32_t bias;       /* clsweep_bias */
+  int32_t activation; /* clsweep_activation */
+  int64_t lda, ldb, ldc;
+  int64_t stride_a, stride_b, stride_c; /* 0 shares one A or B across the batch */
+  size_t scratch_limit;                 /* in bytes */
+} clsweep_gemm_desc;
+
+typedef struct clsweep_gemm_args {
+  size_t size;
+  cl_mem a, b, c, bias;
+  size_t offset_a, offset_b, offset_c, offset_bias;
+  double alpha, beta; /* C is not read if beta is 0, nor A and B if alpha is 0 */
+  int64_t batch;      /* at most the descriptor's; 0 for all of it */
+  cl_mem scratch;     /* NULL to let the library provide it */
+  size_t wait_count;
+  const cl_event* wait_list;
+  cl_event* event; /* if not NULL, receives an event that the caller releases */
+} clsweep_gemm_args;
+
+/* The strings last until the plan is refreshed or destroyed. */
+typedef struct clsweep_plan_info {
+  size_t size;
+  const char* family;
+  const char* config;
+  const char* match;    /* exact, nearest, related or default */
+  size_t scratch_bytes; /* enough for any offsets and any batch up to the descriptor's */
+} clsweep_plan_info;
+
+static inline void clsweep_options_init(clsweep_options* options) {
+  memset(options, 0, sizeof *options);
+  options->size = sizeof *options;
+  options->verbose = options->server_timeout_ms = -1;
+}
+
+/* One dense, row-major f32 product. */
+static inline void clsweep_gemm_desc_init(clsweep_gemm_desc* desc, int64_t m, int64_t n, int64_t k) {
+  memset(desc, 0, sizeof *desc);
+  desc->size = sizeof *desc;
+  desc->m = m;
+  desc->n = n;
+  desc->k = k;
+  desc->batch = 1;
+  desc->lda = desc->ldb = desc->ldc = CLSWEEP_DENSE;
+  desc->stride_a = desc->stride_b = desc->stride_c = CLSWEEP_DENSE;
+  desc->scratch_limit = SIZE_MAX;
+}
+
+/* C = A * B. */
+static inline void clsweep_gemm_args_init(clsweep_gemm_args* args, cl_mem a, cl_mem b, cl_mem c) {
+  memset(args, 0, sizeof *args);
+  args->size = sizeof *args;
+  args->a = a;
+  args->b = b;
+  args->c = c;
+  args->alpha = 1;
+}
+
+const char* clsweep_version(void);
+/* Why this thread's last failed call failed. */
+const char* clsweep_last_error(void);
+
+/* `options` may be NULL. A plan may outlive its handle. */
+clsweep_status clsweep_create(const clsweep_options* options, clsweep_handle* handle);
+void clsweep_destroy(clsweep_handle handle);
+/* Lets go of the context, its queues and its memory. Plans hold theirs until destroyed. */
+clsweep_status clsweep_release_context(clsweep_handle handle, cl_context context);
+
+clsweep_status clsweep_gemm(clsweep_handle handle, cl_command_queue queue,
+                            const clsweep_gemm_desc* desc, const clsweep_gemm_args* args);
+
+/* The plan runs on any queue with the same context and device as `queue`. */
+clsweep_status clsweep_plan_gemm(clsweep_handle handle, cl_command_queue queue,
+                                 const clsweep_gemm_desc* desc, clsweep_plan* plan);
+clsweep_status clsweep_plan_run_gemm(clsweep_plan plan, cl_command_queue queue,
+                                     const clsweep_gemm_args* args);
+/* Set info->size first. */
+clsweep_status clsweep_plan_get_info(clsweep_plan plan, clsweep_plan_info* info);
+/* Looks the config up again. The size of the scratch memory may change. */
+clsweep_status clsweep_plan_refresh(clsweep_plan plan);
+void clsweep_plan_destroy(clsweep_plan plan);
+
+/* NOLINTEND(modernize-*,performance-enum-size) */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

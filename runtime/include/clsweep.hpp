@@ -1,0 +1,99 @@
+// libclsweep for C++11 and later: clsweep.h with ownership and exceptions.
+#ifndef CLSWEEP_HPP
+#define CLSWEEP_HPP
+
+#include <memory>
+#include <stdexcept>
+
+#include "clsweep.h"
+
+// NOLINTBEGIN(modernize-*): this is C++11
+namespace clsweep {
+inline namespace v1 {
+
+class Error : public std::runtime_error {
+ public:
+  explicit Error(clsweep_status status) : std::runtime_error(clsweep_last_error()), status_(status) {}
+
+  clsweep_status status() const { return status_; }
+
+  static void throw_if(clsweep_status status) {
+    if (status != CLSWEEP_OK) throw Error(status);
+  }
+
+ private:
+  clsweep_status status_;
+};
+
+struct Options : clsweep_options {
+  Options() : clsweep_options() { clsweep_options_init(this); }
+};
+
+struct GemmDesc : clsweep_gemm_desc {
+  GemmDesc(int64_t rows, int64_t columns, int64_t depth) : clsweep_gemm_desc() {
+    clsweep_gemm_desc_init(this, rows, columns, depth);
+  }
+};
+
+struct GemmArgs : clsweep_gemm_args {
+  GemmArgs(cl_mem left, cl_mem right, cl_mem product) : clsweep_gemm_args() {
+    clsweep_gemm_args_init(this, left, right, product);
+  }
+};
+
+class GemmPlan {
+ public:
+  GemmPlan(clsweep_handle handle, cl_command_queue queue, const clsweep_gemm_desc& desc)
+      : plan_(nullptr, clsweep_plan_destroy) {
+    clsweep_plan plan = nullptr;
+    Error::throw_if(clsweep_plan_gemm(handle, queue, &desc, &plan));
+    plan_.reset(plan);
+  }
+
+  void run(cl_command_queue queue, const clsweep_gemm_args& args) const {
+    Error::throw_if(clsweep_plan_run_gemm(plan_.get(), queue, &args));
+  }
+
+  clsweep_plan_info info() const {
+    clsweep_plan_info result = clsweep_plan_info();
+    result.size = sizeof result;
+    Error::throw_if(clsweep_plan_get_info(plan_.get(), &result));
+    return result;
+  }
+
+  void refresh() { Error::throw_if(clsweep_plan_refresh(plan_.get())); }
+
+ private:
+  std::unique_ptr<clsweep_plan_s, void (*)(clsweep_plan)> plan_;
+};
+
+class Handle {
+ public:
+  explicit Handle(const clsweep_options& options = Options()) : handle_(nullptr, clsweep_destroy) {
+    clsweep_handle handle = nullptr;
+    Error::throw_if(clsweep_create(&options, &handle));
+    handle_.reset(handle);
+  }
+
+  void gemm(cl_command_queue queue, const clsweep_gemm_desc& desc,
+            const clsweep_gemm_args& args) const {
+    Error::throw_if(clsweep_gemm(get(), queue, &desc, &args));
+  }
+
+  GemmPlan plan(cl_command_queue queue, const clsweep_gemm_desc& desc) const {
+    return GemmPlan(get(), queue, desc);
+  }
+
+  void release(cl_context context) const { Error::throw_if(clsweep_release_context(get(), context)); }
+
+  clsweep_handle get() const { return handle_.get(); }
+
+ private:
+  std::unique_ptr<clsweep_handle_s, void (*)(clsweep_handle)> handle_;
+};
+
+}  // namespace v1
+}  // namespace clsweep
+// NOLINTEND(modernize-*)
+
+#endif

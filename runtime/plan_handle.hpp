@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runtime/descriptors.hpp"
+#include "runtime/runner.hpp"
+
+namespace clsweep {
+
+// One problem with its config fixed until refresh(). Safe from many threads.
+class PlanHandle {
+ public:
+  PlanHandle(std::shared_ptr<Library> library, cl_command_queue queue, const Described& described);
+
+  void refresh();
+  void run(cl_command_queue queue, const clsweep_gemm_args* args) const;
+  [[nodiscard]] clsweep_plan_info info() const;
+
+ private:
+  struct Fixed {
+    std::shared_ptr<const Choice> choice;
+    std::string config_text;
+    std::int64_t scratch_bytes = 0;
+  };
+
+  [[nodiscard]] Fixed choose() const;
+
+  std::shared_ptr<Library> library_;
+  std::shared_ptr<DeviceInContext> place_;
+  Described described_;
+  mutable std::mutex mutex_;
+  Fixed fixed_;
+};
+
+}  // namespace clsweep

@@ -1,0 +1,1 @@
+clsweep_library(server api.cpp http_server.cpp USES clsweep_db)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+
+#include "tuner/search/strategy.hpp"
+
+namespace clsweep {
+
+struct Candidate {
+  std::size_t space;
+  Point point;
+
+  auto operator<=>(const Candidate&) const = default;
+};
+
+// A search over several spaces at once. Sweeps and replays both use it. Several proposals may be
+// out at a time, and no candidate is proposed twice.
+class Search {
+ public:
+  // The spaces must outlive the search, and come in order of promise.
+  Search(const std::vector<const Space*>& spaces, StrategyKind kind, std::uint64_t seed);
+
+  // Suggestions are proposed first, in their order or, if urgent, at once.
+  void suggest(const Candidate& candidate, bool urgent = false);
+  // The first point to try when its space gets a turn.
+  void open_with(const Candidate& candidate) { arms_[candidate.space].opening = candidate.point; }
+
+  // Nothing once every space is exhausted.
+  std::optional<Candidate> propose();
+  std::optional<Candidate> propose_without_build();
+
+  // Of a proposal, or of an earlier sweep's trial. No time means that it failed.
+  void observe(const Candidate& candidate, std::optional<double> time);
+  void close(std::size_t space) { arms_[space].closed = true; }
+
+ private:
+  struct Arm {
+    History history;
+    std::unique_ptr<Strategy> strategy;
+    std::optional<Point> opening;
+    std::optional<double> best;
+    bool closed = false;
+  };
+
+  [[nodiscard]] std::vector<double> shares() const;
+  Candidate hand_out(Candidate candidate);
+
+  StrategyKind kind_;
+  std::vector<Arm> arms_;
+  std::deque<Candidate> suggestions_;
+  std::mt19937_64 random_;
+};
+
+}  // namespace clsweep

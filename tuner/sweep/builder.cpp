@@ -1,0 +1,45 @@
+#include "tuner/sweep/builder.hpp"
+
+#include "tuner/checking/checks.hpp"
+
+namespace clsweep {
+
+Builder::Builder(const LocalDevice& local, const WorkerLimits& limits, int jobs)
+    : device_(local.device), jobs_(jobs), pool_(local, limits, jobs) {}
+
+double Builder::typical_seconds() const {
+  if (durations_.empty()) return 1;
+  // The upper quartile: some builds only find their program in the cache.
+  std::vector<double> recent(durations_.end() - std::min<std::ptrdiff_t>(32, std::ssize(durations_)), durations_.end());
+  std::ranges::sort(recent);
+  return recent[recent.size() * 3 / 4];
+}
+
+bool Builder::has_built(const Case& subject, const Family& family) const {
+  return std::ranges::all_of(programs_of(subject, family, device_),
+                             [&](const std::string& key) { return built_.contains(key); });
+}
+
+void Builder::build(const Case& subject, const Family& family, Done done) {
+  orders_[next_ticket_] = {programs_of(subject, family, device_), std::move(done)};
+  pool_.submit(next_ticket_++, subject);
+}
+
+void Builder::collect(double seconds) {
+  for (const auto& [ticket, report, took] : pool_.collect(seconds)) {
+    const Order order = std::move(orders_.extract(ticket).mapped());
+    if (!report) continue;
+    if (report->ok()) {
+      built_.insert(order.programs.begin(), order.programs.end());
+      durations_.push_back(took);
+    }
+    order.done(*report, took);
+  }
+}
+
+void Builder::cancel() {
+  pool_.cancel();
+  orders_.clear();
+}
+
+}  // namespace clsweep

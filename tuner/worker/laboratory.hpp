@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <list>
+
+#include "tuner/worker/testbed.hpp"
+
+namespace clsweep {
+
+// Carries out a worker's requests on one device.
+class Laboratory {
+ public:
+  // Called before each step, with the seconds that it should take if that is known.
+  using Announce = std::function<void(Stage, double)>;
+
+  Laboratory(cl_device_id handle, Announce announce);
+
+  // A config's fault is a report. Anything else, such as buffers that do not fit, is thrown.
+  Report serve(const Request& request);
+
+ private:
+  Report build(const Case& subject);
+  Report attempt(const Request& request);
+  Report check(const Request& request);
+  Report time(const Request& request);
+
+  void enter(Stage stage, double expected_us = 0);
+  Testbed& testbed_for(const Case& subject, Inputs inputs);
+  Executable built(const Case& subject, const Problem& problem);
+  void launch_first(Executable& executable, const Bindings& bindings, double expected_us);
+  double microseconds_per_call(Executable& executable, const Bindings& bindings, std::int64_t calls,
+                               double expected_us);
+
+  Announce announce_;
+  Stage stage_ = Stage::preparing;
+  Device device_;
+  opencl::Context context_;
+  opencl::Queue queue_;
+  opencl::Programs programs_;
+  std::set<std::string> launched_;
+  std::list<Testbed> testbeds_;  // the latest used first
+};
+
+}  // namespace clsweep

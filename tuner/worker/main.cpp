@@ -1,0 +1,39 @@
+// clsweep-worker: the only process of the tuner's that loads an OpenCL driver. Its first line of
+// output lists the devices; then it answers requests until its input ends.
+#include <iostream>
+
+#include "device/opencl/discovery.hpp"
+#include "os/system.hpp"
+#include "tuner/worker/laboratory.hpp"
+
+int main() try {
+  using namespace clsweep;
+  std::FILE* parent = os::attach_to_parent();
+  const auto say = [parent](const json::value& message) {
+    std::fputs((to_text(message) + '\n').c_str(), parent);
+    std::fflush(parent);
+  };
+  const auto announce = [&](Stage stage, double seconds) {
+    say(json::object{{"stage", stage_names[stage]}, {"seconds", seconds}});
+  };
+
+  const auto handles = opencl::all_devices();
+  json::array devices;
+  for (auto* const handle : handles) devices.emplace_back(to_json(opencl::describe(handle)));
+  say(json::object{{"devices", devices}});
+
+  std::optional<Laboratory> laboratory;
+  for (std::string line; std::getline(std::cin, line);) {
+    try {
+      const json::value request = parse_json(line);
+      if (!laboratory) laboratory.emplace(handles.at(JsonFields(request).integer("device")), announce);
+      say(to_json(laboratory->serve(request_from(request))));
+    } catch (const std::exception& error) {
+      say(json::object{{"error", printable(error.what())}});
+    }
+  }
+  std::_Exit(0);  // Some drivers crash while they shut down.
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

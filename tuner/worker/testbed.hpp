@@ -1,0 +1,42 @@
+#pragma once
+
+#include "runtime/executable.hpp"
+#include "tuner/worker/protocol.hpp"
+
+namespace clsweep {
+
+// One call's tensors on the device, each between two poisoned guard bands.
+class Testbed {
+ public:
+  Testbed(cl_context context, cl_command_queue queue, const Case& subject, Inputs inputs);
+
+  [[nodiscard]] bool serves(const Case& subject, Inputs inputs) const;
+  [[nodiscard]] std::int64_t bytes() const { return testbed_bytes(subject_) + scratch_bytes_; }
+
+  // Makes room for the plan's scratch memory.
+  const Bindings& bindings_for(const Executable& executable);
+
+  // Gives C its starting contents, and poisons the scratch memory.
+  void reset_output();
+  // The verdict on C, and a hash of its bits.
+  std::pair<Verdict, std::string> judge_output();
+  // Says which guard band was written to, or is empty.
+  std::string breached_guard();
+
+ private:
+  void allocate(Role role, std::int64_t bytes);
+  void poison(Role role, std::int64_t from, std::int64_t bytes);
+  void upload(Role role);
+  void read(Role role, std::int64_t from, std::span<std::byte> into, bool wait);
+
+  cl_context context_;
+  cl_command_queue queue_;
+  Case subject_;
+  Inputs inputs_;
+  Reference reference_;
+  std::map<Role, std::pair<opencl::Buffer, std::int64_t>> buffers_;  // with their sizes
+  Bindings bindings_;
+  std::int64_t scratch_bytes_ = 0;
+};
+
+}  // namespace clsweep

@@ -1,0 +1,251 @@
+#include "wire/json.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <cmath>
+
+#include "kernels/notation.hpp"
+
+namespace clsweep {
+namespace {
+
+[[noreturn]] void refuse(std::string_view name, std::string_view expected) {
+  throw InputError(fmt::format("field '{}' must be {}", name, expected));
+}
+
+constexpr auto device_texts = std::to_array<std::pair<const char*, std::string Device::*>>({
+    {"id", &Device::id},
+    {"target", &Device::target},
+    {"hardware", &Device::hardware},
+    {"name", &Device::name},
+    {"implementation", &Device::implementation},
+    {"driver", &Device::driver},
+    {"driver_build", &Device::driver_build},
+    {"vendor", &Device::vendor},
+    {"platform", &Device::platform},
+    {"location", &Device::location},
+});
+constexpr auto device_flags = std::to_array<std::pair<const char*, bool Device::*>>({
+    {"layered", &Device::layered},
+    {"shares_host_memory", &Device::shares_host_memory},
+    {"has_local_memory", &Device::has_local_memory},
+});
+constexpr auto device_numbers = std::to_array<std::pair<const char*, std::int64_t Device::*>>({
+    {"compute_units", &Device::compute_units},
+    {"max_group_size", &Device::max_group_size},
+    {"local_memory_bytes", &Device::local_memory_bytes},
+    {"global_memory_bytes", &Device::global_memory_bytes},
+    {"max_buffer_bytes", &Device::max_buffer_bytes},
+    {"vector_bytes", &Device::vector_bytes},
+    {"ptx_level", &Device::ptx_level},
+});
+
+void add_timing(json::object& object, const std::optional<Timing>& timing) {
+  object["time_us"] = timing ? json::value(timing->time_us) : nullptr;
+  object["spread"] = timing ? json::value(timing->spread) : nullptr;
+  object["timer"] = timing ? json::value(timing->timer) : nullptr;
+}
+
+Timing timing_from(const JsonFields& fields) {
+  if (fields.number("time_us") <= 0) refuse("time_us", "above 0");
+  return {fields.number("time_us"), fields.number("spread"), fields.text("timer")};
+}
+
+json::object record(const Subject& subject, const Origin& origin) {
+  return {{"target", subject.target},
+          {"problem", subject.problem},
+          {"family", subject.family},
+          {"family_hash", subject.family_hash},
+          {"config", to_json(subject.config)},
+          {"host", origin.host},
+          {"at", origin.at}};
+}
+
+Subject subject_from(const JsonFields& fields) {
+  return {fields.text("target"), fields.text("problem"), fields.text("family"),
+          fields.text("family_hash"), config_from(fields.value("config"))};
+}
+
+Origin origin_from(const JsonFields& fields) { return {fields.text("host"), fields.integer("at")}; }
+
+void add_choice(json::object& object, const Choice& choice, const Problem& problem) {
+  object["family"] = choice.family;
+  object["family_hash"] = choice.family_hash;
+  object["config"] = to_json(choice.config);
+  object["match"] = match_names[choice.match];
+  add_timing(object, choice.timing);
+  object["gflops"] = choice.timing ? json::value(gflops(problem, choice.timing->time_us)) : nullptr;
+}
+
+Choice choice_from(const json::value& value) {
+  const JsonFields fields(value);
+  return {fields.text("family"), fields.text("family_hash"), config_from(fields.value("config")),
+          fields.choice("match", match_names),
+          fields.has("time_us") ? std::optional(timing_from(fields)) : std::nullopt};
+}
+
+}  // namespace
+
+json::value parse_json(std::string_view text) {
+  json::error_code error;
+  json::value value = json::parse(text, error);
+  if (error) throw InputError("not valid JSON: " + error.message());
+  return value;
+}
+
+std::string to_text(const json::value& value) { return json::serialize(value); }
+
+JsonFields::JsonFields(const json::value& value) : object_(value.if_object()) {
+  if (object_ == nullptr) throw InputError("expected a JSON object");
+}
+
+bool JsonFields::has(std::string_view name) const {
+  const json::value* found = object_->if_contains(name);
+  return found != nullptr && !found->is_null();
+}
+
+const json::value& JsonFields::value(std::string_view name) const {
+  if (!has(name)) throw InputError(fmt::format("field '{}' is missing", name));
+  return object_->at(name);
+}
+
+std::string JsonFields::text(std::string_view name) const {
+  if (!value(name).is_string()) refuse(name, "text");
+  return std::string(value(name).get_string());
+}
+
+std::int64_t JsonFields::integer(std::string_view name) const {
+  json::error_code error;
+  const auto result = value(name).to_number<std::int64_t>(error);
+  if (error) refuse(name, "a whole number");
+  return result;
+}
+
+double JsonFields::number(std::string_view name) const {
+  json::error_code error;
+  const auto result = value(name).to_number<double>(error);
+  if (error || !std::isfinite(result)) refuse(name, "a number");
+  return result;
+}
+
+bool JsonFields::flag(std::string_view name) const {
+  if (!value(name).is_bool()) refuse(name, "true or false");
+  return value(name).get_bool();
+}
+
+const json::array& JsonFields::list(std::string_view name) const {
+  if (!value(name).is_array()) refuse(name, "a list");
+  return value(name).get_array();
+}
+
+json::object to_json(const Config& config) {
+  json::object object;
+  for (const auto& [name, value] : config) object[name] = value;
+  return object;
+}
+
+Config config_from(const json::value& value) {
+  const JsonFields fields(value);
+  Config config;
+  for (const auto& entry : value.get_object()) {
+    const std::int64_t number = fields.integer(entry.key());
+    if (!std::in_range<int>(number)) refuse(entry.key(), "a 32-bit number");
+    config[entry.key()] = static_cast<int>(number);
+  }
+  return config;
+}
+
+json::object to_json(const Device& device) {
+  json::object object;
+  for (const auto& [name, member] : device_texts) object[name] = device.*member;
+  object["type"] = device_type_names[device.type];
+  for (const auto& [name, member] : device_flags) object[name] = device.*member;
+  for (const auto& [name, member] : device_numbers) object[name] = device.*member;
+  object["subgroup_sizes"] = json::array(device.subgroup_sizes.begin(), device.subgroup_sizes.end());
+  object["extensions"] = json::array(device.extensions.begin(), device.extensions.end());
+  return object;
+}
+
+Device device_from(const json::value& value) {
+  constexpr std::int64_t max_number = std::int64_t{1} << 48;
+  const JsonFields fields(value);
+  Device device;
+  for (const auto& [name, member] : device_texts) device.*member = fields.text(name);
+  device.type = fields.choice("type", device_type_names);
+  for (const auto& [name, member] : device_flags) device.*member = fields.flag(name);
+  for (const auto& [name, member] : device_numbers) {
+    device.*member = fields.integer(name);
+    if (device.*member < 0 || device.*member > max_number) refuse(name, "from 0 to 2^48");
+  }
+  for (const auto& size : fields.list("subgroup_sizes")) {
+    if (!size.is_int64()) refuse("subgroup_sizes", "a list of whole numbers");
+    device.subgroup_sizes.push_back(size.get_int64());
+  }
+  for (const auto& extension : fields.list("extensions")) {
+    if (!extension.is_string()) refuse("extensions", "a list of names");
+    device.extensions.emplace(extension.get_string());
+  }
+  return device;
+}
+
+json::object to_json(const Trial& trial) {
+  json::object object = record(trial.subject, trial.origin);
+  object["outcome"] = outcome_names[trial.outcome];
+  add_timing(object, trial.timing);
+  object["checked"] = trial.checked;
+  object["attempts"] = trial.attempts;
+  object["message"] = trial.message;
+  return object;
+}
+
+Trial trial_from(const json::value& value) {
+  const JsonFields fields(value);
+  const Outcome outcome = fields.choice("outcome", outcome_names);
+  const bool timed = outcome == Outcome::ok || fields.has("time_us");
+  return {.subject = subject_from(fields),
+          .outcome = outcome,
+          .timing = timed ? std::optional(timing_from(fields)) : std::nullopt,
+          .checked = fields.flag("checked"),
+          .attempts = fields.integer("attempts"),
+          .message = fields.text("message"),
+          .origin = origin_from(fields)};
+}
+
+json::object to_json(const Winner& winner) {
+  json::object object = record(winner.subject, winner.origin);
+  object["kind"] = winner.kind;
+  add_timing(object, winner.timing);
+  object["general"] = winner.general;
+  return object;
+}
+
+Winner winner_from(const json::value& value) {
+  const JsonFields fields(value);
+  return {subject_from(fields), fields.text("kind"), timing_from(fields), fields.flag("general"),
+          origin_from(fields)};
+}
+
+json::object to_json(const Result& result) {
+  json::object object{
+      {"device", result.device}, {"target", result.target}, {"problem", to_string(result.problem)}};
+  add_choice(object, result.choices.at(0), result.problem);
+  json::array alternatives;
+  for (std::size_t i = 1; i < result.choices.size(); ++i) {
+    add_choice(alternatives.emplace_back(json::object()).get_object(), result.choices[i],
+               result.problem);
+  }
+  object["alternatives"] = std::move(alternatives);
+  return object;
+}
+
+std::vector<Choice> choices_from(const json::value& result) {
+  std::vector<Choice> choices{choice_from(result)};
+  for (const auto& other : JsonFields(result).list("alternatives")) {
+    choices.push_back(choice_from(other));
+  }
+  return choices;
+}
+
+}  // namespace clsweep
