@@ -30,6 +30,7 @@ struct Device {
   DeviceType type = DeviceType::gpu;
   bool shares_host_memory = false;
   bool has_local_memory = true;  // false where it is only a part of global memory
+  bool binaries_pay = true;      // whether keeping a program's binary saves time
   std::int64_t compute_units = 1;
   std::int64_t max_group_size = 1;
   std::int64_t local_memory_bytes = 0;

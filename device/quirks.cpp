@@ -3,7 +3,7 @@
 namespace clsweep {
 namespace {
 
-enum class Effect : std::uint8_t { is_cpu, is_discrete_gpu, gpu_compute_units_unknown };
+enum class Effect : std::uint8_t { is_cpu, is_discrete_gpu, gpu_compute_units_unknown, binaries_are_slow };
 
 struct Quirk {
   DevicePattern when;
@@ -25,6 +25,10 @@ constexpr auto quirks = std::to_array<Quirk>({
     {.when = {.platform = "clvk"},
      .effect = Effect::gpu_compute_units_unknown,
      .reason = "reports 1 compute unit on an H200; the native driver reports 132"},
+    {.when = {.platform = "Portable Computing Language"},
+     .effect = Effect::binaries_are_slow,
+     .reason = "PoCL 3.1 compiles a kernel once for its binary and again at its first launch; it "
+               "has a cache of its own"},
 });
 
 // Too high a guess only lets the search try more ways to split the work.
@@ -38,6 +42,9 @@ void apply_quirks(Device& device) {
     switch (quirk.effect) {
       case Effect::is_cpu:
         device.type = DeviceType::cpu;
+        break;
+      case Effect::binaries_are_slow:
+        device.binaries_pay = false;
         break;
       case Effect::is_discrete_gpu:
         device.type = DeviceType::gpu;

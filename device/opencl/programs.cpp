@@ -37,7 +37,7 @@ void retarget_to_sm90a(std::string& ptx) {
 }  // namespace
 
 Programs::Programs(cl_context context, cl_device_id handle, const Device& device, fs::path cache)
-    : context_(context), device_(handle), target_(device.target), cache_(std::move(cache)) {}
+    : context_(context), device_(handle), target_(device.target), cache_(device.binaries_pay ? std::move(cache) : fs::path()) {}
 
 Kernel Programs::kernel(const ProgramSource& source, const std::string& name) {
   const std::lock_guard lock(mutex_);
@@ -65,6 +65,7 @@ Program Programs::load_or_build(const ProgramSource& source) const {
   auto program = create<Program>("clCreateProgramWithSource", clCreateProgramWithSource, context_,
                                  1U, &text, nullptr);
   build(program, options);
+  if (entry.empty() && !source.needs_sm90a) return program;
   std::string binary = binary_of(program);
   if (source.needs_sm90a) retarget_to_sm90a(binary);
   // Run the binary, so that all processes run the same code and the driver's own cache holds it.

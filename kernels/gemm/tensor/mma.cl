@@ -21,7 +21,7 @@
 #define STAGE (A_SLICE + SLICE(B_K_MAJOR, TILE_N))
 
 // Starts to copy one slice, in chunks of 16 bytes. What lies past an edge is filled with zeros.
-INLINE void start_copy(Operand from, int first_row, int rows, int depth, uint slice) {
+INLINE void copy_chunks(Operand from, int first_row, int rows, int depth, uint slice, bool whole) {
   const int lines = from.k_major ? rows : TILE_K;
   const int chunks_across = (from.k_major ? TILE_K : rows) * BYTES / 16;
   const int valid_lines = from.k_major ? from.size - first_row : depth;
@@ -32,11 +32,19 @@ INLINE void start_copy(Operand from, int first_row, int rows, int depth, uint sl
     const uint chunk = pass * GROUP_SIZE + (uint)get_local_id(0) % GROUP_SIZE;
     const int line = chunk / chunks_across, byte = chunk % chunks_across * 16;
     if ((pass + 1) * GROUP_SIZE > lines * chunks_across && line >= lines) break;
-    const int size = line < valid_lines ? clamp(valid_bytes - byte, 0, 16) : 0;
+    const int size = whole ? 16 : line < valid_lines ? clamp(valid_bytes - byte, 0, 16) : 0;
     ASM("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
             slice + line * PITCH(from.k_major, rows) + byte),
         "l"(corner + (size > 0 ? line * from.ld + byte / BYTES : 0)), "r"(size)
         : "memory");
+  }
+}
+
+INLINE void start_copy(Operand from, int first_row, int rows, int depth, uint slice) {
+  if (depth >= TILE_K && rows <= from.size - first_row) {
+    copy_chunks(from, first_row, rows, depth, slice, true);
+  } else {
+    copy_chunks(from, first_row, rows, depth, slice, false);
   }
 }
 
@@ -149,7 +157,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void mma(PRODUCT_
   const uint stages = shared_address(memory);
   const Product product = PRODUCT_FROM_PARAMETERS;
   const Tile tile = tile_at(product, get_group_id(0), TILE_M, TILE_N);
-  const uint warp = get_local_id(0) / 32;
+  const uint warp = warp_index();
   const int row = warp / WARPS_N * WARP_M, column = warp % WARPS_N * WARP_N;
   const int steps = ceil_div(tile.depth, TILE_K);
 

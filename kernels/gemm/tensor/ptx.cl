@@ -25,3 +25,10 @@ INLINE uint narrow_pair(float low, float high) {
 #endif
 
 INLINE uint shared_address(local const void* pointer) { return (uint)(size_t)pointer; }
+
+// Through a shuffle, the compiler knows that all lanes agree.
+INLINE uint warp_index(void) {
+  uint warp = get_local_id(0) / 32;
+  ASM("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(warp));
+  return warp;
+}

@@ -136,9 +136,7 @@ kernel __attribute__((reqd_work_group_size(CONSUMERS + 32, 1, 1))) void wgmma(
   const Product product = PRODUCT_FROM_PARAMETERS;
   maps += maps_offset + get_group_id(0) * 2 * MAP_BYTES;
 
-  // Through a shuffle, the compiler knows that all lanes agree.
-  uint warp = get_local_id(0) / 32;
-  ASM("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(warp));
+  const uint warp = warp_index();
   if (warp == 0) make_map(maps, drafts, product.a, TILE_M, k, batch);
   if (warp == 1) make_map(maps + MAP_BYTES, drafts + MAP_BYTES, product.b, TILE_N, k, batch);
   if (get_local_id(0) == CONSUMERS) {
