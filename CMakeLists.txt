@@ -2,7 +2,6 @@ cmake_minimum_required(VERSION 3.25)
 project(clsweep VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CLSWEEP_TESTS "Build the tests and the benchmarks against peers" ${PROJECT_IS_TOP_LEVEL})
-option(CLSWEEP_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)

@@ -41,6 +41,7 @@ SweepOptions sweep_options(const Arguments& arguments) {
   options.memory_bytes = arguments.bytes("memory-limit");
   options.max_launch_seconds = arguments.seconds("max-launch");
   options.retry_failed = arguments.has("retry-failed");
+  for (const std::string& family : arguments.all("only")) options.only.insert(family);
   return options;
 }
 
@@ -111,7 +112,7 @@ int run(const Arguments& arguments) {
       line.clear();
       warn(message);
     };
-    const SweepSummary summary = sweep(local, workload, families, store, options);
+    const SweepSummary summary = sweep(local, workload, built_in_families(), store, options);
     line.clear();
     if (!summary.failure.empty()) warn(summary.failure);
     failed = failed || !summary.failure.empty();

@@ -14,7 +14,7 @@ find_package(OpenCL REQUIRED)
 target_compile_definitions(OpenCL::OpenCL INTERFACE
   CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
 
-# Only Boost's headers are used. scripts/setup unpacks them where the system's are too old.
+# Only Boost's headers are used. scripts/build unpacks them where the system's are too old.
 find_path(BOOST_HEADERS boost/url/src.hpp HINTS ${PROJECT_SOURCE_DIR}/build/boost/usr/include REQUIRED)
 add_library(clsweep_boost INTERFACE)
 target_include_directories(clsweep_boost SYSTEM INTERFACE ${BOOST_HEADERS})

@@ -2,7 +2,6 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -25,7 +24,6 @@ const double prior_noise = tunable("PN", 0.01);
 const double clip_at = tunable("CLIP", 0.5);
 
 double position(int value) { return std::copysign(std::log2(std::max(std::abs(value) * 2.0, 1.0)), value); }
-bool is_power_of_two(int value) { return value == 0 || std::has_single_bit<unsigned>(value); }
 
 MatrixXd between_values(const std::vector<int>& values, const auto& distance) {
   return MatrixXd::NullaryExpr(std::ssize(values), std::ssize(values), [&](Index i, Index j) {
@@ -73,6 +71,7 @@ Model::Model(const Space& space) : space_(&space) {
     distances_.push_back(between_values(values, [](int a, int b) { return is_power_of_two(a) != is_power_of_two(b); }));
   }
   prior_ = VectorXd::Constant(std::ssize(distances_) + 1, std::log(prior_weight / std::max(varying, 1.0)));
+  for (Index i = 0; i + 1 < prior_.size(); ++i) prior_[i] += std::log(tunable(i%3==0?"W0":i%3==1?"W1":"W2",1));
   prior_[prior_.size() - 1] = std::log(prior_noise);
   log_weights_ = prior_;
 }

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <bit>
 
 #include "tuner/search/history.hpp"
 
 namespace clsweep {
+
+// Counts 0 as one.
+inline bool is_power_of_two(int value) { return std::popcount<unsigned>(value) <= 1; }
 
 // A Gaussian process over log time. Its covariance falls off exponentially with a weighted sum of
 // three distances for each parameter: the gap in log2, whether the values differ, and whether only

@@ -15,6 +15,10 @@ const int random_candidates = tunable("RC", 100);
 const int mutated_candidates = tunable("MC", 200);
 const int climbs = tunable("CLIMB", 2);
 
+const int first_guesses = tunable("FG", 1);
+
+auto roundness(const Point& point) { return std::ranges::count_if(point, is_power_of_two); }
+
 std::vector<Point> fastest(const History& history, std::size_t count) {
   std::vector<Observation> timed;
   std::ranges::copy_if(history.observations, std::back_inserter(timed),
@@ -88,7 +92,13 @@ class ModelStrategy final : public Strategy {
       for (const Point& point : reservoir_) candidates.add(point);
       if (auto point = most_promising(history, candidates, random)) return point;
     }
-    return fallback_->next(history, random);
+    // Hardware comes in powers of two, so with nothing else to go by they are the better guess.
+    auto point = fallback_->next(history, random);
+    for (int i = 1; point && i < first_guesses; ++i) {
+      auto other = history.space->sample(random);
+      if (other && history.is_open(*other) && roundness(*other) > roundness(*point)) point = std::move(other);
+    }
+    return point;
   }
 
   std::optional<Point> next_without_build(const History& history, std::mt19937_64& random) override {

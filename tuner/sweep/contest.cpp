@@ -30,6 +30,10 @@ Contest::Contest(WorkloadEntry entry, const Device& device, const Families& fami
   for (const auto& [family, offer] : offers_) {
     const auto candidate = candidate_for(family->name(), offer.default_config);
     if (!candidate) continue;
+    if (!options.only.empty() && !options.only.contains(family->name())) {
+      search_.close(candidate->space);
+      continue;
+    }
     if (!default_ && family->portable()) default_ = candidate;
     search_.open_with(*candidate);
     if (offer.promise >= Promise::good) promising.push_back(*candidate);

@@ -259,7 +259,7 @@ SweepSummary sweep(const LocalDevice& local, const Workload& workload, const Fam
   for (const WorkloadEntry& entry : workload) {
     TunedProblem& tuned = summary.problems.emplace_back(TunedProblem{.entry = entry});
     try {
-      tuned.result = rank(store, built_in_families(), local.device, entry.problem);
+      tuned.result = rank(store, families, local.device, entry.problem);
     } catch (const Declined& reason) {
       summary.failure = reason.what();
     }

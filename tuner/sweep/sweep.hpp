@@ -24,6 +24,7 @@ struct SweepOptions {
   std::optional<std::int64_t> memory_bytes;  // for each worker
   std::optional<double> max_launch_seconds;
   bool retry_failed = false;
+  std::set<std::string> only;  // families to try, if not all; others' stored winners still compete
 
   std::function<void(const SweepProgress&)> on_progress = [](const SweepProgress&) {};
   std::function<void(const std::string&)> on_warning = [](const std::string&) {};

@@ -24,6 +24,7 @@ Space space_for(const Problem& problem, const Device& device) {
   const auto sums = strips * tile_n / 2;
   const bool b_in_boxes = !problem.b_transposed && !needs_k_major(problem.type);
   space.require("the ring fits local memory", local_bytes <= static_local_bytes(device));
+  space.require("a box of the copy engine has at most 256 rows", tile_m <= 256);
   space.require("the sums fit the registers", sums <= 128 && sums * warpgroups <= 288);
   space.require("B is copied in whole boxes unless it is K-major",
                 tile_n % (b_in_boxes ? 64 : 16) == 0);

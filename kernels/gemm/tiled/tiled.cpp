@@ -8,6 +8,10 @@
 namespace clsweep::gemm {
 namespace {
 
+bool can_fetch_wide(const Problem& problem) {
+  return (!problem.a_transposed || problem.b_transposed) && problem.k % 4 == 0;
+}
+
 Space space_for(const Problem& problem, const Device& device) {
   Space space;
   const auto group_m = space.parameter("GROUP_M", {4, 8, 16, 32});
@@ -44,9 +48,8 @@ Space space_for(const Problem& problem, const Device& device) {
   space.prefer("a step is long enough to pay for its barrier", tile_k / group_k >= 8);
   space.prefer("a cap on registers is near what the sums need",
                registers == 0 || (sums * bytes / 4 + 48 <= registers && registers <= sums * 2 + 8));
-  const bool has_k_major = !problem.a_transposed || problem.b_transposed;
   space.prefer("wide fetches need aligned rows along K",
-               fetch_k == 1 || (pack == 0 && (has_k_major && problem.k % 4 == 0 ? 1 : 0)));
+               fetch_k == 1 || (pack == 0 && (can_fetch_wide(problem) ? 1 : 0)));
   space.prefer("a copy pays only for a large product",
                pack == 0 || (fixed_ld == 0 && (std::min(problem.m, problem.n) >= 512 ? 1 : 0)));
   prefer_filled_tiles(space, tile_m, problem.m, 16);
@@ -62,29 +65,34 @@ std::optional<Config> default_config(const Space& space, const Problem& problem,
   struct Shape {
     int group_m, group_n, item_m, item_n, tile_k;
   };
-  constexpr auto shapes = std::to_array<Shape>({{16, 16, 8, 8, 8},
-                                                {8, 16, 8, 8, 8},
-                                                {16, 8, 8, 8, 8},
+  constexpr auto shapes = std::to_array<Shape>({{16, 16, 8, 8, 16},
+{16, 16, 8, 8, 8},
+                                                {8, 16, 8, 8, 16},
+                                                {16, 8, 8, 8, 16},
                                                 {8, 16, 8, 4, 16},
                                                 {8, 16, 4, 4, 16},
                                                 {4, 32, 4, 4, 16},
                                                 {8, 8, 4, 4, 16},
                                                 {4, 8, 4, 4, 8}});
+  const bool pack = std::min({problem.m, problem.n, 2 * problem.k}) >= 1024;
+  const bool wide = !pack && can_fetch_wide(problem);
   std::optional<Config> chosen;
   for (const Shape& shape : shapes) {
     const int tile_m = shape.group_m * shape.item_m;
     const int tile_n = shape.group_n * shape.item_n;
     const int split = default_split_k(problem, device, tile_m, tile_n, 3);
+    // Two large work-groups share a compute unit only under this cap.
+    const bool cap_registers = device.ptx_level > 0 && tile_m * tile_n == 128 * 128 && problem.type != Type::f64;
     const Config config{{"GROUP_M", shape.group_m},
                         {"GROUP_N", shape.group_n},
                         {"GROUP_K", 1},
                         {"ITEM_M", shape.item_m},
                         {"ITEM_N", shape.item_n},
                         {"TILE_K", shape.tile_k},
-                        {"FETCH_K", 1},
+                        {"FETCH_K", wide ? std::min(4, shape.tile_k / 4) : 1},
                         {"FIXED_LD", 0},
-                        {"PACK", 0},
-                        {"REGISTERS", 0},
+                        {"PACK", pack ? 1 : 0},
+                        {"REGISTERS", cap_registers ? 128 : 0},
                         {"SPLIT_K", split},
                         {"BAND", default_band(problem, tile_m)}};
     const auto point = space.point_of(config);

@@ -1,0 +1,53 @@
+"""Runs clang-tidy on a build's sources, except those that passed with the very same text."""
+
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def fingerprint(entry: dict[str, str]) -> str:
+    """Of the source, the project's headers that it includes, its flags and the checks."""
+    words = shlex.split(entry["command"])
+    words[words.index("-o") + 1] = "-"
+    rule = subprocess.check_output([*words, "-MM"], cwd=entry["directory"], text=True)
+    inputs = shlex.split(rule.replace("\\\n", " "))[1:]
+    digest = hashlib.sha256(entry["command"].encode())
+    for path in [*map(Path, inputs), ROOT / ".clang-tidy", ROOT / "tests/.clang-tidy"]:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def passes(build: Path, entry: dict[str, str]) -> bool:
+    mark = build / "tidy" / fingerprint(entry)
+    if mark.exists():
+        return True
+    command = ["clang-tidy-19", "--quiet", "-p", str(build), entry["file"]]
+    command += ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-ignored-optimization-argument"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        print(result.stdout or result.stderr, flush=True)
+        return False
+    mark.touch()
+    return True
+
+
+def main() -> int:
+    build = Path(sys.argv[1]).resolve()
+    (build / "tidy").mkdir(exist_ok=True)
+    entries = json.loads((build / "compile_commands.json").read_text())
+    sources = {entry["file"]: entry for entry in entries if build not in Path(entry["file"]).parents}
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(lambda entry: passes(build, entry), sources.values()))
+    print(f"clang-tidy: {sum(results)} of {len(results)} files pass")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

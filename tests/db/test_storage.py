@@ -1,0 +1,90 @@
+"""The database and the cache, as files on a real disk."""
+
+import json
+import os
+import resource
+import shutil
+
+from support import BUILD, EXAMPLE, SMALL, ProgramTest
+
+
+class Storage(ProgramTest):
+    def test_results_move_by_export_and_by_merge(self):
+        tuned = self.tune("--only", "plain")
+        everything = {"targets": 1, "trials": 4, "winners": 1}
+        self.assertEqual(self.json("db", "export", "all.json"), everything)
+        self.assertEqual(self.run_program("db", "export")[0], (self.home / "all.json").read_text())
+        for verb, source in (("import", "all.json"), ("merge", self.database)):
+            self.assertEqual(self.json("db", verb, source, "--db", verb), everything)
+            self.assertEqual(set(self.json("db", verb, source, "--db", verb).values()), {0})
+            self.assertEqual(self.json("best", SMALL, "--db", verb)[0]["time_us"], tuned["time_us"])
+
+        self.json("db", "export", "--format", "t4", "-o", "t4.json")
+        self.assertEqual(json.loads((self.home / "t4.json").read_text())["results"][0]["invalidity"], "correct")
+        self.assertEqual(self.json("replay", "t4.json")["configs"], 4)
+
+        self.run_program("db", "export", self.database, status=2)
+        self.assertEqual(self.json("db", "prune", "--older-than", "1d")["trials"], 0)
+        self.assertEqual(self.json("db", "prune", "--target", tuned["target"]), everything)
+        (self.home / "bad.json").write_text("{}")
+        self.run_program("db", "import", "all.json", "bad.json", status=2)
+        self.assertEqual(self.count("1"), 0)
+
+    def test_a_full_disk_is_a_clear_error_and_harms_nothing(self):
+        tuned = self.tune("--only", "plain")
+
+        # To SQLite, a limit on the size of files looks the same, and it needs no privileges.
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 21, 1 << 21))
+
+        problems = [f"gemm m={32 + 4 * i} n=32 k=32" for i in range(60)]
+        errors = self.run_program("tune", *problems, "--only", "plain", status=1, preexec_fn=limit)[1]
+        self.assertIn("Is the disk full?", errors)
+        self.assertEqual(self.query("PRAGMA integrity_check"), [("ok",)])
+        self.assertEqual(self.best()["config"], tuned["config"])
+
+    def test_a_read_only_home_allows_all_but_tuning(self):
+        self.tune("--only", "plain")
+        del self.environment["POCL_CACHE_DIR"]
+        for folder in ("bin", "lib"):
+            shutil.copytree(BUILD / folder, self.home / folder, symlinks=True,
+                            ignore=shutil.ignore_patterns("*test*", "*peers*"))
+        shutil.rmtree(self.home / ".cache")
+        scratch = self.home / "tmp"
+        scratch.mkdir()
+        scratch.chmod(0o777)
+        self.environment["TMPDIR"] = str(scratch)
+        for folder in (self.database.parent, self.home):
+            folder.chmod(0o555)
+        # Permissions do not bind root.
+        user = {"user": 65534} if os.getuid() == 0 else {}
+
+        program = self.home / "bin/clsweep"
+        self.assertEqual(self.json("best", SMALL, program=program, **user)[0]["match"], "exact")
+        errors = self.run_program("tune", SMALL, status=1, program=program, **user)[1]
+        self.assertIn("--db or CLSWEEP_DB", errors)
+        self.environment["POCL_CACHE_DIR"] = str(scratch / "pocl")
+        output = self.run_program(32, 32, 32, program=self.home / "bin" / EXAMPLE.name, **user)[0]
+        self.assertIn("match exact", output)
+
+    def test_a_missing_home_allows_look_ups(self):
+        del self.environment["HOME"]
+        self.environment["XDG_CACHE_HOME"] = self.environment["XDG_DATA_HOME"] = "/dev/null/none"
+        self.assertEqual(self.best()["match"], "default")
+        self.assertIn("--db", self.run_program("tune", SMALL, status=1)[1])
+
+    def test_binaries_are_cached_by_driver_and_rebuilt_when_damaged(self):
+        # Under its own name, PoCL is left to its own cache.
+        self.misbehave(FAULT_PLATFORM="Other")
+        words = ("conform", "--only", "plain", "--cases", 1)
+        self.run_program(*words)
+        (entry,) = (self.home / ".cache/clsweep/programs").iterdir()
+        written = entry.stat().st_mtime_ns
+        self.run_program(*words)
+        self.assertEqual(entry.stat().st_mtime_ns, written)
+        entry.write_bytes(entry.read_bytes()[:100])
+        self.run_program(*words)
+        self.assertGreater(entry.stat().st_size, 100)
+        self.misbehave(FAULT_DRIVER="99.0")
+        self.run_program(*words)
+        self.assertEqual(len(list(entry.parent.iterdir())), 2)

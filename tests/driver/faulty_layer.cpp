@@ -1,0 +1,198 @@
+// A loader layer that makes a real OpenCL driver misbehave.
+//
+//   FAULT          what goes wrong; the names are in the code below
+//   FAULT_IN       only in programs whose source holds this text
+//   FAULT_SECONDS  how long a slow launch takes
+//   FAULT_LOG      a file that gets a line "EVENT PROCESS START END" for each build and launch
+//   FAULT_DRIVER, FAULT_PLATFORM  another driver version, another platform name
+//   FAULT_GPU      if set, the device is a GPU with memory of its own
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "os/clock.hpp"
+
+namespace {
+
+// The places of arguments in kernels/gemm/common/product.cl.
+enum Place : std::uint8_t { m_place = 0, k_place = 2, c_place = 16, c_offset_place = 17 };
+
+cl_icd_dispatch real;
+cl_icd_dispatch faulty;
+std::map<cl_kernel, std::map<cl_uint, std::uint64_t>> arguments;
+std::map<cl_kernel, cl_mem> outputs;
+bool queue_is_spoilt = false;
+int launches = 0;
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+void sleep_for(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+
+void log_event(const char* event, double start) {
+  std::ofstream(setting("FAULT_LOG"), std::ios::app)
+      << std::fixed << std::setprecision(6) << event << ' ' << getpid() << ' ' << start << ' ' << clsweep::now() << '\n';
+}
+
+std::string fault_in(cl_program program) {
+  std::size_t size = 0;
+  real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &size);
+  std::string source(size, '\0');
+  real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source.data(), nullptr);
+  return source.find(setting("FAULT_IN")) == std::string::npos ? "" : setting("FAULT");
+}
+
+std::string fault_in(cl_kernel kernel) {
+  cl_program program = nullptr;
+  real.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(void*), static_cast<void*>(&program), nullptr);
+  return fault_in(program);
+}
+
+[[noreturn]] void crash() {
+  std::cerr << "the test driver gives up \xff\n";
+  std::abort();
+}
+
+cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+             void (*notify)(cl_program, void*), void* data) {
+  const std::string fault = fault_in(program);
+  if (fault == "build-hang") sleep_for(3600);
+  if (fault == "build-crash") crash();
+  if (fault == "build-error") return CL_BUILD_PROGRAM_FAILURE;
+  for (std::vector<std::string> hoard; fault == "build-hog" && hoard.size() < 200; sleep_for(0.01)) {
+    hoard.emplace_back(16 << 20, 'x');
+  }
+  const std::string all = options + std::string(fault == "false-macros" ? " -Dcl_khr_fp16=1 -Dcl_intel_subgroups=1" : "");
+  const double start = clsweep::now();
+  const cl_int status = real.clBuildProgram(program, count, devices, all.c_str(), notify, data);
+  log_event("build", start);
+  return status;
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint place, std::size_t size, const void* value) {
+  if (value != nullptr && size <= sizeof(std::uint64_t)) {
+    std::memcpy(&(arguments[kernel][place] = 0), value, size);
+    if (place == c_place) outputs[kernel] = *static_cast<const cl_mem*>(value);
+  }
+  return real.clSetKernelArg(kernel, place, size, value);
+}
+
+void spoil_output(cl_command_queue queue, cl_kernel kernel, const std::string& fault) {
+  const auto& given = arguments[kernel];
+  const auto write = [&](std::uint64_t element) {
+    const float junk = 12345;
+    real.clEnqueueWriteBuffer(queue, outputs[kernel], CL_TRUE, element * sizeof junk, sizeof junk, &junk, 0, nullptr, nullptr);
+  };
+  const std::uint64_t first = given.at(c_offset_place);
+  if (fault == "wrong" || (fault == "wrong-on-odd" && given.at(m_place) % 2 == 1)) write(first);
+  if (fault == "wrong-at-times" && launches % 2 == 0) write(first);
+  if (fault == "stray-write" && first > 0) {
+    write(first - 1);
+    queue_is_spoilt = true;
+  }
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
+              const std::size_t* global, const std::size_t* local, cl_uint wait_count, const cl_event* waits,
+              cl_event* event) {
+  const double start = clsweep::now();
+  const std::string fault = fault_in(kernel);
+  ++launches;
+  if (queue_is_spoilt) return CL_INVALID_COMMAND_QUEUE;
+  if (fault == "launch-hang") sleep_for(3600);
+  if (fault == "launch-crash") crash();
+  if (fault == "launch-error") return CL_OUT_OF_RESOURCES;
+  if (fault == "writes-nothing") return CL_SUCCESS;
+  if (fault == "slow") sleep_for(std::stod(setting("FAULT_SECONDS")));
+  if (fault == "throttled" && std::filesystem::exists(setting("FAULT_LOG") + ".hot")) sleep_for(0.002);
+  if (fault == "reset") queue_is_spoilt = true;
+  if (fault == "dropped-term") {
+    const auto k = static_cast<cl_int>(std::max<std::uint64_t>(arguments[kernel].at(k_place) - 1, 1));
+    real.clSetKernelArg(kernel, k_place, sizeof k, &k);
+  }
+  const cl_int status = real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, wait_count, waits, event);
+  if (!fault.empty()) spoil_output(queue, kernel, fault);
+  if (!setting("FAULT_LOG").empty()) {
+    real.clFinish(queue);
+    log_event("launch", start);
+  }
+  return status;
+}
+
+cl_int finish(cl_command_queue queue) {
+  const cl_int status = real.clFinish(queue);
+  return queue_is_spoilt && setting("FAULT") == "reset" ? CL_DEVICE_NOT_AVAILABLE : status;
+}
+
+struct Answer {
+  std::size_t size;
+  void* value;
+  std::size_t* needed;
+
+  cl_int operator()(const void* bytes, std::size_t count) const {
+    if (value != nullptr) std::memcpy(value, bytes, std::min(size, count));
+    if (needed != nullptr) *needed = count;
+    return CL_SUCCESS;
+  }
+};
+
+cl_int platform_info(cl_platform_id platform, cl_platform_info name, std::size_t size, void* value, std::size_t* needed) {
+  const std::string other = setting("FAULT_PLATFORM");
+  if (name == CL_PLATFORM_NAME && !other.empty()) return Answer{size, value, needed}(other.c_str(), other.size() + 1);
+  return real.clGetPlatformInfo(platform, name, size, value, needed);
+}
+
+cl_int device_info(cl_device_id device, cl_device_info name, std::size_t size, void* value, std::size_t* needed) {
+  const Answer answer{size, value, needed};
+  const std::string driver = setting("FAULT_DRIVER");
+  const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
+  const cl_bool no = CL_FALSE;
+  if (name == CL_DRIVER_VERSION && !driver.empty()) return answer(driver.c_str(), driver.size() + 1);
+  if (name == CL_DEVICE_TYPE && !setting("FAULT_GPU").empty()) return answer(&gpu, sizeof gpu);
+  if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && !setting("FAULT_GPU").empty()) return answer(&no, sizeof no);
+  return real.clGetDeviceInfo(device, name, size, value, needed);
+}
+
+cl_int event_time(cl_event event, cl_profiling_info name, std::size_t size, void* value, std::size_t* needed) {
+  const cl_int status = real.clGetEventProfilingInfo(event, name, size, value, needed);
+  if (value != nullptr && setting("FAULT") == "slow") std::memset(value, 0, size);
+  return status;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+cl_int clGetLayerInfo(cl_layer_info /*name*/, std::size_t /*size*/, void* value, std::size_t* needed) {
+  if (value != nullptr) *static_cast<cl_layer_api_version*>(value) = CL_LAYER_API_VERSION_100;
+  if (needed != nullptr) *needed = sizeof(cl_layer_api_version);
+  return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* beneath, cl_uint* our_entries, const cl_icd_dispatch** ours) {
+  *our_entries = std::min<cl_uint>(entries, sizeof real / sizeof(void*));
+  std::memcpy(&real, beneath, *our_entries * sizeof(void*));
+  faulty = real;
+  faulty.clBuildProgram = build;
+  faulty.clSetKernelArg = set_argument;
+  faulty.clEnqueueNDRangeKernel = launch;
+  faulty.clFinish = finish;
+  faulty.clGetPlatformInfo = platform_info;
+  faulty.clGetDeviceInfo = device_info;
+  faulty.clGetEventProfilingInfo = event_time;
+  *ours = &faulty;
+  return CL_SUCCESS;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
