@@ -75,7 +75,7 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
   for (std::vector<std::string> hoard; fault == "build-hog" && hoard.size() < 200; sleep_for(0.01)) {
     hoard.emplace_back(16 << 20, 'x');
   }
-  const std::string all = options + std::string(fault == "false-macros" ? " -Dcl_khr_fp16=1 -Dcl_intel_subgroups=1" : "");
+  const std::string all = options + std::string(fault == "false-macros" ? " -Dcl_arm_integer_dot_product_int8=1" : "");
   const double start = clsweep::now();
   const cl_int status = real.clBuildProgram(program, count, devices, all.c_str(), notify, data);
   log_event("build", start);
@@ -111,7 +111,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   const double start = clsweep::now();
   const std::string fault = fault_in(kernel);
   ++launches;
-  if (queue_is_spoilt) return CL_INVALID_COMMAND_QUEUE;
+  if (queue_is_spoilt && fault.empty()) return CL_INVALID_COMMAND_QUEUE;
   if (fault == "launch-hang") sleep_for(3600);
   if (fault == "launch-crash") crash();
   if (fault == "launch-error") return CL_OUT_OF_RESOURCES;

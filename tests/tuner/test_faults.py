@@ -140,7 +140,8 @@ class FaultyDriver(ProgramTest):
 
     def test_macros_of_absent_extensions_change_nothing(self):
         self.misbehave("false-macros")
-        self.assertTrue(self.json("verify", f"{SMALL} type=f16")[0]["ok"])
+        (verdict,) = self.json("verify", "gemm m=1 n=32 k=64 tb=1 type=i8")
+        self.assertEqual((verdict["family"], verdict["ok"]), ("skinny", True))
 
     def test_throttling_is_noticed(self):
         log = self.home / "log"

@@ -15,6 +15,7 @@ constexpr double racing_share = 0.08;
 constexpr double winning_margin = 0.004;
 // A family that is slower than this many times the best is of no use as an alternative.
 constexpr double alternative_limit = 2;
+constexpr double noticeable_slowdown = 1.4;
 constexpr int max_resets = 3;
 constexpr int max_failures_without_a_pass = 5;
 
@@ -129,10 +130,11 @@ std::map<Candidate, Timing> Referee::race(Contest& contest, const std::vector<Ca
     }
   }
   std::map<Candidate, Timing> timings;
-  for (const auto& [candidate, times] : samples) {
-    timings[candidate] = summarize(times);
-    contest.retime(candidate, timings[candidate].time_us / slowdown_);
+  for (const auto& [candidate, times] : samples) timings[candidate] = summarize(times);
+  if (const auto known = known_config(contest); known && timings.contains(*known)) {
+    note_slowdown(timings[*known].time_us / *contest.time_of(*known));
   }
+  for (const auto& [candidate, timing] : timings) contest.retime(candidate, timing.time_us / slowdown_);
   return timings;
 }
 
@@ -192,21 +194,29 @@ bool Referee::check_generality(Contest& contest, const Candidate& winner, const 
   return true;
 }
 
-void Referee::watch_for_throttling(Contest& contest) {
-  constexpr double noticeable = 1.25;
-  const double interval = std::clamp(options_.budget_seconds / 10, 1.0, 10.0);
-  if (now() - last_watch_ < interval) return;
+// A winner that was timed in this sweep, and not in an earlier one.
+std::optional<Candidate> Referee::known_config(const Contest& contest) const {
   const auto winners = contest.winners();
-  if (winners.empty() || !proven_.contains({&contest, winners.front()})) return;
-  const double known = contest.time_of(winners.front()).value_or(0);
+  if (winners.empty() || !proven_.contains({&contest, winners.front()})) return std::nullopt;
+  return winners.front();
+}
+
+void Referee::watch_for_throttling(Contest& contest) {
+  if (now() - last_watch_ < std::clamp(options_.budget_seconds / 10, 1.0, 10.0)) return;
+  const auto known = known_config(contest);
+  if (!known) return;
   double ratio = std::numeric_limits<double>::max();
-  for (int sample = 0; sample < 3 && ratio > noticeable; ++sample) {
-    const Report report = time(contest, winners.front(), 4);
-    if (!report.ok()) return disqualify(contest, winners.front(), report);
-    ratio = std::min(ratio, report.timing.time_us / known);
+  for (int sample = 0; sample < 3 && ratio > noticeable_slowdown; ++sample) {
+    const Report report = time(contest, *known, 4);
+    if (!report.ok()) return disqualify(contest, *known, report);
+    ratio = std::min(ratio, report.timing.time_us / *contest.time_of(*known));
   }
+  note_slowdown(ratio);
+}
+
+void Referee::note_slowdown(double ratio) {
   last_watch_ = now();
-  slowdown_ = ratio > noticeable ? ratio : 1;
+  slowdown_ = ratio > noticeable_slowdown ? ratio : 1;
   if (slowdown_ > 1 && !std::exchange(warned_of_slowdown_, true)) {
     options_.on_warning(fmt::format("{} runs a known config {:.1f} times as slowly as before: it is "
                                     "throttled or busy. The search allows for that",

@@ -47,6 +47,8 @@ class Referee {
   std::map<Candidate, Timing> race(Contest& contest, const std::vector<Candidate>& field, int rounds);
   bool passes_checks(Contest& contest, const Candidate& candidate);
   void disqualify(Contest& contest, const Candidate& candidate, const Report& report);
+  [[nodiscard]] std::optional<Candidate> known_config(const Contest& contest) const;
+  void note_slowdown(double ratio);
   void note(const Family& family, const Report& report, bool was_checked);
 
   const Device& device_;
