@@ -4,6 +4,7 @@
 
 #include "cli/shared.hpp"
 #include "db/ranking.hpp"
+#include "reports/listings.hpp"
 #include "tuner/worker/worker.hpp"
 
 namespace clsweep::cli {
@@ -18,6 +19,7 @@ class SilentReporter final : public benchmark::BenchmarkReporter {
 // A worker times batches of calls just as a sweep does, and Google Benchmark is handed those times.
 struct Measurement {
   Worker* worker;
+  std::int64_t count;
   Result result;
   std::vector<double> samples;
   std::string failure;
@@ -59,7 +61,7 @@ int run(const Arguments& arguments) {
     Worker& worker = workers.emplace_back(local, WorkerLimits());
     for (const WorkloadEntry& entry : workload) {
       Measurement& measurement = measurements.emplace_back(
-          Measurement{&worker, rank(store, built_in_families(), local.device, entry.problem)});
+          Measurement{&worker, entry.count, rank(store, allowed_families(arguments), local.device, entry.problem)});
       const std::string name = fmt::format("{}/{}", local.device.id, to_string(entry.problem));
       benchmark::RegisterBenchmark(name.c_str(), [&measurement](benchmark::State& state) { measurement.run(state); })
           ->UseManualTime()
@@ -70,6 +72,7 @@ int run(const Arguments& arguments) {
   benchmark::RunSpecifiedBenchmarks(arguments.has("json") ? &silent : nullptr);
 
   json::array data;
+  std::map<std::string, WeightedTotal> totals;
   bool all_ok = true;
   for (Measurement& measurement : measurements) {
     if (!measurement.failure.empty()) {
@@ -77,10 +80,14 @@ int run(const Arguments& arguments) {
       all_ok = false;
     } else if (!measurement.samples.empty()) {
       measurement.result.choices.front().timing = summarize(measurement.samples);
-      data.emplace_back(to_json(measurement.result));
+      totals[measurement.result.device].add(measurement.count, time_of(measurement.result));
+      data.emplace_back(to_json(measurement.result)).get_object()["count"] = measurement.count;
     }
   }
   print(arguments, data, "");
+  // Google Benchmark's own JSON or CSV must stay whole.
+  const bool for_people = !arguments.has("json") && std::ranges::none_of(arguments.benchmark_flags(), [](const auto& flag) { return flag.starts_with("--benchmark_format"); });
+  for (const auto& [device, total] : totals) fmt::print(for_people ? stdout : stderr, "Weighted total on {}: {}\n", device, total.text());
   return all_ok ? 0 : 1;
 }
 
@@ -89,8 +96,7 @@ int run(const Arguments& arguments) {
 Command bench_command() {
   return {"bench", "PROBLEM...", "Time the chosen configs with Google Benchmark.",
           "--workload gemm --benchmark_repetitions=5",
-          {workload_option, device_option, database_option, {"benchmark_*", "", "passed to Google Benchmark"}},
-          run};
+          problem_options({ {"benchmark_*", "", "passed to Google Benchmark"}}), run};
 }
 
 }  // namespace clsweep::cli

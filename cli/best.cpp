@@ -23,11 +23,11 @@ int run(const Arguments& arguments) {
   std::vector<Result> results;
   for (const Device& device : devices_to_ask(arguments, store)) {
     if (workload.empty()) {
-      std::ranges::move(all_results(store, built_in_families(), device), std::back_inserter(results));
+      std::ranges::move(all_results(store, allowed_families(arguments), device), std::back_inserter(results));
     }
     for (const WorkloadEntry& entry : workload) {
       require_fit(entry.problem, device);
-      results.push_back(rank(store, built_in_families(), device, entry.problem));
+      results.push_back(rank(store, allowed_families(arguments), device, entry.problem));
     }
   }
   print(arguments, to_json_array(results),
@@ -39,7 +39,7 @@ int run(const Arguments& arguments) {
 
 Command best_command() {
   return {"best", "[PROBLEM...]", "Look up the config for each problem, or list all that are tuned.",
-          "'gemm m=1000 n=1000 k=1000'", {workload_option, device_option, database_option}, run};
+          "'gemm m=1000 n=1000 k=1000'", problem_options(), run};
 }
 
 }  // namespace clsweep::cli

@@ -59,7 +59,7 @@ Command conform_command() {
           "--device all --cases 100",
           {device_option, only_option, seed_option, jobs_option,
            {"cases", "N", "for each family (default: 20)"},
-           {"max-size", "N", "of m and n, and mostly of k (default: 300)"}},
+           {"max-size", "N", "of m and n; other sizes follow it (default: 300)"}},
           run};
 }
 

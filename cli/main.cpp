@@ -27,7 +27,8 @@ std::string help(const Command& command) {
   const std::string notation =
       "\nA problem is 'gemm m=M n=N k=K', and may add: batch=N, type=f32|f64|f16|bf16|tf32|i8,\n"
       "out=i32|i8, layout=row|col, ta=1, tb=1, bias=1|m, act=relu|relu6|tanh|sigmoid|gelu,\n"
-      "count=N, name=WORD.\n";
+      "count=N, name=WORD.\nOr it is 'conv n=N c=C h=H w=W k=K r=R s=S', and may add: stride, pad, dilation, groups,\n"
+      "layout=nchw|nhwc, pass=fwd|bwd-data|bwd-filter|all, type=f32|f16|bf16, bias=1, act, count, name.\n";
   return fmt::format("Usage: clsweep {} [OPTIONS] {}\n\n{}\n\n{}{}\nExample: clsweep {} {}\n", command.name,
                      command.operands, command.summary, table.text(),
                      contains(command.operands, "PROBLEM") ? notation : "", command.name, command.example);

@@ -3,6 +3,38 @@
 #include <fmt/format.h>
 
 namespace clsweep::cli {
+namespace {
+
+// Removes the families that an option names, or those that it does not.
+Families filtered(Families families, const Arguments& arguments, const std::string& option, bool keep_named) {
+  const auto given = arguments.all(option);
+  std::vector<std::string> names(built_in_families().size());
+  std::ranges::transform(built_in_families(), names.begin(), &Family::name);
+  for (const std::string& name : given) {
+    if (std::ranges::any_of(names, [&](const auto& family) { return goes_by(family, name); })) continue;
+    throw InputError(fmt::format("--{} '{}' must be one of {}", option, name, fmt::join(names, ", ")));
+  }
+  std::erase_if(families, [&](const auto& family) {
+    return !given.empty() && keep_named != std::ranges::any_of(given, [&](const auto& name) { return goes_by(family->name(), name); });
+  });
+  if (families.empty()) throw InputError(fmt::format("--{} leaves no family", option));
+  return families;
+}
+
+}  // namespace
+
+std::vector<Option> problem_options(const std::vector<Option>& own) {
+  std::vector options{workload_option, batch_option, training_option, forbid_option, device_option, database_option};
+  options.insert(options.end(), own.begin(), own.end());
+  return options;
+}
+
+Workload load_workloads(const Arguments& arguments, const std::vector<std::string>& sources, Workload first) {
+  const auto batch = arguments.integer("batch", 1);
+  Workload workload = with_batch(std::move(first), batch);
+  for (const std::string& source : sources) std::ranges::move(load_workload(source, batch), std::back_inserter(workload));
+  return arguments.has("training") ? with_backward_passes(workload) : workload;
+}
 
 Workload given_problems(const Arguments& arguments) {
   // The words of a problem that was not quoted belong to the operation before them.
@@ -14,15 +46,12 @@ Workload given_problems(const Arguments& arguments) {
   Workload workload;
   for (const std::string& text : problems) {
     try {
-      workload.push_back(parse_entry(text));
+      std::ranges::move(parse_entries(text), std::back_inserter(workload));
     } catch (const InputError& error) {
       throw InputError(fmt::format("in '{:.100}': {}", text, error.what()));
     }
   }
-  for (const std::string& source : arguments.all("workload")) {
-    std::ranges::move(load_workload(source), std::back_inserter(workload));
-  }
-  return workload;
+  return load_workloads(arguments, arguments.all("workload"), std::move(workload));
 }
 
 Workload required_problems(const Arguments& arguments) {
@@ -35,20 +64,9 @@ fs::path database_path(const Arguments& arguments) {
   return arguments.text("db").value_or(default_database().string());
 }
 
-Families chosen_families(const Arguments& arguments) {
-  Families families = built_in_families();
-  std::vector<std::string> names(families.size());
-  std::ranges::transform(families, names.begin(), &Family::name);
-  const auto wanted = arguments.all("only");
-  for (const std::string& name : wanted) {
-    if (find_family(families, name) != nullptr) continue;
-    throw InputError(fmt::format("--only '{}' must be one of {}", name, fmt::join(names, ", ")));
-  }
-  std::erase_if(families, [&](const auto& family) {
-    return !wanted.empty() && std::ranges::count(wanted, family->name()) == 0;
-  });
-  return families;
-}
+Families allowed_families(const Arguments& arguments) { return filtered(built_in_families(), arguments, "forbid", false); }
+
+Families chosen_families(const Arguments& arguments) { return filtered(allowed_families(arguments), arguments, "only", true); }
 
 std::optional<int> jobs(const Arguments& arguments) {
   constexpr int max_jobs = 256;

@@ -61,7 +61,11 @@ class Outcomes {
                 gflops_text(result.problem, time),
                 time && tuned.default_us ? fmt::format("{:.2f}x", *tuned.default_us / *time) : "-",
                 result.choices.front().family, std::to_string(tuned.evaluated), std::to_string(tuned.failed)});
+    auto& [before, after] = totals_[result.device];
+    before.add(tuned.entry.count, tuned.default_us);
+    after.add(tuned.entry.count, time);
     json::object object = to_json(result);
+    object["count"] = tuned.entry.count;
     object["evaluated"] = tuned.evaluated;
     object["failed"] = tuned.failed;
     object["default_time_us"] = tuned.default_us ? json::value(*tuned.default_us) : nullptr;
@@ -71,7 +75,11 @@ class Outcomes {
 
   // Returns whether anything was tuned.
   [[nodiscard]] bool print_all(const Arguments& arguments) const {
-    print(arguments, data_, table_.text());
+    std::string text = table_.text();
+    for (const auto& [device, total] : totals_) {
+      text += fmt::format("Weighted total on {}: {} by default, {} tuned\n", device, total.first.text(), total.second.text());
+    }
+    print(arguments, data_, text);
     if (untuned_ > 0) {
       warn(fmt::format("{} of {} problems have no tuned config yet. Run it again or raise --budget; "
                        "for launches over 1 s on a GPU, raise --max-launch", untuned_, data_.size()));
@@ -81,6 +89,7 @@ class Outcomes {
 
  private:
   Table table_{{"device", "problem", ">default GFLOP/s", ">tuned GFLOP/s", ">speed-up", "family", ">tried", ">failed"}};
+  std::map<std::string, std::pair<WeightedTotal, WeightedTotal>> totals_;
   json::array data_;
   std::size_t untuned_ = 0;
 };
@@ -112,7 +121,7 @@ int run(const Arguments& arguments) {
       line.clear();
       warn(message);
     };
-    const SweepSummary summary = sweep(local, workload, built_in_families(), store, options);
+    const SweepSummary summary = sweep(local, workload, allowed_families(arguments), store, options);
     line.clear();
     if (!summary.failure.empty()) warn(summary.failure);
     failed = failed || !summary.failure.empty();
@@ -137,14 +146,13 @@ Command tune_command() {
   return {"tune", "[PROBLEM...]",
           "Find and store the fastest configs; with no problem, for a few common shapes.",
           "'gemm m=512 n=3072 k=768 type=f16 tb=1' --budget 30s",
-          {workload_option, device_option, database_option,
+          problem_options({
            {"budget", "TIME", "for the whole command, on each device (default: 60s)"},
            {"evals", "N", "at most this many new trials for each problem"},
            strategy_option, seed_option, only_option, jobs_option,
            {"memory-limit", "SIZE", "for each worker, apart from its test data (default: 1G to 4G)"},
            {"max-launch", "TIME", "skip configs that would run longer (default: 1s, and none on a CPU)"},
-           {"retry-failed", "", "try stored failures again"}},
-          run};
+           {"retry-failed", "", "try stored failures again"}}), run};
 }
 
 }  // namespace clsweep::cli

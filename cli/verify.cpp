@@ -7,10 +7,10 @@ namespace clsweep::cli {
 namespace {
 
 // The chosen config; or for each family its choice, and its default where it has none.
-std::vector<Choice> choices_to_check(const Result& result, const Device& device, bool all_families) {
-  if (!all_families) return {result.choices.front()};
+std::vector<Choice> choices_to_check(const Result& result, const Device& device, const Arguments& arguments) {
+  if (!arguments.has("all-families")) return {result.choices.front()};
   std::vector<Choice> choices = result.choices;
-  for (const auto& [family, offer] : offers_for(built_in_families(), result.problem, device)) {
+  for (const auto& [family, offer] : offers_for(allowed_families(arguments), result.problem, device)) {
     if (std::ranges::count(choices, family->name(), &Choice::family) > 0) continue;
     choices.push_back({family->name(), family->hash(), offer.default_config});
   }
@@ -51,8 +51,8 @@ int run(const Arguments& arguments) {
   for (const LocalDevice& local : chosen_devices(arguments, workload)) {
     Worker worker(local, {});
     for (const WorkloadEntry& entry : workload) {
-      Result result = rank(store, built_in_families(), local.device, entry.problem);
-      for (const Choice& choice : choices_to_check(result, local.device, arguments.has("all-families"))) {
+      Result result = rank(store, allowed_families(arguments), local.device, entry.problem);
+      for (const Choice& choice : choices_to_check(result, local.device, arguments)) {
         const Report report = check(worker, entry.problem, choice);
         if (is_failure(report.outcome)) remember_failure(database_path(arguments), local.device, entry.problem, choice, report);
         all_ok = all_ok && report.ok();
@@ -76,9 +76,8 @@ int run(const Arguments& arguments) {
 Command verify_command() {
   return {"verify", "PROBLEM...", "Check the chosen configs against a double-precision reference.",
           "--workload gemm",
-          {workload_option, device_option, database_option,
-           {"all-families", "", "check a config of every family that takes the problem"}},
-          run};
+          problem_options({
+           {"all-families", "", "check a config of every family that takes the problem"}}), run};
 }
 
 }  // namespace clsweep::cli

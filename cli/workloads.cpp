@@ -5,12 +5,12 @@ namespace clsweep::cli {
 namespace {
 
 void list_built_in(const Arguments& arguments) {
-  Table table({"name", ">problems", "description"});
+  Table table({"name", ">problems", ">batch", "description"});
   json::array data;
-  for (const auto& [name, description] : built_in_workloads) {
+  for (const auto& [name, description, batch, layers] : built_in_workloads()) {
     const std::size_t count = load_workload(std::string(name)).size();
-    table.add({std::string(name), std::to_string(count), std::string(description)});
-    data.emplace_back(json::object{{"name", name}, {"problems", count}, {"description", description}});
+    table.add({std::string(name), std::to_string(count), std::to_string(batch), std::string(description)});
+    data.emplace_back(json::object{{"name", name}, {"problems", count}, {"batch", batch}, {"description", description}});
   }
   print(arguments, data, table.text());
 }
@@ -22,12 +22,10 @@ int run(const Arguments& arguments) {
   }
   std::string text;
   json::array data;
-  for (const std::string& source : arguments.operands()) {
-    for (const WorkloadEntry& entry : load_workload(source)) {
+    for (const WorkloadEntry& entry : load_workloads(arguments, arguments.operands())) {
       text += to_string(entry) + '\n';
       data.emplace_back(json::object{{"problem", to_string(entry.problem)}, {"count", entry.count},
                                      {"name", entry.name.empty() ? json::value() : json::value(entry.name)}});
-    }
   }
   print(arguments, data, text);
   return 0;
@@ -36,7 +34,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command workloads_command() {
-  return {"workloads", "[FILE|NAME]", "List the built-in workloads, or print one's problems.", "gemm", {}, run};
+  return {"workloads", "[FILE|NAME]", "List the built-in workloads, or print one's problems.", "resnet18 --batch 8 --training", {batch_option, training_option}, run};
 }
 
 }  // namespace clsweep::cli

@@ -1,3 +1,4 @@
+#include "kernels/conv/families.hpp"
 #include "kernels/gemm/cpu/cpu.hpp"
 #include "kernels/gemm/plain/plain.hpp"
 #include "kernels/gemm/registers/registers.hpp"
@@ -8,10 +9,30 @@
 
 namespace clsweep {
 
+// Of two that promise the same, the earlier is the default.
 const Families& built_in_families() {
+  using namespace gemm;
   static const Families families{
-      gemm::wgmma_family(),  gemm::mma_family(),       gemm::tiled_family(),    gemm::cpu_family(),
-      gemm::skinny_family(), gemm::registers_family(), gemm::subgroup_family(), gemm::plain_family(),
+      gemm_family(wgmma_core()),
+      gemm_family(mma_core()),
+      gemm_family(tiled_core()),
+      gemm_family(cpu_core()),
+      gemm_family(skinny_core()),
+      gemm_family(registers_core()),
+      gemm_family(subgroup_core()),
+      gemm_family(plain_core()),
+      conv::depthwise_family(),
+      conv::pointwise_family(wgmma_core()),
+      conv::implicit_family(mma_core(), 8),
+      conv::implicit_family(tiled_core()),
+      conv::implicit_family(cpu_core()),
+      conv::implicit_family(registers_core()),
+      conv::pointwise_family(mma_core()),
+      conv::pointwise_family(tiled_core()),
+      conv::pointwise_family(cpu_core()),
+      conv::winograd_family(tiled_core()),
+      conv::winograd_family(cpu_core()),
+      conv::naive_family(),
   };
   return families;
 }

@@ -40,7 +40,7 @@ void validate(const Problem& problem, const Call& call) {
     const Placement& place = call[role];
     if (shape.count == 0) continue;
     const auto refuse = [&](const std::string& reason) {
-      throw InputError(fmt::format("{}: {}", role_names[role], reason));
+      throw InputError(fmt::format("{}: {}", name_of(problem, role), reason));
     };
     if (place.offset < 0 || place.offset > max_offset) refuse("the offset is out of range");
     if (place.stride < 0) refuse("the batch stride is negative");

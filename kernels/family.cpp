@@ -4,11 +4,13 @@
 
 namespace clsweep {
 
-Family::Family(std::string name, const std::vector<std::string_view>& files)
-    : name_(std::move(name)) {
-  for (const auto file : files) source_ += kernel_file(file);
-  hash_ = hash_of(source_);
+std::string joined(const Files& files) {
+  std::string text;
+  for (const auto file : files) text += kernel_file(file);
+  return text;
 }
+
+Family::Family(std::string name, const Files& files) : name_(std::move(name)), hash_(hash_of(joined(files))) {}
 
 Plan Family::plan(const Problem& problem, const Call& call, const Device& device,
                   const Config& config) const {
@@ -17,6 +19,7 @@ Plan Family::plan(const Problem& problem, const Call& call, const Device& device
   if (const auto objection = std::get<Offer>(answer).space.objection(config)) {
     throw Declined(*objection);
   }
+  if (call.direct_sums_only && !sums_directly()) throw Declined("the call forbids it");
   Plan result = make_plan(problem, call, device, config);
   const std::int64_t limit = std::min(call.scratch_limit, device.max_buffer_bytes);
   if (result.scratch_bytes > limit) {
@@ -29,6 +32,10 @@ Plan Family::plan(const Problem& problem, const Call& call, const Device& device
 const Family* find_family(const Families& families, std::string_view name) {
   const auto found = std::ranges::find(families, name, &Family::name);
   return found == families.end() ? nullptr : found->get();
+}
+
+bool goes_by(std::string_view family, std::string_view name) {
+  return family == name || family.substr(0, family.find('-')) == name;
 }
 
 std::vector<FamilyOffer> offers_for(const Families& families, const Problem& problem,

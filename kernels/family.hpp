@@ -29,11 +29,17 @@ struct Offer {
   Promise promise;
 };
 
+using Answer = std::variant<Offer, Declined>;
+
+// Embedded OpenCL C files, by their paths under kernels/.
+using Files = std::vector<std::string_view>;
+std::string joined(const Files& files);
+
 // One algorithm. Its functions are pure, and make no OpenCL call.
 class Family {
  public:
-  // `files` are embedded OpenCL C files, which are joined in this order.
-  Family(std::string name, const std::vector<std::string_view>& files);
+  // Its hash is that of `files`, which are all that its programs are made from.
+  Family(std::string name, const Files& files);
   Family(const Family&) = delete;
   Family& operator=(const Family&) = delete;
   virtual ~Family() = default;
@@ -44,22 +50,21 @@ class Family {
   // A family that is not portable serves only targets on which it has passed its checks.
   [[nodiscard]] virtual bool portable() const { return true; }
 
-  [[nodiscard]] virtual std::variant<Offer, Declined> offer(const Problem& problem,
+  // Whether it adds up the very products of the definition. Those that do not have a wider tolerance.
+  [[nodiscard]] virtual bool sums_directly() const { return true; }
+
+  [[nodiscard]] virtual Answer offer(const Problem& problem,
                                                             const Device& device) const = 0;
 
   // Throws Declined if the config is not in the space, or cannot serve this call.
   [[nodiscard]] Plan plan(const Problem& problem, const Call& call, const Device& device,
                           const Config& config) const;
 
- protected:
-  [[nodiscard]] const std::string& source() const { return source_; }
-
  private:
   [[nodiscard]] virtual Plan make_plan(const Problem& problem, const Call& call,
                                        const Device& device, const Config& config) const = 0;
 
   std::string name_;
-  std::string source_;
   std::string hash_;
 };
 
@@ -70,9 +75,33 @@ const Families& built_in_families();
 // Null if there is none of that name.
 const Family* find_family(const Families& families, std::string_view name);
 
+// By its name, or by the part of that before a hyphen, such as "winograd".
+bool goes_by(std::string_view family, std::string_view name);
+
 struct FamilyOffer {
   const Family* family;
   Offer offer;
+};
+
+// A family of one operation, which declines the other.
+template <typename Operation>
+class FamilyOf : public Family {
+ public:
+  using Family::Family;
+
+  [[nodiscard]] Answer offer(const Problem& problem, const Device& device) const final {
+    const auto* own = std::get_if<Operation>(&problem);
+    if (own == nullptr) return Declined("it is for another operation");
+    return offer_for(*own, device);
+  }
+
+ private:
+  [[nodiscard]] virtual Answer offer_for(const Operation& problem, const Device& device) const = 0;
+  [[nodiscard]] virtual Plan plan_for(const Operation& problem, const Call& call, const Device& device, const Config& config) const = 0;
+
+  [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device, const Config& config) const final {
+    return plan_for(std::get<Operation>(problem), call, device, config);
+  }
 };
 
 // The families that do not decline, the most promising first.

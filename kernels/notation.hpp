@@ -15,9 +15,9 @@ struct WorkloadEntry {
   std::string name;
 };
 
-// Throws an InputError that names the key at fault.
-WorkloadEntry parse_entry(std::string_view text);
-inline Problem parse_problem(std::string_view text) { return parse_entry(text).problem; }
+// Both throw an InputError that names the key at fault. The first gives three for "pass=all".
+std::vector<WorkloadEntry> parse_entries(std::string_view text);
+Problem parse_problem(std::string_view text);
 
 // Sizes first, defaults left out.
 std::string to_string(const Problem& problem);

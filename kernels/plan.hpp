@@ -10,7 +10,7 @@
 namespace clsweep {
 
 // These two are filled in at each call, as the buffers are.
-enum class Scalar : std::uint8_t { alpha, beta };
+enum class Scalar : std::uint8_t { alpha, beta, zero, one };
 struct OffsetOf {
   Role tensor;
 };

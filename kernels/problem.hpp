@@ -1,68 +1,24 @@
+// A problem of any operation. The layers above kernels/ need only the functions here.
 #pragma once
 
-#include <array>
-#include <compare>
-#include <cstdint>
-#include <optional>
-#include <string>
+#include <variant>
 
 #include "device/device.hpp"
-#include "kernels/types.hpp"
+#include "kernels/conv/conv.hpp"
+#include "kernels/gemm/gemm.hpp"
 
 namespace clsweep {
 
-enum class Layout : std::uint8_t { row, column };
-inline constexpr Names<Layout, 2> layout_names{{"row", "col"}};
+using Problem = std::variant<Gemm, Conv>;
 
-enum class Bias : std::uint8_t { none, per_column, per_row };
-inline constexpr Names<Bias, 3> bias_names{{"0", "1", "m"}};
-
-inline constexpr std::int64_t max_elements = 2'147'483'647;
-
-// Sizes, or offsets, that differ by a multiple of this are aligned alike and run the same programs.
-inline constexpr std::int64_t alignment_period = 16;
-
-// C = act(alpha * A * B + beta * C + bias), where A is m x k and B is k x n.
-struct Problem {
-  std::int64_t m = 1;
-  std::int64_t n = 1;
-  std::int64_t k = 1;
-  std::int64_t batch = 1;
-  Type type = Type::f32;
-  bool i8_output = false;  // for i8 inputs, whose output is otherwise i32
-  Layout layout = Layout::row;
-  bool a_transposed = false;
-  bool b_transposed = false;
-  Bias bias = Bias::none;
-  Activation activation = Activation::none;
-
-  auto operator<=>(const Problem&) const = default;
-};
-
-// The buffers that a launch can name. All but the last are the caller's tensors.
-enum class Role : std::uint8_t { a, b, c, bias, scratch };
-inline constexpr Names<Role, 5> role_names{{"A", "B", "C", "the bias", "the scratch buffer"}};
-inline constexpr std::array tensor_roles{Role::a, Role::b, Role::c, Role::bias};
-
-// A tensor as it is stored: `count` matrices, each of `lines` contiguous runs of `length` elements.
-struct Tensor {
-  Type type;
-  std::int64_t count;
-  std::int64_t lines;
-  std::int64_t length;
-};
-
-// An absent bias has a count of 0.
+Type type_of(const Problem& problem);
 Tensor tensor(const Problem& problem, Role role);
-
+std::string_view name_of(const Problem& problem, Role role);
+// A convolution's are those of the direct algorithm.
 double flops(const Problem& problem);
 
-// Both throw an InputError that names the cause.
-void validate(const Problem& problem);
+// Throws an InputError that names the cause.
 void require_fit(const Problem& problem, const Device& device);
-
-// The same memory seen as a row-major product, in which A and B trade places if it was not one.
-Problem as_row_major(Problem problem);
 
 // Only problems of one kind can borrow each other's configs.
 std::string kind_of(const Problem& problem);
@@ -71,6 +27,9 @@ std::string kind_of(const Problem& problem);
 std::optional<double> distance(const Problem& a, const Problem& b);
 
 // Half the work, in a problem that runs the same programs. Nothing if it cannot be made smaller.
-std::optional<Problem> halved(Problem problem);
+std::optional<Problem> halved(const Problem& problem);
+
+// The gradients of both inputs, if the problem is a forward one that can be trained.
+std::vector<Problem> backward_passes(const Problem& problem);
 
 }  // namespace clsweep

@@ -27,6 +27,15 @@ std::string results_table(const std::vector<Result>& results) {
   return table.text();
 }
 
+void WeightedTotal::add(std::int64_t count, std::optional<double> time_us) {
+  microseconds += static_cast<double>(count) * time_us.value_or(0);
+  missing += time_us ? 0 : 1;
+}
+
+std::string WeightedTotal::text() const {
+  return fmt::format("{:.4g} ms{}", microseconds / 1000, missing > 0 ? fmt::format(" (without {} problems)", missing) : "");
+}
+
 std::string gflops_text(const Problem& problem, std::optional<double> time_us) {
   if (!time_us) return "-";
   const double rate = gflops(problem, *time_us);

@@ -1,4 +1,4 @@
-clsweep_library(runtime chooser.cpp descriptors.cpp executable.cpp plan_handle.cpp runner.cpp
+clsweep_library(runtime chooser.cpp descriptors.cpp executable.cpp fixed_plan.cpp runner.cpp
                 USES clsweep_db clsweep_opencl)
 
 add_library(clsweep SHARED c_api.cpp)

@@ -1,13 +1,13 @@
 #include "kernels/family.hpp"
 #include "os/error.hpp"
-#include "runtime/plan_handle.hpp"
+#include "runtime/fixed_plan.hpp"
 
 struct clsweep_handle_s {
   std::shared_ptr<clsweep::Library> library;
 };
 
-struct clsweep_plan_s : clsweep::PlanHandle {
-  using PlanHandle::PlanHandle;
+struct clsweep_plan_s : clsweep::FixedPlan {
+  using FixedPlan::FixedPlan;
 };
 
 namespace {
@@ -53,6 +53,28 @@ const std::shared_ptr<Library>& library_of(clsweep_handle handle) {
   return shared->library;
 }
 
+clsweep_status run_once(clsweep_handle handle, cl_command_queue queue, const auto* desc, const auto* args) {
+  return guarded([&] {
+    const auto [problem, call, bindings, ordering] = read_args(read_desc(desc), args);
+    Library& library = *library_of(handle);
+    library.runner_for(queue)->run(library.chooser(), problem, call, bindings, ordering, nullptr);
+  });
+}
+
+clsweep_status make_plan(clsweep_handle handle, cl_command_queue queue, const auto* desc, clsweep_plan* plan) {
+  return guarded([&] {
+    clsweep_plan& result = required(plan, "plan");
+    result = new clsweep_plan_s(library_of(handle), queue, read_desc(desc));
+  });
+}
+
+clsweep_status run_plan(clsweep_plan plan, cl_command_queue queue, const auto* args) {
+  return guarded([&] {
+    const FixedPlan& fixed = required(plan, "plan");
+    fixed.run(queue, read_args(fixed.described(), args));
+  });
+}
+
 }  // namespace
 
 const char* clsweep_version() { return CLSWEEP_VERSION; }
@@ -71,26 +93,28 @@ clsweep_status clsweep_release_context(clsweep_handle handle, cl_context context
   return guarded([&] { library_of(handle)->release(context); });
 }
 
-clsweep_status clsweep_gemm(clsweep_handle handle, cl_command_queue queue,
-                            const clsweep_gemm_desc* desc, const clsweep_gemm_args* args) {
-  return guarded([&] {
-    const auto [problem, call, bindings, ordering] = read_args(read_desc(desc), args);
-    Library& library = *library_of(handle);
-    library.runner_for(queue)->run(library.chooser(), problem, call, bindings, ordering, nullptr);
-  });
+clsweep_status clsweep_gemm(clsweep_handle handle, cl_command_queue queue, const clsweep_gemm_desc* desc, const clsweep_gemm_args* args) {
+  return run_once(handle, queue, desc, args);
 }
 
-clsweep_status clsweep_plan_gemm(clsweep_handle handle, cl_command_queue queue,
-                                 const clsweep_gemm_desc* desc, clsweep_plan* plan) {
-  return guarded([&] {
-    clsweep_plan& result = required(plan, "plan");
-    result = new clsweep_plan_s(library_of(handle), queue, read_desc(desc));
-  });
+clsweep_status clsweep_plan_gemm(clsweep_handle handle, cl_command_queue queue, const clsweep_gemm_desc* desc, clsweep_plan* plan) {
+  return make_plan(handle, queue, desc, plan);
 }
 
-clsweep_status clsweep_plan_run_gemm(clsweep_plan plan, cl_command_queue queue,
-                                     const clsweep_gemm_args* args) {
-  return guarded([&] { required(plan, "plan").run(queue, args); });
+clsweep_status clsweep_plan_run_gemm(clsweep_plan plan, cl_command_queue queue, const clsweep_gemm_args* args) {
+  return run_plan(plan, queue, args);
+}
+
+clsweep_status clsweep_conv(clsweep_handle handle, cl_command_queue queue, const clsweep_conv_desc* desc, const clsweep_conv_args* args) {
+  return run_once(handle, queue, desc, args);
+}
+
+clsweep_status clsweep_plan_conv(clsweep_handle handle, cl_command_queue queue, const clsweep_conv_desc* desc, clsweep_plan* plan) {
+  return make_plan(handle, queue, desc, plan);
+}
+
+clsweep_status clsweep_plan_run_conv(clsweep_plan plan, cl_command_queue queue, const clsweep_conv_args* args) {
+  return run_plan(plan, queue, args);
 }
 
 clsweep_status clsweep_plan_get_info(clsweep_plan plan, clsweep_plan_info* info) {

@@ -41,6 +41,32 @@ std::int64_t clamped(std::size_t value) {
       std::min<std::uint64_t>(value, std::numeric_limits<std::int64_t>::max()));
 }
 
+template <typename Operation>
+const Operation& operation_of(const Described& described) {
+  if (const auto* problem = std::get_if<Operation>(&described.problem)) return *problem;
+  throw InputError("the plan is for another operation");
+}
+
+std::int64_t batch_within(std::int64_t wanted, std::int64_t most) {
+  if (wanted >= 0 && wanted <= most) return wanted == 0 ? most : wanted;
+  throw InputError(fmt::format("args.batch is {}, but the descriptor has only {}", wanted, most));
+}
+
+Invocation invocation_of(const Problem& problem, const Call& call, const auto& given,
+                         std::initializer_list<std::tuple<Role, cl_mem, std::size_t>> tensors) {
+  if (given.wait_count > 0 && given.wait_list == nullptr) throw InputError("args.wait_list is null");
+  Invocation invocation{problem, call, {.alpha = given.alpha, .beta = given.beta}, {{given.wait_list, given.wait_count}, given.event}};
+  for (const auto& [role, buffer, offset] : tensors) {
+    invocation.bindings[role] = buffer;
+    invocation.call[role].offset = clamped(offset);
+  }
+  invocation.bindings[Role::bias] = given.bias;
+  invocation.call[Role::bias].offset = clamped(given.offset_bias);
+  invocation.bindings[Role::scratch] = given.scratch;
+  validate(problem, invocation.call);
+  return invocation;
+}
+
 }  // namespace
 
 Settings read_options(const clsweep_options* options) {
@@ -59,7 +85,7 @@ Settings read_options(const clsweep_options* options) {
 Described read_desc(const clsweep_gemm_desc* desc) {
   const clsweep_gemm_desc& given = checked(desc, "desc");
   const bool i8_output = given.type == CLSWEEP_I8_I8;
-  const Problem problem{
+  const Gemm problem{
       .m = given.m,
       .n = given.n,
       .k = given.k,
@@ -88,31 +114,44 @@ Described read_desc(const clsweep_gemm_desc* desc) {
   return {problem, call};
 }
 
+Described read_desc(const clsweep_conv_desc* desc) {
+  const clsweep_conv_desc& given = checked(desc, "desc");
+  const Conv problem{.n = given.n, .c = given.c, .k = given.k,
+      .y = {given.h, given.r, given.stride_h, given.dilation_h, given.pad_top, given.pad_bottom},
+      .x = {given.w, given.s, given.stride_w, given.dilation_w, given.pad_left, given.pad_right},
+      .groups = given.groups,
+      .type = enumerator<Type>(given.type, CLSWEEP_BF16, "type"),
+      .layout = enumerator<ImageLayout>(given.layout, CLSWEEP_NHWC, "layout"),
+      .pass = enumerator<Pass>(given.pass, CLSWEEP_BACKWARD_FILTER, "pass"),
+      .bias = enumerator<bool>(given.bias, 1, "bias"),
+      .activation = enumerator<Activation>(given.activation, CLSWEEP_GELU, "activation")};
+  validate(problem);
+  Call call = dense_call(problem);
+  call.scratch_limit = clamped(given.scratch_limit);
+  call.direct_sums_only = given.forbid_winograd != 0;
+  return {problem, call};
+}
+
 Invocation read_args(const Described& described, const clsweep_gemm_args* args) {
   const clsweep_gemm_args& given = checked(args, "args");
-  if (given.batch < 0 || given.batch > described.problem.batch) {
-    throw InputError(fmt::format("args.batch is {}, but desc.batch is {}", given.batch,
-                                 described.problem.batch));
-  }
-  if (given.wait_count > 0 && given.wait_list == nullptr) throw InputError("args.wait_list is null");
-  if (tensor(described.problem, Role::c).type == Type::i32) {
+  Gemm problem = operation_of<Gemm>(described);
+  problem.batch = batch_within(given.batch, problem.batch);
+  if (tensor(problem, Role::c).type == Type::i32) {
     require_whole(given.alpha, "alpha");
     require_whole(given.beta, "beta");
   }
-  Invocation invocation{
-      .problem = described.problem,
-      .call = described.call,
-      .bindings = {.buffers = {given.a, given.b, given.c, given.bias, given.scratch},
-                   .alpha = given.alpha,
-                   .beta = given.beta},
-      .ordering = {{given.wait_list, given.wait_count}, given.event}};
-  if (given.batch > 0) invocation.problem.batch = given.batch;
-  invocation.call[Role::a].offset = clamped(given.offset_a);
-  invocation.call[Role::b].offset = clamped(given.offset_b);
-  invocation.call[Role::c].offset = clamped(given.offset_c);
-  invocation.call[Role::bias].offset = clamped(given.offset_bias);
-  validate(invocation.problem, invocation.call);
-  return invocation;
+  return invocation_of(problem, described.call, given,
+                       {{Role::a, given.a, given.offset_a}, {Role::b, given.b, given.offset_b}, {Role::c, given.c, given.offset_c}});
+}
+
+Invocation read_args(const Described& described, const clsweep_conv_args* args) {
+  const clsweep_conv_args& given = checked(args, "args");
+  Conv problem = operation_of<Conv>(described);
+  problem.n = batch_within(given.batch, problem.n);
+  return invocation_of(problem, described.call, given,
+                       {{role_of(problem, Part::image), given.input, given.offset_input},
+                        {role_of(problem, Part::filter), given.filter, given.offset_filter},
+                        {role_of(problem, Part::result), given.output, given.offset_output}});
 }
 
 }  // namespace clsweep

@@ -23,6 +23,8 @@ struct Invocation {
 
 Settings read_options(const clsweep_options* options);
 Described read_desc(const clsweep_gemm_desc* desc);
+Described read_desc(const clsweep_conv_desc* desc);
 Invocation read_args(const Described& described, const clsweep_gemm_args* args);
+Invocation read_args(const Described& described, const clsweep_conv_args* args);
 
 }  // namespace clsweep

@@ -44,7 +44,7 @@ void Executable::bind(cl_kernel kernel, cl_uint place, const Argument& argument,
     set_argument(kernel, place, bindings.offsets.at(static_cast<std::size_t>(offset->tensor)));
   } else {
     const double value =
-        std::get<Scalar>(argument) == Scalar::alpha ? bindings.alpha : bindings.beta;
+        std::array{bindings.alpha, bindings.beta, 0.0, 1.0}.at(static_cast<std::size_t>(std::get<Scalar>(argument)));
     if (scalar_type_ == Type::f64) set_argument(kernel, place, value);
     if (scalar_type_ == Type::f32) set_argument(kernel, place, static_cast<cl_float>(value));
     if (scalar_type_ == Type::i32) set_argument(kernel, place, static_cast<cl_int>(value));

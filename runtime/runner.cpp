@@ -26,11 +26,11 @@ Value queue_info(cl_command_queue queue, cl_command_queue_info name) {
   return opencl::info<Value>("clGetCommandQueueInfo", clGetCommandQueueInfo, queue, name);
 }
 
-void require_size(cl_mem buffer, Role role, std::int64_t needed) {
-  if (buffer == nullptr) throw InputError(fmt::format("{} is null", role_names[role]));
+void require_size(cl_mem buffer, std::string_view name, std::int64_t needed) {
+  if (buffer == nullptr) throw InputError(fmt::format("{} is null", name));
   const auto size = buffer_info<std::size_t>(buffer, CL_MEM_SIZE);
   if (std::cmp_less(size, needed)) {
-    throw InputError(fmt::format("{} has {} bytes, but the call needs {}", role_names[role], size,
+    throw InputError(fmt::format("{} has {} bytes, but the call needs {}", name, size,
                                  needed));
   }
 }
@@ -87,12 +87,12 @@ void Runner::run(Chooser& chooser, const Problem& problem, Call call, Bindings b
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(problem, role);
     if (shape.count == 0) continue;
-    require_size(bindings[role], role, end_of(shape, call[role]) * size_of(shape.type));
+    require_size(bindings[role], name_of(problem, role), end_of(shape, call[role]) * size_of(shape.type));
     call.buffers_aligned = call.buffers_aligned && is_aligned(bindings[role]);
     bindings.offsets.at(static_cast<std::size_t>(role)) = call[role].offset;
     call[role].offset %= alignment_period;
   }
-  if (bindings.alpha == 0) fixed = choice_without_product();
+  if (bindings.alpha == 0 && std::holds_alternative<Gemm>(problem)) fixed = choice_without_product();
   ordering.queue_is_out_of_order = out_of_order_;
 
   const std::lock_guard lock(mutex_);
@@ -102,7 +102,7 @@ void Runner::run(Chooser& chooser, const Problem& problem, Call call, Bindings b
       run_with_own_scratch(executable, bindings, ordering);
       return;
     }
-    require_size(bindings[Role::scratch], Role::scratch, executable.scratch_bytes());
+    require_size(bindings[Role::scratch], role_names[Role::scratch], executable.scratch_bytes());
     if (!is_aligned(bindings[Role::scratch])) {
       throw InputError("the scratch buffer's host memory must be aligned to 128 bytes");
     }

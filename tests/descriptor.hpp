@@ -7,7 +7,7 @@
 namespace clsweep {
 
 // What an application would pass to the library for this call.
-inline GemmDesc desc_of(const Problem& problem, const Call& call) {
+inline GemmDesc desc_of(const Gemm& problem, const Call& call) {
   GemmDesc desc(problem.m, problem.n, problem.k);
   desc.batch = problem.batch;
   desc.type = problem.i8_output ? CLSWEEP_I8_I8 : static_cast<int>(problem.type);
@@ -22,6 +22,19 @@ inline GemmDesc desc_of(const Problem& problem, const Call& call) {
   desc.stride_a = call[Role::a].stride;
   desc.stride_b = call[Role::b].stride;
   desc.stride_c = call[Role::c].stride;
+  return desc;
+}
+
+inline ConvDesc desc_of(const Conv& p) {
+  ConvDesc desc(p.n, p.c, p.y.image, p.x.image, p.k, p.y.filter, p.x.filter);
+  std::tie(desc.stride_h, desc.dilation_h, desc.pad_top, desc.pad_bottom) = std::tie(p.y.stride, p.y.dilation, p.y.pad_before, p.y.pad_after);
+  std::tie(desc.stride_w, desc.dilation_w, desc.pad_left, desc.pad_right) = std::tie(p.x.stride, p.x.dilation, p.x.pad_before, p.x.pad_after);
+  desc.groups = p.groups;
+  desc.type = static_cast<int>(p.type);
+  desc.layout = static_cast<int>(p.layout);
+  desc.pass = static_cast<int>(p.pass);
+  desc.bias = p.bias ? 1 : 0;
+  desc.activation = static_cast<int>(p.activation);
   return desc;
 }
 

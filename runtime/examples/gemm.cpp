@@ -40,7 +40,7 @@ int main(int argc, char** argv) try {
   const cl::Buffer c_buffer(queue, c.begin(), c.end(), false);
 
   const clsweep::Handle library;
-  const clsweep::GemmPlan plan = library.plan(queue(), clsweep::GemmDesc(m, n, k));
+  const clsweep::PlanHandle plan = library.plan(queue(), clsweep::GemmDesc(m, n, k));
   const clsweep::GemmArgs args(a_buffer(), b_buffer(), c_buffer());
   plan.run(queue(), args);
   cl::copy(queue, c_buffer, c.begin(), c.end());

@@ -1,4 +1,4 @@
-/* libclsweep: runs tuned GEMM kernels on your own OpenCL queue and buffers.
+/* libclsweep: runs tuned GEMM and convolution kernels on your own OpenCL queue and buffers.
  *
  * Every function is safe from many threads, returns a status, and never waits for the device.
  * Descriptors start with their own size so that later releases can add fields: fill them with the
@@ -54,6 +54,12 @@ typedef enum clsweep_activation {
   CLSWEEP_GELU = 5
 } clsweep_activation;
 
+/* Filters are KCRS with the first, and KRSC with the second. */
+typedef enum clsweep_image_layout { CLSWEEP_NCHW = 0, CLSWEEP_NHWC = 1 } clsweep_image_layout;
+
+/* A pass writes the output, the input's gradient or the filter's gradient. */
+typedef enum clsweep_pass { CLSWEEP_FORWARD = 0, CLSWEEP_BACKWARD_DATA = 1, CLSWEEP_BACKWARD_FILTER = 2 } clsweep_pass;
+
 /* As a leading dimension or a batch stride: no gap. */
 #define CLSWEEP_DENSE (-1)
 
@@ -100,6 +106,37 @@ typedef struct clsweep_gemm_args {
   cl_event* event; /* if not NULL, receives an event that the caller releases */
 } clsweep_gemm_args;
 
+/* written = activation(alpha * convolution + beta * written + bias), on dense tensors. */
+typedef struct clsweep_conv_desc {
+  size_t size;
+  int64_t n, c, h, w; /* the input */
+  int64_t k, r, s;    /* output channels, and the filter's height and width */
+  int64_t stride_h, stride_w, dilation_h, dilation_w;
+  int64_t pad_top, pad_left, pad_bottom, pad_right;
+  int64_t groups;
+  int32_t type;            /* CLSWEEP_F32, CLSWEEP_F16 or CLSWEEP_BF16 */
+  int32_t layout;          /* clsweep_image_layout */
+  int32_t pass;            /* clsweep_pass */
+  int32_t bias;            /* 1 for a value for each output channel; forward only */
+  int32_t activation;      /* clsweep_activation; forward only */
+  int32_t forbid_winograd; /* 1 for the rounding errors of direct sums only */
+  size_t scratch_limit;    /* in bytes */
+} clsweep_conv_desc;
+
+/* In a backward pass, `output` and the tensor that is written hold gradients. The fields from
+ * `alpha` on are those of clsweep_gemm_args, with `batch` standing for n. */
+typedef struct clsweep_conv_args {
+  size_t size;
+  cl_mem input, filter, output, bias;
+  size_t offset_input, offset_filter, offset_output, offset_bias;
+  double alpha, beta;
+  int64_t batch;
+  cl_mem scratch;
+  size_t wait_count;
+  const cl_event* wait_list;
+  cl_event* event;
+} clsweep_conv_args;
+
 /* The strings last until the plan is refreshed or destroyed. */
 typedef struct clsweep_plan_info {
   size_t size;
@@ -138,6 +175,30 @@ static inline void clsweep_gemm_args_init(clsweep_gemm_args* args, cl_mem a, cl_
   args->alpha = 1;
 }
 
+/* The forward pass in f32 and NCHW, with no stride, padding, dilation or groups. */
+static inline void clsweep_conv_desc_init(clsweep_conv_desc* desc, int64_t n, int64_t c, int64_t h, int64_t w, int64_t k, int64_t r, int64_t s) {
+  memset(desc, 0, sizeof *desc);
+  desc->size = sizeof *desc;
+  desc->n = n;
+  desc->c = c;
+  desc->h = h;
+  desc->w = w;
+  desc->k = k;
+  desc->r = r;
+  desc->s = s;
+  desc->stride_h = desc->stride_w = desc->dilation_h = desc->dilation_w = desc->groups = 1;
+  desc->scratch_limit = SIZE_MAX;
+}
+
+static inline void clsweep_conv_args_init(clsweep_conv_args* args, cl_mem input, cl_mem filter, cl_mem output) {
+  memset(args, 0, sizeof *args);
+  args->size = sizeof *args;
+  args->input = input;
+  args->filter = filter;
+  args->output = output;
+  args->alpha = 1;
+}
+
 const char* clsweep_version(void);
 /* Why this thread's last failed call failed. */
 const char* clsweep_last_error(void);
@@ -150,12 +211,15 @@ clsweep_status clsweep_release_context(clsweep_handle handle, cl_context context
 
 clsweep_status clsweep_gemm(clsweep_handle handle, cl_command_queue queue,
                             const clsweep_gemm_desc* desc, const clsweep_gemm_args* args);
+clsweep_status clsweep_conv(clsweep_handle handle, cl_command_queue queue, const clsweep_conv_desc* desc, const clsweep_conv_args* args);
 
 /* The plan runs on any queue with the same context and device as `queue`. */
 clsweep_status clsweep_plan_gemm(clsweep_handle handle, cl_command_queue queue,
                                  const clsweep_gemm_desc* desc, clsweep_plan* plan);
 clsweep_status clsweep_plan_run_gemm(clsweep_plan plan, cl_command_queue queue,
                                      const clsweep_gemm_args* args);
+clsweep_status clsweep_plan_conv(clsweep_handle handle, cl_command_queue queue, const clsweep_conv_desc* desc, clsweep_plan* plan);
+clsweep_status clsweep_plan_run_conv(clsweep_plan plan, cl_command_queue queue, const clsweep_conv_args* args);
 /* Set info->size first. */
 clsweep_status clsweep_plan_get_info(clsweep_plan plan, clsweep_plan_info* info);
 /* Looks the config up again. The size of the scratch memory may change. */

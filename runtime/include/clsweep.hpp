@@ -41,13 +41,22 @@ struct GemmArgs : clsweep_gemm_args {
   }
 };
 
-class GemmPlan {
+struct ConvDesc : clsweep_conv_desc {
+  ConvDesc(int64_t images, int64_t inputs, int64_t height, int64_t width, int64_t outputs, int64_t filter_height, int64_t filter_width) : clsweep_conv_desc() {
+    clsweep_conv_desc_init(this, images, inputs, height, width, outputs, filter_height, filter_width);
+  }
+};
+
+struct ConvArgs : clsweep_conv_args {
+  ConvArgs(cl_mem images, cl_mem weights, cl_mem results) : clsweep_conv_args() { clsweep_conv_args_init(this, images, weights, results); }
+};
+
+class PlanHandle {
  public:
-  GemmPlan(clsweep_handle handle, cl_command_queue queue, const clsweep_gemm_desc& desc)
-      : plan_(nullptr, clsweep_plan_destroy) {
-    clsweep_plan plan = nullptr;
-    Error::throw_if(clsweep_plan_gemm(handle, queue, &desc, &plan));
-    plan_.reset(plan);
+  explicit PlanHandle(clsweep_plan owned) : plan_(owned, clsweep_plan_destroy) {}
+
+  void run(cl_command_queue queue, const clsweep_conv_args& args) const {
+    Error::throw_if(clsweep_plan_run_conv(plan_.get(), queue, &args));
   }
 
   void run(cl_command_queue queue, const clsweep_gemm_args& args) const {
@@ -80,8 +89,20 @@ class Handle {
     Error::throw_if(clsweep_gemm(get(), queue, &desc, &args));
   }
 
-  GemmPlan plan(cl_command_queue queue, const clsweep_gemm_desc& desc) const {
-    return GemmPlan(get(), queue, desc);
+  void conv(cl_command_queue queue, const clsweep_conv_desc& desc, const clsweep_conv_args& args) const {
+    Error::throw_if(clsweep_conv(get(), queue, &desc, &args));
+  }
+
+  PlanHandle plan(cl_command_queue queue, const clsweep_gemm_desc& desc) const {
+    clsweep_plan made = nullptr;
+    Error::throw_if(clsweep_plan_gemm(get(), queue, &desc, &made));
+    return PlanHandle(made);
+  }
+
+  PlanHandle plan(cl_command_queue queue, const clsweep_conv_desc& desc) const {
+    clsweep_plan made = nullptr;
+    Error::throw_if(clsweep_plan_conv(get(), queue, &desc, &made));
+    return PlanHandle(made);
   }
 
   void release(cl_context context) const { Error::throw_if(clsweep_release_context(get(), context)); }

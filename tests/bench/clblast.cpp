@@ -6,10 +6,10 @@
 namespace clsweep::bench {
 namespace {
 
-std::optional<Prepared> prepare(cl_command_queue queue, const Problem& given, const Reference& reference) {
-  if (given.type != Type::f32) return std::nullopt;
+Ways prepare(cl_command_queue queue, const Gemm& given, const Reference& reference) {
+  if (given.type != Type::f32) return {};
   const RowMajor view(given);
-  const Problem& p = view.problem;
+  const Gemm& p = view.problem;
   const Placement a = view.call[Role::a];
   const Placement b = view.call[Role::b];
   const Placement c = view.call[Role::c];
@@ -23,7 +23,7 @@ std::optional<Prepared> prepare(cl_command_queue queue, const Problem& given, co
                                            0, c.ld, &queue, &scratch_bytes),
                 "CLBlastSGemmTempBufferSize");
   const auto scratch = std::make_shared<opencl::Buffer>(opencl::create_buffer(context_of(queue), scratch_bytes));
-  return data->with([=]() mutable {
+  return {data->with([=]() mutable {
     const DeviceOperands& x = *data;
     opencl::check(p.batch == 1 ? CLBlastSgemmWithTempBuffer(CLBlastLayoutRowMajor, ta, tb, p.m, p.n, p.k, 1,
                                                             x[view.a], 0, a.ld, x[view.b], 0, b.ld, 0,
@@ -33,14 +33,14 @@ std::optional<Prepared> prepare(cl_command_queue queue, const Problem& given, co
                                                             b.stride, 0, x[Role::c], 0, c.ld, c.stride,
                                                             p.batch, &queue, nullptr),
                   "CLBlastSgemm");
-  });
+  })};
 }
 
 }  // namespace
 
 Contender clblast_contender(cl_command_queue queue) {
   return {"CLBlast", fs::path(CLBLAST_FILE).filename().string(),
-          [queue](const Problem& problem, const Reference& reference) { return prepare(queue, problem, reference); }};
+          [queue](const Gemm& problem, const Reference& reference) { return prepare(queue, problem, reference); }};
 }
 
 }  // namespace clsweep::bench

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "device/opencl/api.hpp"
 #include "tuner/checking/reference.hpp"
@@ -16,22 +15,26 @@ struct Prepared {
   std::function<std::vector<std::byte>()> output;
 };
 
+// A library's algorithms for one problem, of which the fastest counts. None if it cannot run it.
+using Ways = std::vector<Prepared>;
+
 struct Contender {
   std::string name;
   std::string version;
-  // Nothing if it cannot run the problem.
-  std::function<std::optional<Prepared>(const Problem&, const Reference&)> prepare;
+  // Null for an operation that it lacks.
+  std::function<Ways(const Gemm&, const Reference&)> gemm;
+  std::function<Ways(const Conv&, const Reference&)> conv;
 };
 
 // A dense problem as a row-major BLAS call, in which `a` and `b` may have traded places.
 struct RowMajor {
-  explicit RowMajor(const Problem& given)
+  explicit RowMajor(const Gemm& given)
       : problem(as_row_major(given)),
         call(dense_call(problem)),
         a(given.layout == Layout::row ? Role::a : Role::b),
         b(given.layout == Layout::row ? Role::b : Role::a) {}
 
-  Problem problem;
+  Gemm problem;
   Call call;
   Role a;
   Role b;
@@ -42,8 +45,7 @@ Contender clblast_contender(cl_command_queue queue);
 Contender openblas_contender();
 Contender onednn_contender();
 Contender cublas_contender();
-
-// The wall-clock time of back-to-back calls.
-double microseconds_per_call(const Prepared& prepared, std::int64_t calls);
+Contender cudnn_contender();
+Contender dlprimitives_contender(cl_command_queue queue);
 
 }  // namespace clsweep::bench

@@ -7,10 +7,19 @@
 namespace clsweep::bench {
 namespace {
 
-std::optional<Prepared> prepare(const Problem& given, const Reference& reference) {
-  if (given.type != Type::f32) return std::nullopt;
+Ways way_of(const std::shared_ptr<HostOperands>& data, const dnnl::primitive& primitive, const dnnl::memory& source,
+            const dnnl::memory& weights, const dnnl::memory& destination) {
+  const std::unordered_map<int, dnnl::memory> arguments{{DNNL_ARG_SRC, source}, {DNNL_ARG_WEIGHTS, weights}, {DNNL_ARG_DST, destination}};
+  return {data->with([data, primitive, arguments, stream = dnnl::stream(source.get_engine())]() mutable {
+    primitive.execute(stream, arguments);
+    stream.wait();
+  })};
+}
+
+Ways prepare_gemm(const Gemm& given, const Reference& reference) {
+  if (given.type != Type::f32) return {};
   const RowMajor view(given);
-  const Problem& p = view.problem;
+  const Gemm& p = view.problem;
   const auto data = std::make_shared<HostOperands>(reference);
   const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
   const auto matrix = [&](Role role, std::int64_t rows, std::int64_t columns, bool transposed) {
@@ -24,18 +33,34 @@ std::optional<Prepared> prepare(const Problem& given, const Reference& reference
   const auto b = matrix(view.b, p.k, p.n, p.b_transposed);
   const auto c = matrix(Role::c, p.m, p.n, false);
   const dnnl::matmul matmul(dnnl::matmul::primitive_desc(engine, a.get_desc(), b.get_desc(), c.get_desc()));
-  const std::unordered_map<int, dnnl::memory> arguments{{DNNL_ARG_SRC, a}, {DNNL_ARG_WEIGHTS, b}, {DNNL_ARG_DST, c}};
-  return data->with([data, matmul, arguments, stream = dnnl::stream(engine)]() mutable {
-    matmul.execute(stream, arguments);
-    stream.wait();
-  });
+  return way_of(data, matmul, a, b, c);
+}
+
+Ways prepare_conv(const Conv& p, const Reference& reference) {
+  if (p.type != Type::f32 || p.pass != Pass::forward) return {};
+  const auto data = std::make_shared<HostOperands>(reference);
+  const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+  const auto memory_of = [&](Part part) {
+    const Extent sizes = sizes_of(p, part);
+    const Extent steps = strides_of(p, part);
+    dnnl::memory::desc desc({sizes.outer, sizes.channel, sizes.y, sizes.x}, dnnl::memory::data_type::f32, {steps.outer, steps.channel, steps.y, steps.x});
+    if (part == Part::filter && p.groups > 1) desc = desc.reshape({p.groups, p.k / p.groups, sizes.channel, sizes.y, sizes.x});
+    return dnnl::memory(desc, engine, (*data)[role_of(p, part)]);
+  };
+  const auto x = memory_of(Part::image);
+  const auto w = memory_of(Part::filter);
+  const auto y = memory_of(Part::result);
+  const dnnl::convolution_forward::primitive_desc chosen(
+      engine, dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_auto, x.get_desc(), w.get_desc(), y.get_desc(),
+      {p.y.stride, p.x.stride}, {p.y.dilation - 1, p.x.dilation - 1}, {p.y.pad_before, p.x.pad_before}, {p.y.pad_after, p.x.pad_after});
+  return way_of(data, dnnl::convolution_forward(chosen), x, w, y);
 }
 
 }  // namespace
 
 Contender onednn_contender() {
   const auto* version = dnnl::version();
-  return {"oneDNN", fmt::format("{}.{}.{}", version->major, version->minor, version->patch), prepare};
+  return {"oneDNN", fmt::format("{}.{}.{}", version->major, version->minor, version->patch), prepare_gemm, prepare_conv};
 }
 
 }  // namespace clsweep::bench

@@ -5,11 +5,11 @@
 namespace clsweep::bench {
 namespace {
 
-std::optional<Prepared> prepare(const Problem& given, const Reference& reference) {
-  if (given.type != Type::f32) return std::nullopt;
+Ways prepare(const Gemm& given, const Reference& reference) {
+  if (given.type != Type::f32) return {};
   const auto data = std::make_shared<HostOperands>(reference);
-  return data->with([data, view = RowMajor(given)] {
-    const Problem& p = view.problem;
+  return {data->with([data, view = RowMajor(given)] {
+    const Gemm& p = view.problem;
     const auto size = [](std::int64_t value) { return static_cast<blasint>(value); };
     const auto& [a, b, c, bias] = view.call.placements;
     for (std::int64_t i = 0; i < p.batch; ++i) {
@@ -18,7 +18,7 @@ std::optional<Prepared> prepare(const Problem& given, const Reference& reference
                   (*data)[view.a] + i * a.stride, size(a.ld), (*data)[view.b] + i * b.stride, size(b.ld), 0,
                   (*data)[Role::c] + i * c.stride, size(c.ld));
     }
-  });
+  })};
 }
 
 }  // namespace

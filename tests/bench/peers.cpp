@@ -13,7 +13,9 @@
 #include "tuner/workloads/workloads.hpp"
 
 namespace clsweep::bench {
+namespace {
 
+// The wall-clock time of back-to-back calls.
 double microseconds_per_call(const Prepared& prepared, std::int64_t calls) {
   const double start = now();
   for (std::int64_t i = 0; i < calls; ++i) prepared.call();
@@ -21,10 +23,8 @@ double microseconds_per_call(const Prepared& prepared, std::int64_t calls) {
   return (now() - start) * 1e6 / static_cast<double>(calls);
 }
 
-namespace {
-
 constexpr int rounds = 5;
-constexpr double sample_us = 25'000;
+constexpr double sample_us = 15'000;
 
 using Times = std::map<std::string, double>;  // by contender
 
@@ -43,20 +43,45 @@ std::vector<Contender> contenders_for([[maybe_unused]] const Device& device, cl_
 #ifdef WITH_CUBLAS
   if (contains(device.name, "NVIDIA")) all.push_back(cublas_contender());
 #endif
+#ifdef WITH_DLPRIMITIVES
+  all.push_back(dlprimitives_contender(queue));
+#endif
+#ifdef WITH_CUDNN
+  if (contains(device.name, "NVIDIA")) all.push_back(cudnn_contender());
+#endif
   return all;
 }
 
+Ways ways_of(const Contender& contender, const Problem& problem, const Reference& reference) {
+  if (const auto* gemm = std::get_if<Gemm>(&problem)) return contender.gemm ? contender.gemm(*gemm, reference) : Ways();
+  return contender.conv ? contender.conv(std::get<Conv>(problem), reference) : Ways();
+}
+
+// The fastest way whose output is right. A peer may use Winograd's algorithm too.
+std::optional<Prepared> best_way(const Contender& contender, const Problem& problem, const Reference& reference) {
+  const Ways ways = ways_of(contender, problem, reference);
+  std::multimap<double, Prepared> by_time;
+  for (const Prepared& way : ways) {
+    microseconds_per_call(way, 1);
+    const double once = ways.size() == 1 ? 0 : microseconds_per_call(way, 1);
+    const auto sample = [&] { return microseconds_per_call(way, calls_per_sample(once / 2)); };
+    by_time.emplace(once == 0 || once > sample_us ? once : std::min(sample(), sample()), way);
+  }
+  for (const auto& [time, way] : by_time) {
+    microseconds_per_call(way, 1);
+    const auto fault = reference.judge(way.output(), false).fault;
+    if (fault.empty()) return way;
+    fmt::print(stderr, "{} is wrong on {} in {:.0f} us: {}\n", contender.name, to_string(problem), time, fault);
+  }
+  return std::nullopt;
+}
+
 Times measure(const std::vector<Contender>& contenders, const Problem& problem, const Device& device) {
-  const Reference reference(problem, dense_call(problem), Inputs::real, false);
+  const auto reference = make_reference(problem, dense_call(problem), Inputs::real, false);
   std::map<std::string, std::pair<Prepared, std::int64_t>> runs;
   for (const Contender& contender : contenders) {
-    const auto prepared = contender.prepare(problem, reference);
+    const auto prepared = best_way(contender, problem, *reference);
     if (!prepared) continue;
-    microseconds_per_call(*prepared, 1);
-    if (const auto fault = reference.judge(prepared->output()).fault; !fault.empty()) {
-      fmt::print(stderr, "{} is wrong on {}: {}\n", contender.name, to_string(problem), fault);
-      continue;
-    }
     const auto calls = [&](std::int64_t sample) {
       return static_cast<std::int64_t>(sample_us / microseconds_per_call(*prepared, sample)) + 1;
     };
@@ -109,7 +134,12 @@ void run(const Workload& workload, const std::string& selector) {
                                                        &handles[index], nullptr, nullptr);
   const auto queue = opencl::create<opencl::Queue>("clCreateCommandQueue", clCreateCommandQueue, context.get(),
                                                    handles[index], cl_command_queue_properties{0});
-  const auto contenders = contenders_for(devices[index], queue.get());
+  auto contenders = contenders_for(devices[index], queue.get());
+  std::erase_if(contenders, [&](const Contender& contender) {
+    return std::ranges::none_of(workload, [&](const WorkloadEntry& entry) {
+      return std::holds_alternative<Gemm>(entry.problem) ? bool{contender.gemm} : bool{contender.conv};
+    });
+  });
 
   fmt::print("{}, driver {}\n\n", devices[index].name, devices[index].driver);
   std::string header = "| GFLOP/s |";
@@ -123,7 +153,8 @@ void run(const Workload& workload, const std::string& selector) {
   std::vector<Times> rows;
   for (const WorkloadEntry& entry : workload) {
     const Times& row = rows.emplace_back(measure(contenders, entry.problem, devices[index]));
-    fmt::print("| `{}` |", to_string(entry.problem));
+    const auto* conv = std::get_if<Conv>(&entry.problem);
+    fmt::print("| {} |", conv != nullptr && !entry.name.empty() ? fmt::format("{} {}", entry.name, pass_names[conv->pass]) : "`" + to_string(entry.problem) + "`");
     for (const Contender& contender : contenders) {
       const auto time = row.find(contender.name);
       fmt::print(" {} |", gflops_text(entry.problem, time == row.end() ? std::nullopt : std::optional(time->second)));

@@ -56,7 +56,7 @@ TEST_F(LibraryTest, TakesBuffersOverUnalignedHostMemory) {
 
 TEST_F(LibraryTest, APlanKeepsItsConfigUntilRefreshed) {
   const Product product(application, deep);
-  GemmPlan plan = library.plan(queue, product.desc);
+  PlanHandle plan = library.plan(queue, product.desc);
   store_split_winner(folder / "db", deep);
   EXPECT_STREQ(plan.info().match, "default");
   EXPECT_EQ(plan.info().scratch_bytes, 0);
@@ -69,7 +69,7 @@ TEST_F(LibraryTest, APlanKeepsItsConfigUntilRefreshed) {
 
 TEST_F(LibraryTest, APlanTakesASmallerBatchAndTheCallersScratch) {
   store_split_winner(folder / "db", deep);
-  const GemmPlan plan = library.plan(queue, Product(application, deep).desc);
+  const PlanHandle plan = library.plan(queue, Product(application, deep).desc);
   Product two(application, "gemm m=20 n=24 k=200 batch=2");
   const auto enough = opencl::create_buffer(application.context.get(), plan.info().scratch_bytes);
   const auto too_small = opencl::create_buffer(application.context.get(), 16);

@@ -4,13 +4,38 @@ namespace clsweep {
 namespace {
 
 // A short side stays short, so that families for skinny shapes are not excused.
-Problem resized(Problem problem, std::int64_t small, std::int64_t large, std::int64_t depth) {
+Gemm resized(Gemm problem, std::int64_t small, std::int64_t large, std::int64_t depth) {
   constexpr std::int64_t short_side = 64;
   problem.m = problem.m <= short_side ? small : large;
   problem.n = problem.n <= short_side ? small : large + alignment_period;
   problem.k = depth;
   problem.batch = 2;
   return problem;
+}
+
+// The same filter over a small image that is not square.
+Conv resized(Conv problem, std::int64_t channels, std::int64_t side) {
+  const bool depthwise = problem.is_depthwise() && problem.groups > 1;
+  problem.n = 3;
+  problem.groups = depthwise ? round_up(channels, 4) : std::min<std::int64_t>(problem.groups, 2);
+  problem.c = problem.groups * (depthwise ? 1 : channels);
+  problem.k = problem.groups * (depthwise ? 1 : channels + alignment_period);
+  for (Direction* d : {&problem.y, &problem.x}) {
+    d->image = std::max<std::int64_t>(d->reach() - d->pad_before - d->pad_after, 1) + side;
+    side += 4;
+  }
+  return problem;
+}
+
+// Each with whether it is to be aligned.
+std::vector<std::pair<Problem, bool>> awkward_problems(const Problem& problem) {
+  if (const auto* conv = std::get_if<Conv>(&problem)) {
+    return {{resized(*conv, 19, 10), false}, {resized(*conv, 24, 11), true}};
+  }
+  const Gemm odd = resized(std::get<Gemm>(problem), 37, 263, 291);
+  Gemm single = odd;
+  single.m = single.n = single.k = single.batch = 1;
+  return {{odd, false}, {single, false}, {resized(std::get<Gemm>(problem), 48, 272, 304), true}};
 }
 
 }  // namespace
@@ -29,15 +54,13 @@ Report check_thoroughly(Worker& worker, const Case& subject, double expected_us)
 }
 
 std::vector<Case> awkward_cases(const Case& subject, const Family& family, const Device& device) {
-  const Problem odd = resized(subject.problem, 37, 263, 291);
-  const Problem ragged = resized(subject.problem, 48, 272, 304);
-  Problem single = odd;
-  single.m = single.n = single.k = single.batch = 1;
-  // The first two share their call, and so their programs.
-  const Call unaligned = padded_call(odd, 3, 2);
-  std::vector<Case> cases{{odd, unaligned, true, subject.family, subject.config},
-                          {single, unaligned, false, subject.family, subject.config},
-                          {ragged, padded_call(ragged, 16, 16), true, subject.family, subject.config}};
+  const auto problems = awkward_problems(subject.problem);
+  // Unaligned ones share the first one's call, and so their programs.
+  const Call unaligned = padded_call(problems.front().first, 3, 2);
+  std::vector<Case> cases;
+  for (const auto& [problem, aligned] : problems) {
+    cases.push_back({problem, aligned ? padded_call(problem, 16, 16) : unaligned, cases.size() != 1, subject.family, subject.config});
+  }
   std::erase_if(cases, [&](const Case& awkward) {
     try {
       return programs_of(awkward, family, device).empty();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,7 +10,7 @@
 namespace clsweep {
 
 // Real inputs are random in [-1, 1) and show a loss of precision. Small integers have exact sums,
-// so they show one dropped term however long K is.
+// so they show one dropped term however long a sum is.
 enum class Inputs : std::uint8_t { real, integer };
 
 struct Verdict {
@@ -17,14 +18,13 @@ struct Verdict {
   std::string fault;  // empty if the output is right
 };
 
-// Seeded inputs for one call, and the output that double precision gives for them.
-//
-// Each row of A is a copy of one of 64 random rows, and each column of B likewise. So C has at most
-// 64 x 64 distinct values, and every element of the largest product can be checked.
+// Seeded inputs for one call, and the output that double precision gives for them. Large inputs are
+// put together at random from a few rows or planes, so every element of any output can be checked.
 class Reference {
  public:
-  // C is read, with a beta other than 0, only if the call `accumulates`.
-  Reference(const Problem& problem, const Call& call, Inputs inputs, bool accumulates);
+  Reference(const Reference&) = delete;
+  Reference& operator=(const Reference&) = delete;
+  virtual ~Reference() = default;
 
   [[nodiscard]] double alpha() const { return alpha_; }
   [[nodiscard]] double beta() const { return beta_; }
@@ -32,33 +32,56 @@ class Reference {
   [[nodiscard]] std::byte poison() const;
 
   // A tensor's buffer before the call, up to its last element.
-  [[nodiscard]] std::vector<std::byte> contents(Role role) const;
+  [[nodiscard]] virtual std::vector<std::byte> contents(Role role) const = 0;
 
-  // Judges C's buffer after the call, with the gaps in it and whatever follows it.
-  [[nodiscard]] Verdict judge(std::span<const std::byte> output) const;
+  // Judges C's buffer after the call, with the gaps in it and whatever follows it. See
+  // Family::sums_directly().
+  [[nodiscard]] virtual Verdict judge(std::span<const std::byte> output, bool summed_directly) const = 0;
 
- private:
+ protected:
   struct Expected {
     double value;
     double tolerance;
   };
 
-  // Which of the random rows a row of A, or a column of B, copies.
-  [[nodiscard]] std::vector<std::uint8_t> patterns(Role role, std::int64_t matrix) const;
-  [[nodiscard]] std::vector<std::uint8_t> patterns_in_use(Role role) const;
-  [[nodiscard]] double input(Role role, std::uint64_t pattern, std::uint64_t place) const;
-  void fill_operand(Role role, std::byte* first) const;
-  void compute_expected();
-  [[nodiscard]] Expected finish(double sum, double squares, int row_pattern,
-                                int column_pattern) const;
+  struct Arithmetic {
+    Type input;
+    Type output;
+    Activation activation;
+    std::int64_t terms;
+  };
 
-  Problem given_;
-  Problem problem_;  // row-major
-  Call call_;
+  Reference(const Arithmetic& arithmetic, Inputs inputs, bool accumulates);
+
+  [[nodiscard]] double input(Role role, std::uint64_t pattern, std::uint64_t place) const;
+  // The root of the mean square of one product.
+  [[nodiscard]] double typical_term() const;
+  // How far a sum may be off, given the root of the sum of its terms' squares.
+  [[nodiscard]] double error_of_direct_sum(double sum, double root_squares) const;
+  [[nodiscard]] Expected finish(double sum, double sum_error, double old, double bias) const;
+
+  // Says where `gap` was written to, if it was. It starts `first` elements from C's first.
+  [[nodiscard]] std::string stray_write(std::span<const std::byte> gap, std::int64_t first) const;
+  static bool accepts(const Expected& expected, double value, Verdict& verdict) {
+    const double error = value == expected.value ? 0 : std::abs(value - expected.value);
+    if (error > verdict.max_error) verdict.max_error = error;
+    return error <= expected.tolerance;
+  }
+  static std::string mismatch(const std::string& element, double value, const Expected& expected);
+
+ private:
+  Arithmetic arithmetic_;
   Inputs inputs_;
   double alpha_ = 1;
   double beta_ = 0;
-  std::vector<Expected> expected_;
 };
+
+// C is read, with a beta other than 0, only if the call `accumulates`.
+std::unique_ptr<Reference> make_reference(const Problem& problem, const Call& call, Inputs inputs, bool accumulates);
+std::unique_ptr<Reference> make_gemm_reference(const Gemm& problem, const Call& call, Inputs inputs, bool accumulates);
+std::unique_ptr<Reference> make_conv_reference(const Conv& problem, const Call& call, Inputs inputs, bool accumulates);
+
+// Random bits that depend on nothing but the arguments.
+std::uint64_t scramble(Role role, std::uint64_t a, std::uint64_t b);
 
 }  // namespace clsweep

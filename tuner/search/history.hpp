@@ -17,6 +17,7 @@ struct Observation {
 struct History {
   const Space* space;
   std::vector<Observation> observations;
+  std::vector<Point> suggested;  // defaults, and winners from elsewhere
   std::set<Point> pending;  // proposed, and not yet observed
   std::set<Point> seen;     // either
 

@@ -12,16 +12,15 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-double tunable(const char* name, double fallback) { const char* v = getenv(name); return v ? atof(v) : fallback; }
 // The cost of a fit grows with the cube of this.
 constexpr std::size_t max_observations = 200;
 constexpr std::size_t refit_interval = 10;
-const int fit_steps = tunable("STEPS", 12);
-const double fit_rate = tunable("RATE", 0.25);
-const double prior_variance = tunable("PV", 1.5);
-const double prior_weight = tunable("PW", 0.5);
-const double prior_noise = tunable("PN", 0.01);
-const double clip_at = tunable("CLIP", 0.5);
+constexpr int fit_steps = 12;
+constexpr double fit_rate = 0.5;
+// What is expected before any fit. The weights are for all parameters together.
+constexpr std::array prior_weights{0.375, 0.125, 1.5};
+constexpr double prior_noise = 0.01;
+constexpr double prior_variance = 3;
 
 double position(int value) { return std::copysign(std::log2(std::max(std::abs(value) * 2.0, 1.0)), value); }
 
@@ -44,14 +43,14 @@ std::vector<Observation> most_telling(std::vector<Observation> all) {
   return all;
 }
 
-// Clipped at the median, since how slow the slow configs are is of no interest; then standardised.
+// The slowest are clipped, since just how slow they are is of no interest; then standardised.
 VectorXd targets_of(const std::vector<Observation>& observations) {
   std::vector<double> times;
   for (const Observation& observation : observations) {
     if (observation.time) times.push_back(log_time(observation));
   }
   std::ranges::sort(times);
-  const double ceiling = times.empty() ? 0 : times[times.size() * clip_at];
+  const double ceiling = times.empty() ? 0 : times[times.size() * 7 / 10];
   VectorXd y = VectorXd::NullaryExpr(std::ssize(observations), [&](Index i) {
     return std::min(log_time(observations[i]), ceiling);
   });
@@ -70,8 +69,9 @@ Model::Model(const Space& space) : space_(&space) {
     distances_.push_back(between_values(values, std::not_equal_to()));
     distances_.push_back(between_values(values, [](int a, int b) { return is_power_of_two(a) != is_power_of_two(b); }));
   }
-  prior_ = VectorXd::Constant(std::ssize(distances_) + 1, std::log(prior_weight / std::max(varying, 1.0)));
-  for (Index i = 0; i + 1 < prior_.size(); ++i) prior_[i] += std::log(tunable(i%3==0?"W0":i%3==1?"W1":"W2",1));
+  prior_ = VectorXd::NullaryExpr(std::ssize(distances_) + 1, [&](Index i) {
+    return std::log(prior_weights.at(i % kinds_of_distance) / std::max(varying, 1.0));
+  });
   prior_[prior_.size() - 1] = std::log(prior_noise);
   log_weights_ = prior_;
 }
@@ -129,7 +129,7 @@ void Model::fit_weights(const Positions& x, const VectorXd& y) {
   for (int step = 0; step < fit_steps; ++step) {
     const VectorXd gradient = likelihood_gradient(x, y) - (log_weights_ - prior_) / prior_variance;
     squares += gradient.array().square();
-    log_weights_.array() += 2 * fit_rate * gradient.array() / squares.sqrt();
+    log_weights_.array() += fit_rate * gradient.array() / squares.sqrt();
   }
 }
 

@@ -8,14 +8,14 @@
 namespace clsweep {
 namespace {
 
-double tunable(const char* name, double fallback) { const char* v = getenv(name); return v ? atof(v) : fallback; }
-const std::size_t observations_before_model = tunable("INIT", 8);
-const std::size_t leaders = tunable("LEAD", 5);
-const int random_candidates = tunable("RC", 100);
-const int mutated_candidates = tunable("MC", 200);
-const int climbs = tunable("CLIMB", 2);
-
-const int first_guesses = tunable("FG", 1);
+// The model starts after this many observations; sooner if some were of suggested points.
+constexpr std::size_t cold_start = 12;
+constexpr std::size_t warm_start = 4;
+constexpr int draws_for_a_guess = 6;
+constexpr std::size_t leaders = 5;
+constexpr int random_candidates = 100;
+constexpr int mutated_candidates = 200;
+constexpr int climbs = 2;
 
 auto roundness(const Point& point) { return std::ranges::count_if(point, is_power_of_two); }
 
@@ -80,7 +80,7 @@ class ModelStrategy final : public Strategy {
   explicit ModelStrategy(const Space& space) : model_(space) {}
 
   std::optional<Point> next(const History& history, std::mt19937_64& random) override {
-    if (history.observations.size() >= observations_before_model) {
+    if (history.observations.size() >= (history.suggested.empty() ? cold_start : warm_start)) {
       Candidates candidates(history, true);
       // Sampling a constrained space is slow, so a reservoir is renewed little by little.
       for (int i = 0; i < (reservoir_.empty() ? random_candidates : random_candidates / 8); ++i) {
@@ -92,13 +92,7 @@ class ModelStrategy final : public Strategy {
       for (const Point& point : reservoir_) candidates.add(point);
       if (auto point = most_promising(history, candidates, random)) return point;
     }
-    // Hardware comes in powers of two, so with nothing else to go by they are the better guess.
-    auto point = fallback_->next(history, random);
-    for (int i = 1; point && i < first_guesses; ++i) {
-      auto other = history.space->sample(random);
-      if (other && history.is_open(*other) && roundness(*other) > roundness(*point)) point = std::move(other);
-    }
-    return point;
+    return guess(history, random);
   }
 
   std::optional<Point> next_without_build(const History& history, std::mt19937_64& random) override {
@@ -107,6 +101,21 @@ class ModelStrategy final : public Strategy {
   }
 
  private:
+  std::optional<Point> guess(const History& history, std::mt19937_64& random) {
+    Candidates nearby(history, true);
+    for (int i = 0; i < mutated_candidates && !history.suggested.empty(); ++i) {
+      nearby.add_mutation(history.suggested[random() % history.suggested.size()], random);
+      if (auto points = nearby.take(); !points.empty()) return points.front();
+    }
+    // Hardware comes in powers of two, so with nothing else to go by they are the better guess.
+    auto point = fallback_->next(history, random);
+    for (int i = 1; point && i < draws_for_a_guess; ++i) {
+      auto other = history.space->sample(random);
+      if (other && history.is_open(*other) && roundness(*other) > roundness(*point)) point = std::move(other);
+    }
+    return point;
+  }
+
   std::optional<Point> most_promising(const History& history, Candidates& candidates,
                                       std::mt19937_64& random) {
     const auto best = fastest(history, leaders);

@@ -15,7 +15,13 @@ Search::Search(const std::vector<const Space*>& spaces, StrategyKind kind, std::
 }
 
 void Search::suggest(const Candidate& candidate, bool urgent) {
+  arms_[candidate.space].history.suggested.push_back(candidate.point);
   suggestions_.insert(urgent ? suggestions_.begin() : suggestions_.end(), candidate);
+}
+
+void Search::open_with(const Candidate& candidate) {
+  arms_[candidate.space].history.suggested.push_back(candidate.point);
+  arms_[candidate.space].opening = candidate.point;
 }
 
 // How much of the effort each space deserves. One that has shown less than the leader's speed gets

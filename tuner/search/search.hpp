@@ -23,7 +23,7 @@ class Search {
   // Suggestions are proposed first, in their order or, if urgent, at once.
   void suggest(const Candidate& candidate, bool urgent = false);
   // The first point to try when its space gets a turn.
-  void open_with(const Candidate& candidate) { arms_[candidate.space].opening = candidate.point; }
+  void open_with(const Candidate& candidate);
 
   // Nothing once every space is exhausted.
   std::optional<Candidate> propose();

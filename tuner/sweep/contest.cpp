@@ -30,7 +30,7 @@ Contest::Contest(WorkloadEntry entry, const Device& device, const Families& fami
   for (const auto& [family, offer] : offers_) {
     const auto candidate = candidate_for(family->name(), offer.default_config);
     if (!candidate) continue;
-    if (!options.only.empty() && !options.only.contains(family->name())) {
+    if (!options.only.empty() && std::ranges::none_of(options.only, [&name = family->name()](const auto& wanted) { return goes_by(name, wanted); })) {
       search_.close(candidate->space);
       continue;
     }

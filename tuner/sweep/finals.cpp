@@ -74,7 +74,7 @@ double finals_seconds(const std::list<Contest>& contests, const Builder& builder
     // Checks cost a few calls, and a few passes over C on the host.
     const Problem& problem = contest.entry().problem;
     total += (planned_rounds + 2) * round_seconds(contest) + 0.1 +
-             2e-8 * flops(problem) / static_cast<double>(problem.k);
+             2e-8 * tensor(problem, Role::c).elements();
     builds += awkward_builds;
   }
   return total + (std::ceil(builds / builder.jobs()) + 1) * builder.typical_seconds();

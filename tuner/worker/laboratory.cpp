@@ -13,6 +13,12 @@ namespace {
 constexpr double harmless_flops = 1 << 24;
 constexpr double long_call_us = 20'000;
 
+const Family& family_of(const Case& subject) {
+  const Family* family = find_family(built_in_families(), subject.family);
+  if (family == nullptr) throw Declined("there is no family " + subject.family);
+  return *family;
+}
+
 // The problem, then ever smaller ones.
 std::vector<Problem> ladder_of(const Problem& problem) {
   std::vector<Problem> ladder{problem};
@@ -79,9 +85,7 @@ Testbed& Laboratory::testbed_for(const Case& subject, Inputs inputs) {
 
 Executable Laboratory::built(const Case& subject, const Problem& problem) {
   enter(Stage::building);
-  const Family* family = find_family(built_in_families(), subject.family);
-  if (family == nullptr) throw Declined("there is no family " + subject.family);
-  return {family->plan(problem, subject.call, device_, subject.config), programs_};
+  return {family_of(subject).plan(problem, subject.call, device_, subject.config), programs_};
 }
 
 // Some drivers compile at the first enqueue. So that one is never timed, and its errors are the
@@ -187,7 +191,7 @@ Report Laboratory::check(const Request& request) {
     testbed.reset_output();
     launch_first(executable, bindings, request.expected_us);
     enter(Stage::preparing);
-    const auto [verdict, bits] = testbed.judge_output();
+    const auto [verdict, bits] = testbed.judge_output(family_of(request.subject).sums_directly());
     if (call == 0) first_bits = bits;
     report.max_error = std::max(report.max_error, verdict.max_error);
     report.message = verdict.fault.empty() ? testbed.breached_guard() : verdict.fault;

@@ -35,7 +35,8 @@ std::string to_string(const Report& report) {
 
 std::int64_t testbed_allowance(const Device& device) {
   constexpr std::int64_t gibibyte = 1 << 30;
-  return std::min(device.global_memory_bytes / 4, (device.shares_host() ? 2 : 8) * gibibyte);
+  const std::int64_t share = device.global_memory_bytes / 3;
+  return device.shares_host() ? std::min(share, 2 * gibibyte) : share;
 }
 
 std::int64_t testbed_bytes(const Case& subject) {

@@ -18,9 +18,9 @@ Testbed::Testbed(cl_context context, cl_command_queue queue, const Case& subject
       queue_(queue),
       subject_(subject),
       inputs_(inputs),
-      reference_(subject.problem, subject.call, inputs, subject.accumulates) {
-  bindings_.alpha = reference_.alpha();
-  bindings_.beta = reference_.beta();
+      reference_(make_reference(subject.problem, subject.call, inputs, subject.accumulates)) {
+  bindings_.alpha = reference_->alpha();
+  bindings_.beta = reference_->beta();
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(subject.problem, role);
     if (shape.count == 0) continue;
@@ -47,14 +47,14 @@ void Testbed::allocate(Role role, std::int64_t bytes) {
 
 void Testbed::poison(Role role, std::int64_t from, std::int64_t bytes) {
   std::array<std::byte, 4> pattern{};
-  pattern.fill(reference_.poison());
+  pattern.fill(reference_->poison());
   opencl::check(clEnqueueFillBuffer(queue_, bindings_[role], pattern.data(), pattern.size(), from,
                                     bytes, 0, nullptr, nullptr),
                 "clEnqueueFillBuffer");
 }
 
 void Testbed::upload(Role role) {
-  const auto contents = reference_.contents(role);
+  const auto contents = reference_->contents(role);
   opencl::check(clEnqueueWriteBuffer(queue_, bindings_[role], CL_TRUE, guard_bytes, contents.size(),
                                      contents.data(), 0, nullptr, nullptr),
                 "clEnqueueWriteBuffer");
@@ -87,19 +87,19 @@ void Testbed::reset_output() {
   }
 }
 
-std::pair<Verdict, std::string> Testbed::judge_output() {
+std::pair<Verdict, std::string> Testbed::judge_output(bool summed_directly) {
   // Kept between checks, since touching fresh pages costs more than the check itself.
   static std::vector<std::byte> room;
   const std::size_t size = buffers_[Role::c].second - guard_bytes;
   if (room.size() < size) room.resize(size);
   const std::span output(room.data(), size);
   read(Role::c, guard_bytes, output, true);
-  return {reference_.judge(output), hash_of({reinterpret_cast<const char*>(room.data()), size})};
+  return {reference_->judge(output, summed_directly), hash_of({reinterpret_cast<const char*>(room.data()), size})};
 }
 
 std::string Testbed::breached_guard() {
   // Before and after each buffer in turn.
-  std::vector<std::byte> bands(2 * role_names.all.size() * guard_bytes, reference_.poison());
+  std::vector<std::byte> bands(2 * role_names.all.size() * guard_bytes, reference_->poison());
   for (const auto& [role, buffer] : buffers_) {
     const auto pair = std::span(bands).subspan(2 * static_cast<std::size_t>(role) * guard_bytes);
     const bool scratch = role == Role::scratch;
@@ -108,7 +108,7 @@ std::string Testbed::breached_guard() {
          pair.subspan(guard_bytes, guard_bytes), false);
   }
   opencl::check(clFinish(queue_), "clFinish");
-  const auto stray = std::ranges::find_if(bands, [&](auto byte) { return byte != reference_.poison(); });
+  const auto stray = std::ranges::find_if(bands, [&](auto byte) { return byte != reference_->poison(); });
   if (stray == bands.end()) return "";
   const auto band = (stray - bands.begin()) / guard_bytes;
   return fmt::format("it wrote {} {}", band % 2 == 0 ? "before the start of" : "past the end of",

@@ -19,7 +19,7 @@ class Testbed {
   // Gives C its starting contents, and poisons the scratch memory.
   void reset_output();
   // The verdict on C, and a hash of its bits.
-  std::pair<Verdict, std::string> judge_output();
+  std::pair<Verdict, std::string> judge_output(bool summed_directly);
   // Says which guard band was written to, or is empty.
   std::string breached_guard();
 
@@ -33,7 +33,7 @@ class Testbed {
   cl_command_queue queue_;
   Case subject_;
   Inputs inputs_;
-  Reference reference_;
+  std::unique_ptr<Reference> reference_;
   std::map<Role, std::pair<opencl::Buffer, std::int64_t>> buffers_;  // with their sizes
   Bindings bindings_;
   std::int64_t scratch_bytes_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "kernels/notation.hpp"
@@ -11,14 +12,19 @@ using Workload = std::vector<WorkloadEntry>;
 struct BuiltInWorkload {
   std::string_view name;
   std::string_view description;
+  std::int64_t default_batch;
+  Workload (*layers)(std::int64_t batch);  // null for one that is a file in this folder
 };
 
-inline constexpr auto built_in_workloads = std::to_array<BuiltInWorkload>({
-    {"gemm", "square, skinny, odd and batched products from benchmarks and transformers"},
-});
+std::span<const BuiltInWorkload> built_in_workloads();
 
 // A built-in workload by its name, or else a file. Errors name the file, the line and the key.
-Workload load_workload(const std::string& name_or_path);
+// `batch` replaces a network's own, and the n of a file's convolutions.
+Workload load_workload(const std::string& name_or_path, std::optional<std::int64_t> batch = std::nullopt);
+
+// Sets the n of each convolution.
+Workload with_batch(Workload workload, std::optional<std::int64_t> batch);
+Workload with_backward_passes(const Workload& workload);
 
 // One problem a line, and comments after "#".
 Workload parse_workload(const std::string& text, const std::string& source);

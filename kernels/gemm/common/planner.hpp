@@ -1,85 +1,92 @@
 #pragma once
 
-#include <optional>
-
-#include "kernels/family.hpp"
+#include "kernels/launches.hpp"
 
 namespace clsweep::gemm {
 
-// A or B as a kernel sees it: `size` rows of k elements. See product.cl.
+// A or B as a kernel sees it. See product.cl.
 struct Operand {
-  Role buffer;
-  Placement place;
-  std::int64_t size;
   bool k_major;
-  bool buffer_aligned;
+  bool whole_quads;        // aligned ones, along its contiguous direction
+  std::int64_t alignment;  // every line starts at a multiple of this many elements
 
-  // Whether all its lines start at a multiple of this many elements.
-  [[nodiscard]] bool aligned_to(std::int64_t elements) const;
+  [[nodiscard]] bool aligned_to(std::int64_t elements) const { return alignment % elements == 0; }
 };
 
 // The orientation in which a kernel wants an operand copied, or nothing to leave it where it is.
 enum class Packing : std::uint8_t { none, k_major, row_contiguous };
 
-// A family's main kernel. The arguments of product.cl come before its own.
+// A core's kernel. The arguments of product.cl come before its own.
 struct MainKernel {
   std::string name;
   std::int64_t groups;
   std::int64_t group_size;
-  std::vector<Argument> arguments;
+  KernelArguments arguments;
   std::string options;
   bool needs_sm90a = false;
 };
 
-// Builds the plan that all GEMM families share: an optional copy of the operands, the family's own
-// kernel, and a reduction if K was split.
+// Builds the plan that all cores share: any copies of the operands, the core's own kernel, and a
+// reduction if K was split. Subclasses say where the operands lie.
 class Planner {
  public:
-  Planner(const Problem& problem, const Call& call, const Device& device);
+  Planner(const Planner&) = delete;
+  Planner& operator=(const Planner&) = delete;
+  virtual ~Planner() = default;
 
-  [[nodiscard]] const Problem& problem() const { return problem_; }  // row-major
-  [[nodiscard]] const Operand& a() const { return a_; }
-  [[nodiscard]] const Operand& b() const { return b_; }
-  // Whether it can be read in aligned quads along its contiguous direction.
-  [[nodiscard]] bool has_whole_quads(const Operand& operand) const;
+  [[nodiscard]] const Gemm& problem() const { return problem_; }  // row-major
+  [[nodiscard]] const Device& device() const { return device_; }
+  [[nodiscard]] virtual Operand a() const = 0;
+  [[nodiscard]] virtual Operand b() const = 0;
 
-  void pack(Packing a, Packing b);
+  virtual void pack(Packing a, Packing b) = 0;
   // Into at most `parts`, each a multiple of `step` deep.
   void split_k(std::int64_t parts, std::int64_t step);
   void visit_in_bands(int tile_rows) { band_ = tile_rows; }
-  void fix_leading_dimensions() { fixed_lds_ = true; }
+  void fix_geometry() { fixed_ = true; }
   std::int64_t reserve_scratch(std::int64_t bytes) { return plan_.reserve_scratch(bytes); }
 
-  void define(std::string_view name, std::string_view value);
-  void define(std::string_view name, std::int64_t value);
+  void define(std::string_view name, const auto& value) { definitions_ += definition(name, value); }
   void define(const Config& config, std::initializer_list<const char*> names);
 
   // Counts every matrix of the batch and every part of K.
   [[nodiscard]] std::int64_t tiles(std::int64_t tile_m, std::int64_t tile_n) const;
 
-  Plan finish(const std::string& source, const MainKernel& kernel);
+  Plan finish(const MainKernel& kernel, const Files& files, const Files& reduction_files) &&;
+
+ protected:
+  // What tells a kernel where its tensors lie.
+  struct Addressing {
+    KernelArguments a, b, c;  // buffers and offsets
+    KernelArguments geometry;
+    std::string definitions;
+    bool c_aligned;
+  };
+
+  // `start` holds any launches that come first.
+  Planner(const Gemm& problem, const Device& device, std::array<Scalar, 2> scalars, Plan start);
+
+  // If `parts` is given, the kernel writes those matrices of the scratch buffer, and not C.
+  [[nodiscard]] virtual Addressing addressing(const std::optional<Placement>& parts, bool fixed) const = 0;
+  void add_launch(Launch launch) { plan_.launches.push_back(std::move(launch)); }
 
  private:
-  std::int64_t add_copy(Operand& operand, Packing packing, std::vector<Argument>& arguments);
-  [[nodiscard]] std::string output_definitions(bool partial) const;
-  [[nodiscard]] std::vector<Argument> bias_arguments() const;
-  [[nodiscard]] Launch reduction(const Placement& parts) const;
+  [[nodiscard]] KernelArguments arguments_for(const Addressing& addressing) const;
+  [[nodiscard]] std::string definitions_for(const Addressing& addressing, bool partial) const;
+  [[nodiscard]] Launch reduction(const Placement& parts, const Files& files) const;
 
-  Problem problem_;
-  Call call_;
-  std::int64_t helper_group_size_;
-  Operand a_;
-  Operand b_;
-  std::int64_t split_depth_;
-  std::int64_t splits_ = 1;
-  bool partial_ = false;
-  int band_ = 1;
-  bool fixed_lds_ = false;
-  std::string definitions_;
+  Gemm problem_;
+  const Device& device_;
+  std::array<Scalar, 2> scalars_;
   Plan plan_;
+  std::int64_t wanted_parts_ = 1;
+  std::int64_t split_depth_;
+  int band_ = 1;
+  bool fixed_ = false;
+  std::string definitions_;
 };
 
-// The files of a family's program: those that all share, then its own.
-std::vector<std::string_view> with_common_files(std::initializer_list<std::string_view> own);
+// The largest power of two, up to alignment_period, that divides all of these.
+std::int64_t common_alignment(std::initializer_list<std::int64_t> values);
 
 }  // namespace clsweep::gemm

@@ -6,34 +6,21 @@
 // Parameters  A_K_MAJOR, B_K_MAJOR
 //             A_ALIGNED, B_ALIGNED  quads along the contiguous direction are aligned, and lie
 //                                   wholly inside the operand
-//             FIXED_LDA, FIXED_LDB  a leading dimension that is compiled in, or 0
-
-typedef struct {
-  global const in_t* data;
-  int size, ld, stride;
-  bool k_major, aligned;
-} Operand;
 
 typedef struct {
   Operand a, b;
   Output c;
-  int c_stride, k, batch;
+  int k, batch;
   int split_depth;  // K is summed in parts of this depth, each into a matrix of its own
   int band;         // tiles are visited down bands of this many tile rows, to reuse the cache
 } Product;
 
-#define PRODUCT_PARAMETERS                                                                      \
-  int m, int n, int k, int batch, int split_depth, int band, scalar_t alpha, scalar_t beta,     \
-      global const in_t *restrict a_data, long a_offset, int lda, int a_stride,                 \
-      global const in_t *restrict b_data, long b_offset, int ldb, int b_stride,                 \
-      global out_t *restrict c_data, long c_offset, int ldc, int c_stride,                      \
-      global const bias_t *restrict bias, long bias_offset
+#define PRODUCT_PARAMETERS \
+  int m, int n, int k, int batch, int split_depth, int band, scalar_t alpha, scalar_t beta, \
+      global const in_t *restrict a_data, long a_offset, global const in_t *restrict b_data, long b_offset, \
+      global out_t *restrict c_data, long c_offset, global const bias_t *restrict bias, long bias_offset, GEOMETRY_PARAMETERS
 
-#define PRODUCT_FROM_PARAMETERS                                                             \
-  {{a_data + a_offset, m, FIXED_LDA ? FIXED_LDA : lda, a_stride, A_K_MAJOR, A_ALIGNED},     \
-   {b_data + b_offset, n, FIXED_LDB ? FIXED_LDB : ldb, b_stride, B_K_MAJOR, B_ALIGNED},     \
-   {c_data + c_offset, m, n, ldc, alpha, beta, bias + bias_offset},                         \
-   c_stride, k, batch, split_depth, band}
+#define PRODUCT_FROM_PARAMETERS {OPERAND_A, OPERAND_B, OUTPUT_C, k, batch, split_depth, band}
 
 // One tile of one matrix of C, and the part of K that is summed into it.
 typedef struct {
@@ -42,15 +29,6 @@ typedef struct {
   int row, column, depth;
   int matrix, first_k;
 } Tile;
-
-INLINE int index_in(Operand from, int row, int k) {
-  return from.k_major ? row * from.ld + k : k * from.ld + row;
-}
-
-INLINE Operand part_of(Operand whole, int matrix, int first_k) {
-  whole.data += matrix * whole.stride + index_in(whole, 0, first_k);
-  return whole;
-}
 
 INLINE int tile_count(Product p, int tile_m, int tile_n) {
   const int splits = PARTIAL ? ceil_div(p.k, p.split_depth) : 1;
@@ -72,33 +50,31 @@ INLINE Tile tile_at(Product p, uint index, int tile_m, int tile_n) {
   tile.depth = min(p.split_depth, p.k - tile.first_k);
   tile.a = part_of(p.a, tile.matrix, tile.first_k);
   tile.b = part_of(p.b, tile.matrix, tile.first_k);
-  tile.c = p.c;
-  tile.c.data += output * p.c_stride;
+  tile.c = matrix_of(p.c, output);
   return tile;
 }
 
 // Rows past an operand's edge are read as its last ones; their sums are never stored.
 INLINE int nearest_row(Operand from, int row) { return min((uint)row, (uint)from.size - 1); }
 
+// One element, or a whole aligned vector that starts with it.
+#define LOAD(type, from, row, k) \
+  (is_stored(from, row, k) ? *(global const type*)((from).data + index_in(from, row, k)) : (type)0)
+
+INLINE in_t load_stored(Operand from, int row, int k) { return LOAD(in_t, from, nearest_row(from, row), k); }
+INLINE sum_t load_element(Operand from, int row, int k) { return widen(load_stored(from, row, k)); }
+
 // Rows `row` to `row` + 3, at one k. `row` is a multiple of 4.
 INLINE in4 load_across_rows(Operand from, int row, int k) {
   if (!from.k_major && from.aligned) {
     const int first = min((uint)row, ((uint)from.size - 1) & ~3u);
-    return *(global const in4*)(from.data + index_in(from, first, k));
+    return LOAD(in4, from, first, k);
   }
-  return (in4)(from.data[index_in(from, nearest_row(from, row), k)],
-               from.data[index_in(from, nearest_row(from, row + 1), k)],
-               from.data[index_in(from, nearest_row(from, row + 2), k)],
-               from.data[index_in(from, nearest_row(from, row + 3), k)]);
+  return (in4)(load_stored(from, row, k), load_stored(from, row + 1, k), load_stored(from, row + 2, k), load_stored(from, row + 3, k));
 }
 
 // One row, from k to k + 3. `k` is a multiple of 4.
 INLINE in4 load_along_k(Operand from, int row, int k) {
-  global const in_t* first = from.data + index_in(from, nearest_row(from, row), k);
-  if (from.k_major) return from.aligned ? *(global const in4*)first : vload4(0, first);
-  return (in4)(first[0], first[from.ld], first[2 * from.ld], first[3 * from.ld]);
-}
-
-INLINE sum_t load_element(Operand from, int row, int k) {
-  return widen(from.data[index_in(from, nearest_row(from, row), k)]);
+  if (from.k_major && from.aligned) return LOAD(in4, from, nearest_row(from, row), k);
+  return (in4)(load_stored(from, row, k), load_stored(from, row, k + 1), load_stored(from, row, k + 2), load_stored(from, row, k + 3));
 }

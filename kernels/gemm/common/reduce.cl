@@ -1,22 +1,28 @@
 // Adds up the parts of a split sum and writes C. The order is fixed, so every call gives the same
-// bits. A work-item owns one quad.
+// bits. LANES work-items share one quad.
 //
-// Layout  parts is [split][batch][m][quads of a row]
+// Layout      A's buffer holds the parts, as [split][batch][m][quads of a row]
+// Parameters  LANES, GROUP_SIZE
 
-kernel void reduce(int m, int n, int batch, int splits, scalar_t alpha, scalar_t beta,
-                   global const sum4* restrict parts, long parts_offset,
-                   global out_t* restrict c_data, long c_offset, int ldc, int c_stride,
-                   global const bias_t* restrict bias, long bias_offset) {
+#define QUADS (GROUP_SIZE / LANES)
+
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void reduce(PRODUCT_PARAMETERS) {
+  local sum4 shares[LANES > 1 ? GROUP_SIZE : 1];
+  const Output c = OUTPUT_C;
   const uint quads_across = ceil_div(n, 4), quads = quads_across * m * batch;
-  const uint quad = get_global_id(0), line = quad / quads_across;
-  if (quad >= quads) return;
+  const uint item = get_local_id(0), lane = item / QUADS;
+  const uint quad = get_group_id(0) * QUADS + item % QUADS, line = quad / quads_across;
+  global const sum4* parts = (global const sum4*)a_data + a_offset / 4 + min(quad, quads - 1);
 
-  parts += parts_offset + quad;
   sum4 sums = 0;
+  const int splits = ceil_div(k, split_depth);
   UNROLL_BY(8)
-  for (int split = 0; split < splits; ++split) sums += parts[split * quads];
-
-  const Output c = {c_data + c_offset + line / m * c_stride, m, n, ldc, alpha, beta,
-                    bias + bias_offset};
-  store_quad(c, line % m, quad % quads_across * 4, sums, false);
+  for (int split = lane; split < splits; split += LANES) sums += parts[split * quads];
+  if (LANES > 1) {
+    shares[item] = sums;
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  if (lane > 0 || quad >= quads) return;
+  for (int other = 1; other < LANES; ++other) sums += shares[item + other * QUADS];
+  store_quad(matrix_of(c, line / m), line % m, quad % quads_across * 4, sums, false);
 }

@@ -3,11 +3,11 @@
 namespace clsweep::gemm {
 namespace {
 
-constexpr std::initializer_list<int> split_values{1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 64, 128};
+constexpr std::initializer_list<int> split_values{1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024};
 
 }  // namespace
 
-void add_split_k(Space& space, const Problem& problem, const Device& device, const Formula& tile_m,
+void add_split_k(Space& space, const Gemm& problem, const Device& device, const Formula& tile_m,
                  const Formula& tile_n, const Formula& step) {
   const auto split = space.launch_parameter("SPLIT_K", split_values);
   const auto tiles = ceil_div(problem.m, tile_m) * ceil_div(problem.n, tile_n) * problem.batch;
@@ -16,7 +16,7 @@ void add_split_k(Space& space, const Problem& problem, const Device& device, con
   space.prefer("each part of K takes two steps", split == 1 || split * step * 2 <= problem.k);
 }
 
-int default_split_k(const Problem& problem, const Device& device, std::int64_t tile_m,
+int default_split_k(const Gemm& problem, const Device& device, std::int64_t tile_m,
                     std::int64_t tile_n, std::int64_t groups_per_unit) {
   // A second launch costs about as much as this depth of K.
   constexpr std::int64_t min_depth = 128;
@@ -26,12 +26,12 @@ int default_split_k(const Problem& problem, const Device& device, std::int64_t t
       split_values, std::min(groups_per_unit * device.compute_units / tiles, problem.k / min_depth));
 }
 
-void add_band(Space& space, const Problem& problem, const Formula& tile_m) {
+void add_band(Space& space, const Gemm& problem, const Formula& tile_m) {
   const auto band = space.launch_parameter("BAND", {1, 4, 8, 16});
   space.prefer("a band is no taller than C", band == 1 || band <= ceil_div(problem.m, tile_m));
 }
 
-int default_band(const Problem& problem, std::int64_t tile_m) {
+int default_band(const Gemm& problem, std::int64_t tile_m) {
   return largest_within({1, 4, 8}, ceil_div(problem.m, tile_m));
 }
 
@@ -40,7 +40,7 @@ void prefer_filled_tiles(Space& space, const Formula& tile, std::int64_t size,
   space.prefer("a tile is at least half full", tile <= std::max(2 * size - 1, smallest));
 }
 
-void add_dot(Space& space, const Problem& problem, const Device& device) {
+void add_dot(Space& space, const Gemm& problem, const Device& device) {
   std::vector<int> instructions{0};
   if (problem.type == Type::i8) {
     if (device.has("cl_khr_integer_dot_product")) instructions.push_back(1);

@@ -38,8 +38,8 @@ INLINE Strip strip_at(Operand a, int first_row, int row, local const sum_t* bloc
   UNROLL
   for (int i = 0; i < ROWS; ++i) {
 #if PACK_A
-    strip.rows[i] = block + row * pitch + (A_K_MAJOR ? i * pitch : i);
-    strip.step = A_K_MAJOR ? 1 : ROWS;
+    strip.rows[i] = block + row * pitch + (BLOCK_K_MAJOR ? i * pitch : i);
+    strip.step = BLOCK_K_MAJOR ? 1 : ROWS;
 #else
     strip.rows[i] = a.data + index_in(a, nearest_row(a, first_row + row + i), 0);
     strip.step = A_K_MAJOR ? 1 : a.ld;
@@ -50,11 +50,15 @@ INLINE Strip strip_at(Operand a, int first_row, int row, local const sum_t* bloc
 
 // The first strips each take LINE columns of the panel that starts at `column`.
 INLINE Lookahead lookahead_for(Operand b, int column, int strip) {
-  const bool has_share = strip * LINE < COLUMNS && column + strip * LINE < b.size;
-  const Lookahead idle = {b.data, 0, 0};
-  const Lookahead walk = {b.data + (has_share ? index_in(b, column + strip * LINE, 0) : 0), b.ld,
-                          B_K_MAJOR ? LINE : LINE * (long)b.ld};
-  return has_share ? walk : idle;
+  Lookahead walk = {b.data, 0, 0};
+#if PREFETCH
+  if (strip * LINE < COLUMNS && column + strip * LINE < b.size) {
+    walk.start += index_in(b, column + strip * LINE, 0);
+    walk.minor = b.ld;
+    walk.major = B_K_MAJOR ? LINE : LINE * walk.minor;
+  }
+#endif
+  return walk;
 }
 
 INLINE void multiply(Strip strip, local const vector* panel, int depth, Lookahead next,
@@ -73,10 +77,10 @@ INLINE void multiply(Strip strip, local const vector* panel, int depth, Lookahea
 
 INLINE void store_strip(Output c, int row, int column, vector sums[ROWS][VECTORS]) {
 #if (OUTPUT == F32 || OUTPUT == TF32 || OUTPUT == F64 || OUTPUT == I32) && !BIAS && !ACTIVATION
-  if (ROWS <= c.rows - row && COLUMNS <= c.columns - column) {
+  if (ROWS <= c.rows - row && COLUMNS <= c.columns - column && is_contiguous(c, row, column, COLUMNS)) {
     UNROLL
     for (int i = 0; i < ROWS * VECTORS; ++i) {
-      global out_t* to = c.data + (size_t)(row + i / VECTORS) * c.ld + column;
+      global out_t* to = c.data + output_index(c, row + i / VECTORS, column);
       vector values = sums[i / VECTORS][i % VECTORS];
       if (!PARTIAL) values *= c.alpha;
       if (!PARTIAL && c.beta != 0) values += c.beta * LOAD_VECTOR(i % VECTORS, to);

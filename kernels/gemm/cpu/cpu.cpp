@@ -1,6 +1,5 @@
 #include "kernels/gemm/cpu/cpu.hpp"
 
-#include "kernels/gemm/common/planner.hpp"
 #include "kernels/gemm/common/spaces.hpp"
 
 namespace clsweep::gemm {
@@ -10,18 +9,19 @@ constexpr std::initializer_list<int> block_sizes{16,  32,  64,  96,   128, 192,
                                                  256, 384, 512, 1024, 2048};
 constexpr std::int64_t row_padding = 16;  // keeps packed rows of A out of each other's cache sets
 
-int native_width(const Problem& problem, const Device& device) {
+int native_width(const Gemm& problem, const Device& device) {
   return largest_within({4, 8, 16}, device.vector_bytes / size_of(sum_type(problem.type)));
 }
 
-Space space_for(const Problem& problem, const Device& device) {
+Space space_for(const Gemm& problem, const Device& device, Operands operands) {
   const std::int64_t bytes = size_of(sum_type(problem.type));
+  const bool strided = operands == Operands::strided;
   Space space;
   const auto rows = space.parameter("ROWS", {1, 2, 4, 5, 6, 8, 12, 14, 16});
   const auto vectors = space.parameter("VECTORS", {1, 2, 3, 4, 5, 6});
   const auto width = space.parameter("WIDTH", {4, 8, 16});
-  const auto pack_a = space.parameter("PACK_A", {0, 1});
-  space.parameter("PREFETCH", {0, 1});
+  const auto pack_a = space.parameter("PACK_A", strided ? std::vector{0, 1} : std::vector{1});
+  space.parameter("PREFETCH", strided ? std::vector{0, 1} : std::vector{0});
   const auto block_m = space.launch_parameter("BLOCK_M", block_sizes);
   const auto block_n = space.launch_parameter("BLOCK_N", block_sizes);
   const auto block_k = space.launch_parameter("BLOCK_K", block_sizes);
@@ -54,7 +54,7 @@ Space space_for(const Problem& problem, const Device& device) {
   return space;
 }
 
-Config default_config(const Space& space, const Problem& problem, const Device& device) {
+Config default_config(const Space& space, const Gemm& problem, const Device& device, Operands operands) {
   const int width = std::min(native_width(problem, device),
                              largest_within({4, 8, 16}, 2 * problem.n - 1));
   const int vectors =
@@ -64,7 +64,7 @@ Config default_config(const Space& space, const Problem& problem, const Device& 
   const int rows = problem.m % 4 == 0 && problem.m <= 16
                        ? 4
                        : largest_within({1, 2, 4, 5, 6}, problem.m);
-  const bool in_place = !problem.a_transposed && size_of(problem.type) >= 4;
+  const bool in_place = operands == Operands::strided && !problem.a_transposed && size_of(problem.type) >= 4;
   const auto block_for = [](std::int64_t size, std::int64_t limit) {
     return largest_within(block_sizes, std::min(2 * size - 1, limit));
   };
@@ -90,49 +90,48 @@ std::int64_t even_block(std::int64_t size, std::int64_t limit, std::int64_t unit
   return round_up(ceil_div(size, ceil_div(size, round_up(limit, unit))), unit);
 }
 
-class Cpu final : public Family {
+class Cpu final : public Core {
  public:
-  Cpu() : Family("cpu", with_common_files({"gemm/cpu/panels.cl", "gemm/cpu/cpu.cl"})) {}
+  [[nodiscard]] std::string name() const override { return "cpu"; }
+  [[nodiscard]] Files files(Operands operands) const override {
+ return {"gemm/cpu/vectors.cl", operands == Operands::strided ? "gemm/cpu/panels.cl" : "gemm/cpu/gathered_panels.cl", "gemm/cpu/cpu.cl"}; }
 
-  [[nodiscard]] std::variant<Offer, Declined> offer(const Problem& problem,
-                                                    const Device& device) const override {
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device, Operands operands) const override {
     if (device.type != DeviceType::cpu) return Declined("the device is not a CPU");
-    const Problem product = as_row_major(problem);
-    Space space = space_for(product, device);
-    Config config = default_config(space, product, device);
+    Space space = space_for(problem, device, operands);
+    Config config = default_config(space, problem, device, operands);
     if (space.objection(config)) return Declined("the device's local memory is too small");
     return Offer{std::move(space), std::move(config), Promise::good};
   }
 
- private:
-  [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
-                               const Config& config) const override {
-    Planner planner(problem, call, device);
-    const Problem& product = planner.problem();
+  MainKernel prepare(Planner& planner, const Config& config) const override {
+    const Gemm& product = planner.problem();
     const std::int64_t columns = std::int64_t{config.at("VECTORS")} * config.at("WIDTH");
     const auto block_m = even_block(product.m, config.at("BLOCK_M"), config.at("ROWS"));
     const auto block_n = even_block(product.n, config.at("BLOCK_N"), columns);
     const auto block_k = even_block(product.k, config.at("BLOCK_K"), 16);
     const auto a_pitch = block_k + row_padding;
     const auto room = [&](std::int64_t elements) {
-      return LocalMemory{std::max<std::int64_t>(elements * size_of(sum_type(problem.type)), 128)};
+      return LocalMemory{std::max<std::int64_t>(elements * size_of(sum_type(planner.problem().type)), 128)};
     };
     planner.split_k(config.at("SPLIT_K"), 16);
     planner.define(config, {"ROWS", "VECTORS", "WIDTH", "PACK_A", "PREFETCH"});
-    return planner.finish(
-        source(), {.name = "cpu",
+    return {.name = "cpu",
                    .groups = planner.tiles(block_m, block_n),
                    .group_size = 1,
                    .arguments = {static_cast<int>(block_m), static_cast<int>(block_n),
                                  static_cast<int>(block_k), static_cast<int>(a_pitch),
                                  room(block_k * columns),
                                  room(config.at("PACK_A") * block_m * a_pitch),
-                                 room(product.k > block_k ? block_m * block_n : 0)}});
+                                 room(product.k > block_k ? block_m * block_n : 0)}};
   }
 };
 
 }  // namespace
 
-std::shared_ptr<const Family> cpu_family() { return std::make_shared<Cpu>(); }
+const Core& cpu_core() {
+  static const Cpu core;
+  return core;
+}
 
 }  // namespace clsweep::gemm

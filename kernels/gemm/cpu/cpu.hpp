@@ -1,10 +1,10 @@
 #pragma once
 
-#include "kernels/family.hpp"
+#include "kernels/gemm/common/core.hpp"
 
 namespace clsweep::gemm {
 
 // For CPU drivers: SIMD vectors and packed panels.
-std::shared_ptr<const Family> cpu_family();
+const Core& cpu_core();
 
 }  // namespace clsweep::gemm

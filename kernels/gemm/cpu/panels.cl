@@ -3,16 +3,7 @@
 // Layout  a panel of B is [k][VECTORS], and zero past the edge of B
 //         a block of A is [row][k] if A is K-major, else [strip of ROWS][k][ROWS]
 
-#define COLUMNS (VECTORS * WIDTH)
-#define LOAD_VECTOR JOIN(vload, WIDTH)
-#define STORE_VECTOR JOIN(vstore, WIDTH)
-
-typedef JOIN(SUM, WIDTH) vector;
-
-INLINE vector load_vector(global const in_t* from) {
-  const JOIN(IN, WIDTH) stored = LOAD_VECTOR(0, from);
-  return WIDEN(WIDTH, stored);
-}
+#define BLOCK_K_MAJOR A_K_MAJOR
 
 // Elements past the `count`th are zero, and are not read.
 INLINE vector load_short_vector(global const in_t* from, int count) {
@@ -20,21 +11,6 @@ INLINE vector load_short_vector(global const in_t* from, int count) {
   sum_t elements[WIDTH];
   for (int i = 0; i < WIDTH; ++i) elements[i] = i < count ? widen(from[i]) : 0;
   return LOAD_VECTOR(0, elements);
-}
-
-// Parting even elements from odd ones, log2(WIDTH) times over, transposes a square.
-INLINE void transpose(vector square[WIDTH]) {
-  UNROLL
-  for (int round = 1; round < WIDTH; round *= 2) {
-    vector parted[WIDTH];
-    UNROLL
-    for (int i = 0; i < WIDTH / 2; ++i) {
-      parted[i] = (vector)(square[2 * i].even, square[2 * i + 1].even);
-      parted[i + WIDTH / 2] = (vector)(square[2 * i].odd, square[2 * i + 1].odd);
-    }
-    UNROLL
-    for (int i = 0; i < WIDTH; ++i) square[i] = parted[i];
-  }
 }
 
 INLINE void pack_k_major_panel(Operand b, int column, int depth, local vector* panel) {

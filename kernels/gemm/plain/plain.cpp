@@ -1,17 +1,16 @@
 #include "kernels/gemm/plain/plain.hpp"
 
-#include "kernels/gemm/common/planner.hpp"
 #include "kernels/gemm/common/spaces.hpp"
 
 namespace clsweep::gemm {
 namespace {
 
-class Plain final : public Family {
+class Plain final : public Core {
  public:
-  Plain() : Family("plain", with_common_files({"gemm/plain/plain.cl"})) {}
+  [[nodiscard]] std::string name() const override { return "plain"; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override { return {"gemm/plain/plain.cl"}; }
 
-  [[nodiscard]] std::variant<Offer, Declined> offer(const Problem& /*problem*/,
-                                                    const Device& device) const override {
+  [[nodiscard]] Answer offer(const Gemm& /*problem*/, const Device& device, Operands /*operands*/) const override {
     Space space;
     const auto group_size = space.parameter("GROUP_SIZE", {1, 16, 64, 256});
     space.require("the work-group fits the device", group_size <= device.max_group_size);
@@ -20,19 +19,19 @@ class Plain final : public Family {
                  Promise::last_resort};
   }
 
- private:
-  [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
-                               const Config& config) const override {
-    Planner planner(problem, call, device);
+  MainKernel prepare(Planner& planner, const Config& config) const override {
     const int group_size = config.at("GROUP_SIZE");
-    return planner.finish(source(), {.name = "plain",
+    return {.name = "plain",
                                      .groups = ceil_div(planner.tiles(1, 4), group_size),
-                                     .group_size = group_size});
+                                     .group_size = group_size};
   }
 };
 
 }  // namespace
 
-std::shared_ptr<const Family> plain_family() { return std::make_shared<Plain>(); }
+const Core& plain_core() {
+  static const Plain core;
+  return core;
+}
 
 }  // namespace clsweep::gemm

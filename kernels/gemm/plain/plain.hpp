@@ -1,10 +1,10 @@
 #pragma once
 
-#include "kernels/family.hpp"
+#include "kernels/gemm/common/core.hpp"
 
 namespace clsweep::gemm {
 
 // Runs on any device, for any problem.
-std::shared_ptr<const Family> plain_family();
+const Core& plain_core();
 
 }  // namespace clsweep::gemm

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "kernels/family.hpp"
+#include "kernels/gemm/common/core.hpp"
 
 namespace clsweep::gemm {
 
 // For GPUs with no local memory to speak of.
-std::shared_ptr<const Family> registers_family();
+const Core& registers_core();
 
 }  // namespace clsweep::gemm

@@ -1,6 +1,5 @@
 #include "kernels/gemm/skinny/skinny.hpp"
 
-#include "kernels/gemm/common/planner.hpp"
 #include "kernels/gemm/common/spaces.hpp"
 
 namespace clsweep::gemm {
@@ -8,7 +7,7 @@ namespace {
 
 constexpr std::int64_t max_short_side = 64;
 
-Space space_for(const Problem& problem, const Device& device) {
+Space space_for(const Gemm& problem, const Device& device) {
   const bool on_cpu = device.type == DeviceType::cpu;
   Space space;
   const auto lanes = space.parameter("LANES", {1, 4, 8, 16, 32, 64, 128, 256});
@@ -33,59 +32,58 @@ Space space_for(const Problem& problem, const Device& device) {
   return space;
 }
 
-class Skinny final : public Family {
+class Skinny final : public Core {
  public:
-  Skinny() : Family("skinny", with_common_files({"gemm/common/dot.cl", "gemm/skinny/skinny.cl"})) {}
+  [[nodiscard]] std::string name() const override { return "skinny"; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override { return {"gemm/common/dot.cl", "gemm/skinny/skinny.cl"}; }
 
-  [[nodiscard]] std::variant<Offer, Declined> offer(const Problem& problem,
-                                                    const Device& device) const override {
-    const Problem product = as_row_major(problem);
-    if (std::min(product.m, product.n) > max_short_side) {
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device, Operands /*operands*/) const override {
+    if (std::min(problem.m, problem.n) > max_short_side) {
       return Declined("both m and n are above 64");
     }
     const bool on_cpu = device.type == DeviceType::cpu;
     const std::int64_t run_bytes = on_cpu ? device.vector_bytes : 16;
-    const int run = largest_within({4, 8, 16}, std::min(run_bytes / size_of(problem.type), product.k));
-    const int lanes = on_cpu ? 1 : largest_within({4, 8, 16, 32, 64}, product.k / run / 4);
+    const int run = largest_within({4, 8, 16}, std::min(run_bytes / size_of(problem.type), problem.k));
+    const int lanes = on_cpu ? 1 : largest_within({4, 8, 16, 32, 64}, problem.k / run / 4);
     const Config config{{"LANES", lanes},
                         {"TEAMS", on_cpu ? 4 : std::min(64 / lanes, 4)},
-                        {"ROWS", largest_within({1, 2, 4}, product.m)},
+                        {"ROWS", largest_within({1, 2, 4}, problem.m)},
                         {"RUN", run},
-                        {"STEPS", product.m == 1 && !on_cpu ? 4 : 1},
+                        {"STEPS", problem.m == 1 && !on_cpu ? 4 : 1},
                         {"DOT", 0},
                         {"SPLIT_K", 1}};
-    Space space = space_for(product, device);
+    Space space = space_for(problem, device);
     if (space.objection(config)) {
       return Declined("the device's work-groups or its local memory are too small");
     }
     // It streams the long operand at full speed only if that lies along K.
-    const bool streams = product.m <= product.n ? product.b_transposed : !product.a_transposed;
-    const std::int64_t short_side = std::min(product.m, product.n);
-    if (!streams || product.k < 64 || short_side > 16) return Offer{space, config, Promise::poor};
+    const bool streams = problem.m <= problem.n ? problem.b_transposed : !problem.a_transposed;
+    const std::int64_t short_side = std::min(problem.m, problem.n);
+    if (!streams || problem.k < 64 || short_side > 16) return Offer{space, config, Promise::poor};
     return Offer{space, config, short_side <= 4 ? Promise::excellent : Promise::good};
   }
 
- private:
-  [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
-                               const Config& config) const override {
-    Planner planner(problem, call, device);
+  MainKernel prepare(Planner& planner, const Config& config) const override {
     const int run = config.at("RUN");
     const auto aligned = [&](const Operand& x) { return !x.k_major || x.aligned_to(run); };
     const std::int64_t teams = config.at("TEAMS");
     planner.split_k(config.at("SPLIT_K"), run);
     // The tiles that share a part of the long operand run together.
-    const Problem& product = planner.problem();
+    const Gemm& product = planner.problem();
     planner.visit_in_bands(product.m <= product.n ? static_cast<int>(max_short_side) : 1);
     planner.define(config, {"LANES", "TEAMS", "ROWS", "RUN", "STEPS", "DOT"});
     planner.define("RUNS_ALIGNED", aligned(planner.a()) && aligned(planner.b()) ? 1 : 0);
-    return planner.finish(source(), {.name = "skinny",
+    return {.name = "skinny",
                                      .groups = planner.tiles(config.at("ROWS"), teams * 4),
-                                     .group_size = teams * config.at("LANES")});
+                                     .group_size = teams * config.at("LANES")};
   }
 };
 
 }  // namespace
 
-std::shared_ptr<const Family> skinny_family() { return std::make_shared<Skinny>(); }
+const Core& skinny_core() {
+  static const Skinny core;
+  return core;
+}
 
 }  // namespace clsweep::gemm

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "kernels/family.hpp"
+#include "kernels/gemm/common/core.hpp"
 
 namespace clsweep::gemm {
 
 // For products with few rows or few columns, down to a matrix times a vector.
-std::shared_ptr<const Family> skinny_family();
+const Core& skinny_core();
 
 }  // namespace clsweep::gemm

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "kernels/family.hpp"
+#include "kernels/gemm/common/core.hpp"
 
 namespace clsweep::gemm {
 
 // For devices with cl_intel_subgroups.
-std::shared_ptr<const Family> subgroup_family();
+const Core& subgroup_core();
 
 }  // namespace clsweep::gemm

@@ -2,13 +2,6 @@
 
 namespace clsweep::gemm {
 
-std::vector<std::string_view> with_tensor_files(std::initializer_list<std::string_view> own) {
-  auto files = with_common_files({"gemm/tensor/fragments.cl"});
-  files.insert(std::ranges::find(files, "gemm/common/output.cl"), "gemm/tensor/ptx.cl");
-  files.insert(files.end(), own);
-  return files;
-}
-
 std::int64_t static_local_bytes(const Device& device) {
   constexpr std::int64_t hopper_bytes = std::int64_t{226} * 1024;
   return device.ptx_level == 90 ? hopper_bytes : device.local_memory_bytes;

@@ -4,8 +4,6 @@
 
 namespace clsweep::gemm {
 
-std::vector<std::string_view> with_tensor_files(std::initializer_list<std::string_view> own);
-
 // What a kernel may declare. NVIDIA reports 48 KiB, the limit for local memory passed as an argument.
 std::int64_t static_local_bytes(const Device& device);
 

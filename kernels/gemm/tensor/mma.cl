@@ -26,16 +26,17 @@ INLINE void copy_chunks(Operand from, int first_row, int rows, int depth, uint s
   const int chunks_across = (from.k_major ? TILE_K : rows) * BYTES / 16;
   const int valid_lines = from.k_major ? from.size - first_row : depth;
   const int valid_bytes = min(from.k_major ? depth : from.size - first_row, 1024) * BYTES;
-  global const in_t* corner = from.data + index_in(from, first_row, 0);
   UNROLL
   for (int pass = 0; pass * GROUP_SIZE < lines * chunks_across; ++pass) {
     const uint chunk = pass * GROUP_SIZE + (uint)get_local_id(0) % GROUP_SIZE;
     const int line = chunk / chunks_across, byte = chunk % chunks_across * 16;
     if ((pass + 1) * GROUP_SIZE > lines * chunks_across && line >= lines) break;
-    const int size = whole ? 16 : line < valid_lines ? clamp(valid_bytes - byte, 0, 16) : 0;
+    const int row = first_row + (from.k_major ? line : byte / BYTES), k = from.k_major ? byte / BYTES : line;
+    const int inside = whole ? 16 : line < valid_lines ? clamp(valid_bytes - byte, 0, 16) : 0;
+    const int size = is_stored(from, row, k) ? inside : 0;
     ASM("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
             slice + line * PITCH(from.k_major, rows) + byte),
-        "l"(corner + (size > 0 ? line * from.ld + byte / BYTES : 0)), "r"(size)
+        "l"(from.data + (size > 0 ? index_in(from, row, k) : 0)), "r"(size)
         : "memory");
   }
 }

@@ -5,7 +5,7 @@
 namespace clsweep::gemm {
 namespace {
 
-Space space_for(const Problem& problem, const Device& device) {
+Space space_for(const Gemm& problem, const Device& device) {
   Space space;
   const auto warps_m = space.parameter("WARPS_M", {1, 2, 4});
   const auto warps_n = space.parameter("WARPS_N", {1, 2, 4});
@@ -39,7 +39,7 @@ Space space_for(const Problem& problem, const Device& device) {
   return space;
 }
 
-Config default_config(const Problem& problem, const Device& device) {
+Config default_config(const Gemm& problem, const Device& device) {
   const auto large_tiles = ceil_div(problem.m, 128) * ceil_div(problem.n, 128) * problem.batch;
   const int side = large_tiles >= device.compute_units ? 64 : 32;
   const int warp_m = largest_within({16, 32, 64}, std::min<std::int64_t>(side, problem.m / 2));
@@ -60,40 +60,40 @@ Config default_config(const Problem& problem, const Device& device) {
           {"BAND", default_band(problem, tile_m)}};
 }
 
-class Mma final : public Family {
+class Mma final : public Core {
  public:
-  Mma() : Family("mma", with_tensor_files({"gemm/tensor/mma.cl"})) {}
+  [[nodiscard]] std::string name() const override { return "mma"; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override { return {"gemm/tensor/fragments.cl", "gemm/tensor/mma.cl"}; }
 
+  [[nodiscard]] Files prelude() const override { return {"gemm/tensor/ptx.cl"}; }
   [[nodiscard]] bool portable() const override { return false; }
 
-  [[nodiscard]] std::variant<Offer, Declined> offer(const Problem& problem,
-                                                    const Device& device) const override {
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device, Operands /*operands*/) const override {
     if (device.ptx_level < 80) return Declined("needs NVIDIA's own driver and sm_80 or later");
     if (problem.type == Type::f32) return Declined("tensor cores have no f32; ask for tf32");
-    const Problem product = as_row_major(problem);
-    return Offer{space_for(product, device), default_config(product, device), Promise::excellent};
+    return Offer{space_for(problem, device), default_config(problem, device), Promise::excellent};
   }
 
- private:
-  [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
-                               const Config& config) const override {
-    Planner planner(problem, call, device);
+  MainKernel prepare(Planner& planner, const Config& config) const override {
     pack_for_tensor_cores(planner);
-    planner.split_k(config.at("SPLIT_K"), config.at("SLICE_BYTES") / size_of(problem.type));
+    planner.split_k(config.at("SPLIT_K"), config.at("SLICE_BYTES") / size_of(planner.problem().type));
     planner.visit_in_bands(config.at("BAND"));
     planner.define(config, {"WARPS_M", "WARPS_N", "WARP_M", "WARP_N", "SLICE_BYTES", "STAGES"});
-    planner.define("PTX_LEVEL", device.ptx_level);
+    planner.define("PTX_LEVEL", planner.device().ptx_level);
     const std::int64_t warps_m = config.at("WARPS_M");
     const std::int64_t warps_n = config.at("WARPS_N");
-    return planner.finish(source(), {.name = "mma",
+    return {.name = "mma",
                                      .groups = planner.tiles(warps_m * config.at("WARP_M"),
                                                              warps_n * config.at("WARP_N")),
-                                     .group_size = warps_m * warps_n * 32});
+                                     .group_size = warps_m * warps_n * 32};
   }
 };
 
 }  // namespace
 
-std::shared_ptr<const Family> mma_family() { return std::make_shared<Mma>(); }
+const Core& mma_core() {
+  static const Mma core;
+  return core;
+}
 
 }  // namespace clsweep::gemm

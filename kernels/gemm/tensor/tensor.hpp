@@ -1,11 +1,11 @@
 #pragma once
 
-#include "kernels/family.hpp"
+#include "kernels/gemm/common/core.hpp"
 
 namespace clsweep::gemm {
 
 // NVIDIA's tensor cores: mma from sm_80 on, and wgmma on Hopper.
-std::shared_ptr<const Family> mma_family();
-std::shared_ptr<const Family> wgmma_family();
+const Core& mma_core();
+const Core& wgmma_core();
 
 }  // namespace clsweep::gemm

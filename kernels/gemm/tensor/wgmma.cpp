@@ -11,7 +11,7 @@ constexpr std::int64_t line_bytes = 128;
 constexpr std::int64_t map_bytes = 128;
 constexpr std::int64_t bookkeeping_bytes = 1536;  // alignment, drafts of the maps, and barriers
 
-Space space_for(const Problem& problem, const Device& device) {
+Space space_for(const Gemm& problem, const Device& device) {
   Space space;
   const auto warpgroups = space.parameter("WARPGROUPS", {1, 2, 3});
   const auto strips = space.parameter("STRIPS", {1, 2});
@@ -39,7 +39,7 @@ Space space_for(const Problem& problem, const Device& device) {
 }
 
 // The largest tile that the problem fills and that keeps most compute units busy.
-Config default_config(const Problem& problem, const Device& device) {
+Config default_config(const Gemm& problem, const Device& device) {
   std::int64_t tile_m = 64;
   std::int64_t tile_n = 64;
   for (const auto& [rows, columns] : {std::pair{64, 128}, {128, 128}, {128, 256}}) {
@@ -71,29 +71,25 @@ void define_operand_lists(Planner& planner, int sums) {
   planner.define("SLICE_REGISTERS", fmt::format("\"%{}, %{}\"", sums, sums + 1));
 }
 
-class Wgmma final : public Family {
+class Wgmma final : public Core {
  public:
-  Wgmma()
-      : Family("wgmma", with_tensor_files({"gemm/tensor/copy_engine.cl", "gemm/tensor/wgmma.cl"})) {}
+  [[nodiscard]] std::string name() const override { return "wgmma"; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override { return {"gemm/tensor/fragments.cl", "gemm/tensor/copy_engine.cl", "gemm/tensor/wgmma.cl"}; }
 
+  [[nodiscard]] Files prelude() const override { return {"gemm/tensor/ptx.cl"}; }
   [[nodiscard]] bool portable() const override { return false; }
 
-  [[nodiscard]] std::variant<Offer, Declined> offer(const Problem& problem,
-                                                    const Device& device) const override {
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device, Operands /*operands*/) const override {
     if (device.ptx_level != 90) return Declined("needs NVIDIA's own driver and a Hopper GPU");
     if (problem.type == Type::f32 || problem.type == Type::f64) {
       return Declined("wgmma takes only f16, bf16, tf32 and i8");
     }
-    const Problem product = as_row_major(problem);
-    return Offer{space_for(product, device), default_config(product, device), Promise::excellent};
+    return Offer{space_for(problem, device), default_config(problem, device), Promise::excellent};
   }
 
- private:
-  [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
-                               const Config& config) const override {
-    Planner planner(problem, call, device);
+  MainKernel prepare(Planner& planner, const Config& config) const override {
     pack_for_tensor_cores(planner);
-    planner.split_k(config.at("SPLIT_K"), line_bytes / size_of(problem.type));
+    planner.split_k(config.at("SPLIT_K"), line_bytes / size_of(planner.problem().type));
     planner.visit_in_bands(config.at("BAND"));
     planner.define(config, {"WARPGROUPS", "STRIPS", "TILE_N", "STAGES"});
     planner.define("A_TRANSPOSED", planner.a().k_major ? 0 : 1);
@@ -103,18 +99,21 @@ class Wgmma final : public Family {
     const std::int64_t warpgroups = config.at("WARPGROUPS");
     const std::int64_t groups =
         std::min(planner.tiles(warpgroups * config.at("STRIPS") * 64, config.at("TILE_N")),
-                 device.compute_units * config.at("RESIDENT"));
+                 planner.device().compute_units * config.at("RESIDENT"));
     const std::int64_t maps = planner.reserve_scratch(groups * 2 * map_bytes);
-    return planner.finish(source(), {.name = "wgmma",
+    return {.name = "wgmma",
                                      .groups = groups,
                                      .group_size = warpgroups * 128 + 32,
                                      .arguments = {Role::scratch, maps},
-                                     .needs_sm90a = true});
+                                     .needs_sm90a = true};
   }
 };
 
 }  // namespace
 
-std::shared_ptr<const Family> wgmma_family() { return std::make_shared<Wgmma>(); }
+const Core& wgmma_core() {
+  static const Wgmma core;
+  return core;
+}
 
 }  // namespace clsweep::gemm

@@ -53,8 +53,8 @@ INLINE void fetch_wide_piece(Operand from, int row, int k, int width, in4* quads
   in4 rows[4];
   UNROLL
   for (int i = 0; i < 4; ++i) {
-    global const in_t* first = from.data + index_in(from, nearest_row(from, row + i), k);
-    rows[i] = width == 4 ? *(global const in4*)first : (*(global const in2*)first).xyxy;
+    const int nearest = nearest_row(from, row + i);
+    rows[i] = width == 4 ? LOAD(in4, from, nearest, k) : LOAD(in2, from, nearest, k).xyxy;
   }
   UNROLL
   for (int x = 0; x < width; ++x) {

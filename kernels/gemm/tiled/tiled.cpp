@@ -2,17 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "kernels/gemm/common/planner.hpp"
 #include "kernels/gemm/common/spaces.hpp"
 
 namespace clsweep::gemm {
 namespace {
 
-bool can_fetch_wide(const Problem& problem) {
+bool can_fetch_wide(const Gemm& problem) {
   return (!problem.a_transposed || problem.b_transposed) && problem.k % 4 == 0;
 }
 
-Space space_for(const Problem& problem, const Device& device) {
+Space space_for(const Gemm& problem, const Device& device, Operands operands) {
   Space space;
   const auto group_m = space.parameter("GROUP_M", {4, 8, 16, 32});
   const auto group_n = space.parameter("GROUP_N", {8, 16, 32});
@@ -21,8 +20,8 @@ Space space_for(const Problem& problem, const Device& device) {
   const auto item_n = space.parameter("ITEM_N", {4, 8, 12, 16});
   const auto tile_k = space.parameter("TILE_K", {8, 16, 32, 64});
   const auto fetch_k = space.parameter("FETCH_K", {1, 2, 4});
-  const auto fixed_ld = space.parameter("FIXED_LD", {0, 1});
-  const auto pack = space.parameter("PACK", {0, 1});
+  const auto fixed = space.parameter("FIXED", {0, 1});
+  const auto pack = space.parameter("PACK", operands == Operands::strided ? std::vector{0, 1} : std::vector{0});
   const auto registers = space.parameter(
       "REGISTERS", device.ptx_level > 0 ? std::vector{0, 128, 168} : std::vector{0});
 
@@ -51,7 +50,7 @@ Space space_for(const Problem& problem, const Device& device) {
   space.prefer("wide fetches need aligned rows along K",
                fetch_k == 1 || (pack == 0 && (can_fetch_wide(problem) ? 1 : 0)));
   space.prefer("a copy pays only for a large product",
-               pack == 0 || (fixed_ld == 0 && (std::min(problem.m, problem.n) >= 512 ? 1 : 0)));
+               pack == 0 || (fixed == 0 && (std::min(problem.m, problem.n) >= 512 ? 1 : 0)));
   prefer_filled_tiles(space, tile_m, problem.m, 16);
   prefer_filled_tiles(space, tile_n, problem.n, 32);
   add_split_k(space, problem, device, tile_m, tile_n, tile_k);
@@ -60,8 +59,7 @@ Space space_for(const Problem& problem, const Device& device) {
 }
 
 // The largest tile that the problem fills and that leaves no compute unit idle.
-std::optional<Config> default_config(const Space& space, const Problem& problem,
-                                     const Device& device) {
+std::optional<Config> default_config(const Space& space, const Gemm& problem, const Device& device, Operands operands) {
   struct Shape {
     int group_m, group_n, item_m, item_n, tile_k;
   };
@@ -74,7 +72,7 @@ std::optional<Config> default_config(const Space& space, const Problem& problem,
                                                 {4, 32, 4, 4, 16},
                                                 {8, 8, 4, 4, 16},
                                                 {4, 8, 4, 4, 8}});
-  const bool pack = std::min({problem.m, problem.n, 2 * problem.k}) >= 1024;
+  const bool pack = operands == Operands::strided && std::min({problem.m, problem.n, 2 * problem.k}) >= 1024;
   const bool wide = !pack && can_fetch_wide(problem);
   std::optional<Config> chosen;
   for (const Shape& shape : shapes) {
@@ -90,7 +88,7 @@ std::optional<Config> default_config(const Space& space, const Problem& problem,
                         {"ITEM_N", shape.item_n},
                         {"TILE_K", shape.tile_k},
                         {"FETCH_K", wide ? std::min(4, shape.tile_k / 4) : 1},
-                        {"FIXED_LD", 0},
+                        {"FIXED", 0},
                         {"PACK", pack ? 1 : 0},
                         {"REGISTERS", cap_registers ? 128 : 0},
                         {"SPLIT_K", split},
@@ -105,48 +103,45 @@ std::optional<Config> default_config(const Space& space, const Problem& problem,
   return chosen;
 }
 
-class Tiled final : public Family {
- public:
-  Tiled() : Family("tiled", with_common_files({"gemm/tiled/tiled.cl"})) {}
+Packing packing(const Operand& operand) {
+  return !operand.k_major && operand.whole_quads ? Packing::none : Packing::row_contiguous;
+}
 
-  [[nodiscard]] std::variant<Offer, Declined> offer(const Problem& problem,
-                                                    const Device& device) const override {
-    const Problem product = as_row_major(problem);
-    Space space = space_for(product, device);
-    const auto config = default_config(space, product, device);
+class Tiled final : public Core {
+ public:
+  [[nodiscard]] std::string name() const override { return "tiled"; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override { return {"gemm/tiled/tiled.cl"}; }
+
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device, Operands operands) const override {
+    Space space = space_for(problem, device, operands);
+    const auto config = default_config(space, problem, device, operands);
     if (!config) return Declined("the device's work-groups or its local memory are too small");
     const bool at_home = device.type != DeviceType::cpu && device.has_local_memory;
     return Offer{std::move(space), *config, at_home ? Promise::good : Promise::poor};
   }
 
- private:
-  [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
-                               const Config& config) const override {
-    Planner planner(problem, call, device);
-    const auto packing = [&](const Operand& operand) {
-      const bool ideal = !operand.k_major && planner.has_whole_quads(operand);
-      return config.at("PACK") == 0 || ideal ? Packing::none : Packing::row_contiguous;
-    };
-    planner.pack(packing(planner.a()), packing(planner.b()));
+  MainKernel prepare(Planner& planner, const Config& config) const override {
+    if (config.at("PACK") != 0) planner.pack(packing(planner.a()), packing(planner.b()));
     planner.split_k(config.at("SPLIT_K"), config.at("TILE_K"));
     planner.visit_in_bands(config.at("BAND"));
-    if (config.at("FIXED_LD") != 0) planner.fix_leading_dimensions();
+    if (config.at("FIXED") != 0) planner.fix_geometry();
     planner.define(config,
                    {"GROUP_M", "GROUP_N", "GROUP_K", "ITEM_M", "ITEM_N", "TILE_K", "FETCH_K"});
     const std::int64_t group_m = config.at("GROUP_M");
     const std::int64_t group_n = config.at("GROUP_N");
     const int registers = config.at("REGISTERS");
-    return planner.finish(
-        source(),
-        {.name = "tiled",
+    return {.name = "tiled",
          .groups = planner.tiles(group_m * config.at("ITEM_M"), group_n * config.at("ITEM_N")),
          .group_size = group_m * group_n * config.at("GROUP_K"),
-         .options = registers == 0 ? "" : fmt::format("-cl-nv-maxrregcount={}", registers)});
+         .options = registers == 0 ? "" : fmt::format("-cl-nv-maxrregcount={}", registers)};
   }
 };
 
 }  // namespace
 
-std::shared_ptr<const Family> tiled_family() { return std::make_shared<Tiled>(); }
+const Core& tiled_core() {
+  static const Tiled core;
+  return core;
+}
 
 }  // namespace clsweep::gemm

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "kernels/family.hpp"
+#include "kernels/gemm/common/core.hpp"
 
 namespace clsweep::gemm {
 
 // For GPUs: tiles in local memory and in registers.
-std::shared_ptr<const Family> tiled_family();
+const Core& tiled_core();
 
 }  // namespace clsweep::gemm

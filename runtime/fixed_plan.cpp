@@ -1,11 +1,11 @@
-#include "runtime/plan_handle.hpp"
+#include "runtime/fixed_plan.hpp"
 
 #include "kernels/family.hpp"
 #include "os/error.hpp"
 
 namespace clsweep {
 
-PlanHandle::PlanHandle(std::shared_ptr<Library> library, cl_command_queue queue,
+FixedPlan::FixedPlan(std::shared_ptr<Library> library, cl_command_queue queue,
                        const Described& described)
     : library_(std::move(library)),
       place_(library_->runner_for(queue)->place()),
@@ -15,7 +15,7 @@ PlanHandle::PlanHandle(std::shared_ptr<Library> library, cl_command_queue queue,
   fixed_ = choose();
 }
 
-PlanHandle::Fixed PlanHandle::choose() const {
+FixedPlan::Fixed FixedPlan::choose() const {
   const Problem& problem = described_.problem;
   // Unaligned tensors may have to be copied, which takes the most scratch memory.
   Call hardest = described_.call;
@@ -39,15 +39,15 @@ PlanHandle::Fixed PlanHandle::choose() const {
           scratch_bytes.at(choice.family)};
 }
 
-void PlanHandle::refresh() {
+void FixedPlan::refresh() {
   library_->chooser().forget(place_->device, described_.problem);
   Fixed fresh = choose();
   const std::lock_guard lock(mutex_);
   fixed_ = std::move(fresh);
 }
 
-void PlanHandle::run(cl_command_queue queue, const clsweep_gemm_args* args) const {
-  const auto [problem, call, bindings, ordering] = read_args(described_, args);
+void FixedPlan::run(cl_command_queue queue, const Invocation& invocation) const {
+  const auto& [problem, call, bindings, ordering] = invocation;
   const auto runner = library_->runner_for(queue);
   if (runner->place()->context != place_->context || runner->place()->handle != place_->handle) {
     throw InputError("the queue has another context or device than the plan");
@@ -58,7 +58,7 @@ void PlanHandle::run(cl_command_queue queue, const clsweep_gemm_args* args) cons
   runner->run(library_->chooser(), problem, call, bindings, ordering, std::move(choice));
 }
 
-clsweep_plan_info PlanHandle::info() const {
+clsweep_plan_info FixedPlan::info() const {
   const std::lock_guard lock(mutex_);
   return {.size = sizeof(clsweep_plan_info),
           .family = fixed_.choice->family.c_str(),

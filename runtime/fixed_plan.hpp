@@ -6,12 +6,13 @@
 namespace clsweep {
 
 // One problem with its config fixed until refresh(). Safe from many threads.
-class PlanHandle {
+class FixedPlan {
  public:
-  PlanHandle(std::shared_ptr<Library> library, cl_command_queue queue, const Described& described);
+  FixedPlan(std::shared_ptr<Library> library, cl_command_queue queue, const Described& described);
 
   void refresh();
-  void run(cl_command_queue queue, const clsweep_gemm_args* args) const;
+  [[nodiscard]] const Described& described() const { return described_; }
+  void run(cl_command_queue queue, const Invocation& invocation) const;
   [[nodiscard]] clsweep_plan_info info() const;
 
  private:

@@ -1,0 +1,120 @@
+#include "kernels/conv/conv.hpp"
+
+#include <fmt/core.h>
+
+#include "os/error.hpp"
+
+namespace clsweep {
+namespace {
+
+// For each pass, the parts in the roles A, B and C.
+constexpr std::array<std::array<Part, 3>, 3> parts{{{Part::image, Part::filter, Part::result},
+                                                    {Part::result, Part::filter, Part::image},
+                                                    {Part::result, Part::image, Part::filter}}};
+
+void validate(const Direction& direction, std::string_view image_key, std::string_view filter_key) {
+  require_at_least(image_key, direction.image, 1);
+  require_at_least(filter_key, direction.filter, 1);
+  require_at_least("stride", direction.stride, 1);
+  require_at_least("dilation", direction.dilation, 1);
+  require_at_least("pad", direction.pad_before, 0);
+  require_at_least("pad", direction.pad_after, 0);
+  if (direction.padded() + direction.stride > max_elements) {
+    throw InputError(fmt::format("{} with pad and stride is above {}", image_key, max_elements));
+  }
+  if (direction.reach() > direction.padded()) {
+    throw InputError(fmt::format("{}={} with dilation={} spans {}, but {}={} with pad is only {}", filter_key,
+                                 direction.filter, direction.dilation, direction.reach(), image_key,
+                                 direction.image, direction.padded()));
+  }
+}
+
+}  // namespace
+
+Part part_in(const Conv& problem, Role role) {
+  return parts.at(static_cast<std::size_t>(problem.pass)).at(static_cast<std::size_t>(role));
+}
+
+Role role_of(const Conv& problem, Part part) {
+  const auto& row = parts.at(static_cast<std::size_t>(problem.pass));
+  return static_cast<Role>(std::ranges::find(row, part) - row.begin());
+}
+
+Extent sizes_of(const Conv& problem, Part part) {
+  if (part == Part::image) return {problem.n, problem.c, problem.y.image, problem.x.image};
+  if (part == Part::result) return {problem.n, problem.k, problem.y.result(), problem.x.result()};
+  return {problem.k, problem.c / problem.groups, problem.y.filter, problem.x.filter};
+}
+
+Extent strides_of(const Conv& problem, Part part) {
+  const auto [outer, channels, height, width] = sizes_of(problem, part);
+  const std::int64_t whole = channels * height * width;
+  if (problem.layout == ImageLayout::nchw) return {whole, height * width, width, 1};
+  return {whole, 1, width * channels, channels};
+}
+
+std::int64_t offset_of(const Extent& step, const Extent& strides) {
+  return step.outer * strides.outer + step.channel * strides.channel + step.y * strides.y + step.x * strides.x;
+}
+
+std::int64_t terms_of(const Conv& problem) {
+  if (problem.pass == Pass::backward_filter) return problem.n * problem.y.result() * problem.x.result();
+  const std::int64_t channels = problem.pass == Pass::forward ? problem.c : problem.k;
+  return channels / problem.groups * problem.y.filter * problem.x.filter;
+}
+
+void validate(const Conv& problem) {
+  for (const auto& [key, size] : {std::pair{"n", problem.n}, {"c", problem.c}, {"k", problem.k}, {"groups", problem.groups}}) {
+    require_at_least(key, size, 1);
+  }
+  validate(problem.y, "h", "r");
+  validate(problem.x, "w", "s");
+  if (problem.c % problem.groups != 0 || problem.k % problem.groups != 0) {
+    throw InputError(fmt::format("groups={} must divide c={} and k={}", problem.groups, problem.c, problem.k));
+  }
+  if (problem.type != Type::f32 && problem.type != Type::f16 && problem.type != Type::bf16) {
+    throw InputError(fmt::format("type={} is not for conv, which takes f32, f16 and bf16", type_names[problem.type]));
+  }
+  if (problem.pass != Pass::forward && (problem.bias || problem.activation != Activation::none)) {
+    throw InputError(fmt::format("key '{}' is only for pass=fwd", problem.bias ? "bias" : "act"));
+  }
+  for (const Part part : parts.front()) {
+    const auto [outer, channels, height, width] = sizes_of(problem, part);
+    require_indexable(part_names[part], Tensor{problem.type, outer, channels, height * width}.elements());
+  }
+}
+
+Tensor tensor(const Conv& problem, Role role) {
+  if (role == Role::bias) return {problem.type, problem.bias ? 1 : 0, 1, problem.k};
+  const auto [outer, channels, height, width] = sizes_of(problem, part_in(problem, role));
+  return {problem.type, 1, 1, outer * channels * height * width};
+}
+
+double flops(const Conv& problem) {
+  Conv forward = problem;
+  forward.pass = Pass::forward;
+  return 2 * tensor(forward, Role::c).elements() * static_cast<double>(terms_of(forward));
+}
+
+std::optional<double> distance(const Conv& a, const Conv& b) {
+  if (a.pass != b.pass || a.layout != b.layout || a.is_depthwise() != b.is_depthwise()) return std::nullopt;
+  constexpr double max_doublings = 4;
+  const auto pixels = [](const Conv& p) { return p.n * p.y.result() * p.x.result(); };
+  const double inputs = doublings(a.c / a.groups, b.c / b.groups);
+  const double outputs = doublings(a.k / a.groups, b.k / b.groups);
+  const double spread = doublings(pixels(a) * a.groups, pixels(b) * b.groups);
+  if (std::max({inputs, outputs, spread / 2}) > max_doublings) return std::nullopt;
+  double total = (inputs + outputs + spread) / 2 + doublings(a.x.image, b.x.image) / 4 +
+                 doublings(a.y.filter * a.x.filter, b.y.filter * b.x.filter) / 3 +
+                 doublings(a.y.stride * a.x.stride, b.y.stride * b.x.stride) / 2;
+  if (a.bias != b.bias || a.activation != b.activation) total += 0.1;
+  return total;
+}
+
+std::optional<Conv> halved(Conv problem) {
+  if (problem.n == 1) return std::nullopt;
+  problem.n /= 2;
+  return problem;
+}
+
+}  // namespace clsweep

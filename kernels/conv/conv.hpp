@@ -1,0 +1,85 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+
+#include "kernels/tensor.hpp"
+
+namespace clsweep {
+
+enum class Pass : std::uint8_t { forward, backward_data, backward_filter };
+inline constexpr Names<Pass, 3> pass_names{{"fwd", "bwd-data", "bwd-filter"}};
+
+// Filters are KCRS with the first, and KRSC with the second.
+enum class ImageLayout : std::uint8_t { nchw, nhwc };
+inline constexpr Names<ImageLayout, 2> image_layout_names{{"nchw", "nhwc"}};
+
+// The geometry along the height, or along the width.
+struct Direction {
+  std::int64_t image = 1;
+  std::int64_t filter = 1;
+  std::int64_t stride = 1;
+  std::int64_t dilation = 1;
+  std::int64_t pad_before = 0;
+  std::int64_t pad_after = 0;
+
+  [[nodiscard]] std::int64_t reach() const { return (filter - 1) * dilation + 1; }
+  [[nodiscard]] std::int64_t padded() const { return image + pad_before + pad_after; }
+  [[nodiscard]] std::int64_t result() const { return (padded() - reach()) / stride + 1; }
+
+  auto operator<=>(const Direction&) const = default;
+};
+
+// A two-dimensional convolution as neural networks mean it, in which the filter is not flipped.
+struct Conv {
+  std::int64_t n = 1;
+  std::int64_t c = 1;
+  std::int64_t k = 1;
+  Direction y;
+  Direction x;
+  std::int64_t groups = 1;
+  Type type = Type::f32;
+  ImageLayout layout = ImageLayout::nchw;
+  Pass pass = Pass::forward;
+  bool bias = false;
+  Activation activation = Activation::none;
+
+  [[nodiscard]] bool is_depthwise() const { return groups == c && groups == k; }
+
+  auto operator<=>(const Conv&) const = default;
+};
+
+// The three tensors of the forward pass. A backward pass has gradients in the place of two.
+enum class Part : std::uint8_t { image, filter, result };
+inline constexpr Names<Part, 3> part_names{{"the input", "the filter", "the output"}};
+
+// The part that the pass writes has the role C.
+Part part_in(const Conv& problem, Role role);
+Role role_of(const Conv& problem, Part part);
+
+// A part's sizes, or a step within it. `outer` counts images, or a filter's output channels.
+struct Extent {
+  std::int64_t outer = 0;
+  std::int64_t channel = 0;
+  std::int64_t y = 0;
+  std::int64_t x = 0;
+};
+
+Extent sizes_of(const Conv& problem, Part part);
+// In elements.
+Extent strides_of(const Conv& problem, Part part);
+std::int64_t offset_of(const Extent& step, const Extent& strides);
+
+// The most products that are added up for one element that the pass writes.
+std::int64_t terms_of(const Conv& problem);
+
+// Throws an InputError that names the key at fault.
+void validate(const Conv& problem);
+
+// See problem.hpp.
+Tensor tensor(const Conv& problem, Role role);
+double flops(const Conv& problem);
+std::optional<double> distance(const Conv& a, const Conv& b);
+std::optional<Conv> halved(Conv problem);
+
+}  // namespace clsweep

@@ -1,0 +1,160 @@
+// Convolution in which each channel has a filter of its own. A work-item owns a block of ROWS by
+// COLUMNS pixels of one channel, or of a quad of channels. All loops are unrolled, so the compiler
+// loads each pixel that the block needs once. Neighbouring work-items are neighbours in memory.
+//
+// Parameters  ROWS, COLUMNS, CHANNELS  a block. For backward-data it spans whole strides
+//             R, S                     the filter's height and width
+//             C_ALIGNED, IN_ALIGNED    quads of channels are aligned
+//             GROUP_SIZE               for backward-filter, TEAMS teams that each sum one channel
+//             PARTIAL                  those sums are split further, and finished by add_parts
+
+#if CHANNELS == 4
+typedef sum4 value;
+INLINE value load(global const in_t* from) { return widen4(IN_ALIGNED ? *(global const in4*)from : vload4(0, from)); }
+#define CHANNEL(v, i) ELEMENT(v, i)
+#else
+typedef sum_t value;
+INLINE value load(global const in_t* from) { return widen(*from); }
+#define CHANNEL(v, i) (v)
+#endif
+
+// `corner` is the index of pixel (top, left), which may itself be padding.
+INLINE value load_pixel(global const in_t* tensor, Shape s, int corner, int top, int left, int y, int x) {
+  return is_within(s, top + y, left + x) ? load(tensor + (corner + index_of(s, 0, 0, y, x))) : (value)0;
+}
+
+// A tap of neighbouring channels lies R * S apart in either layout.
+INLINE value load_tap(global const in_t* filter, int channel, int tap) {
+  global const in_t* first = filter + channel * R * S + tap;
+#if CHANNELS == 4
+  return widen4((in4)(first[0], first[R * S], first[2 * R * S], first[3 * R * S]));
+#else
+  return widen(*first);
+#endif
+}
+
+INLINE void store(global out_t* to, value sum, scalar_t alpha, scalar_t beta, value bias) {
+#if CHANNELS == 4
+  sum = alpha * sum + bias;
+  if (beta != 0) sum += beta * widen4(vload4(0, to));
+  if (C_ALIGNED) {
+    store_words(to, narrow(activate(sum)));
+  } else {
+    vstore4(narrow(activate(sum)), 0, to);
+  }
+#else
+  store_element(to, sum, alpha, beta, bias);
+#endif
+}
+
+INLINE Shape blocks_of(Shape s) {
+  return shape(s.channels / CHANNELS, ceil_div(s.height, ROWS), ceil_div(s.width, COLUMNS));
+}
+
+// The image's pixel under one tap, for the result at (i, j) in the block that starts `at`.
+INLINE value image_under(Layer l, global const in_t* image, int4 at, int i, int j, int tap) {
+  const int top = at.s2 * l.y.stride - l.y.pad, left = at.s3 * l.x.stride - l.x.pad;
+  return load_pixel(image, image_shape(l), index_of(image_shape(l), at.s0, at.s1, top, left), top, left,
+                    i * l.y.stride + tap / S * l.y.dilation, j * l.x.stride + tap % S * l.x.dilation);
+}
+
+#if PASS != BACKWARD_FILTER
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LAYER_PARAMETERS) {
+  const Layer l = LAYER;
+  const Shape written = PASS == FORWARD ? result_shape(l) : image_shape(l);
+  const int4 at = place_of(blocks_of(written), get_global_id(0)) * (int4)(1, CHANNELS, ROWS, COLUMNS);
+  if (at.s0 >= l.n) return;
+  a += a_offset;
+
+  value sums[ROWS * COLUMNS];
+  UNROLL
+  for (int pixel = 0; pixel < ROWS * COLUMNS; ++pixel) {
+    const int i = pixel / COLUMNS, j = pixel % COLUMNS;
+    sums[pixel] = 0;
+    UNROLL
+    for (int tap = 0; tap < R * S; ++tap) {
+#if PASS == FORWARD
+      const value seen = image_under(l, a, at, i, j, tap);
+#else
+      const int y = i + l.y.pad - tap / S * l.y.dilation, x = j + l.x.pad - tap % S * l.x.dilation;
+      if (y % l.y.stride != 0 || x % l.x.stride != 0) continue;
+      const int top = (uint)at.s2 / l.y.stride, left = (uint)at.s3 / l.x.stride;
+      const value seen = load_pixel(a, result_shape(l), index_of(result_shape(l), at.s0, at.s1, top, left), top, left,
+                                    y / l.y.stride, x / l.x.stride);
+#endif
+      sums[pixel] = MULTIPLY_ADD(seen, load_tap(b + b_offset, at.s1, tap), sums[pixel]);
+    }
+  }
+
+  const value added = BIAS ? load(bias + bias_offset + at.s1) : (value)0;
+  c += c_offset + index_of(written, at.s0, at.s1, at.s2, at.s3);
+  UNROLL
+  for (int pixel = 0; pixel < ROWS * COLUMNS; ++pixel) {
+    const int i = pixel / COLUMNS, j = pixel % COLUMNS;
+    if (is_within(written, at.s2 + i, at.s3 + j)) store(c + index_of(written, 0, 0, i, j), sums[pixel], alpha, beta, added);
+  }
+}
+#else
+#define MEMBERS (GROUP_SIZE / TEAMS)
+
+INLINE void add_block(Layer l, global const in_t* result, global const in_t* image, int4 at, value sums[R * S]) {
+  const int corner = index_of(result_shape(l), at.s0, at.s1, at.s2, at.s3);
+  UNROLL
+  for (int pixel = 0; pixel < ROWS * COLUMNS; ++pixel) {
+    const int i = pixel / COLUMNS, j = pixel % COLUMNS;
+    const value gradient = load_pixel(result, result_shape(l), corner, at.s2, at.s3, i, j);
+    UNROLL
+    for (int tap = 0; tap < R * S; ++tap) sums[tap] = MULTIPLY_ADD(gradient, image_under(l, image, at, i, j, tap), sums[tap]);
+  }
+}
+
+// Members of a team take turns over the blocks of its channel. `parts` is [split][channel][tap].
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LAYER_PARAMETERS, global sum_t* parts, int splits) {
+  local value shares[R * S * GROUP_SIZE];
+  const Layer l = LAYER;
+  const Shape blocks = blocks_of(result_shape(l));
+  const uint item = get_local_id(0), member = item / TEAMS, split = get_group_id(0) % splits;
+  const int channel = (get_group_id(0) / splits * TEAMS + item % TEAMS) * CHANNELS;
+  const uint count = channel < l.c ? l.n * blocks.height * blocks.width : 0;
+
+  value sums[R * S];
+  UNROLL
+  for (int tap = 0; tap < R * S; ++tap) sums[tap] = 0;
+  for (uint block = split * MEMBERS + member; block < count; block += splits * MEMBERS) {
+    int4 at = place_of(shape(1, blocks.height, blocks.width), block) * (int4)(1, 0, ROWS, COLUMNS);
+    at.s1 = channel;
+    add_block(l, a + a_offset, b + b_offset, at, sums);
+  }
+
+  UNROLL
+  for (int tap = 0; tap < R * S; ++tap) shares[tap * GROUP_SIZE + item] = sums[tap];
+  for (int active = MEMBERS / 2; active > 0; active /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (member >= active) continue;
+    UNROLL
+    for (int tap = 0; tap < R * S; ++tap) {
+      shares[tap * GROUP_SIZE + item] = sums[tap] += shares[tap * GROUP_SIZE + item + active * TEAMS];
+    }
+  }
+  if (member > 0 || channel >= l.c) return;
+  UNROLL
+  for (int i = 0; i < CHANNELS * R * S; ++i) {
+    const sum_t sum = CHANNEL(sums[i % (R * S)], i / (R * S));
+    if (PARTIAL) {
+      parts[(split * l.c + channel) * R * S + i] = sum;
+    } else {
+      store_element(c + c_offset + channel * R * S + i, sum, alpha, beta, 0);
+    }
+  }
+}
+
+kernel void add_parts(LAYER_PARAMETERS, global const sum_t* parts, int splits) {
+  const Layer l = LAYER;
+  const int index = get_global_id(0), elements = l.c * R * S;
+  if (index >= elements) return;
+  sum_t sum = 0;
+  UNROLL_BY(8)
+  for (int split = 0; split < splits; ++split) sum += parts[split * elements + index];
+  store_element(c + c_offset + index, sum, alpha, beta, 0);
+}
+#endif

@@ -1,0 +1,54 @@
+// A convolution's pass as a product of windows onto its tensors. windows.cl explains the terms.
+#pragma once
+
+#include "kernels/gemm/common/planner.hpp"
+
+namespace clsweep::conv {
+
+struct Spot {
+  std::int64_t offset = 0;
+  std::int64_t y = 0;
+  std::int64_t x = 0;
+};
+
+struct Digit {
+  std::int64_t radix;
+  Spot step;
+};
+
+using Axis = std::vector<Digit>;  // the fastest digit first
+
+struct Window {
+  Part part;
+  Axis rows;
+  Axis columns;
+  Spot origin;
+  std::int64_t group_stride;
+  std::int64_t elements;
+  bool bounded;
+  std::int64_t height;
+  std::int64_t width;
+
+  // Whether its columns lie closer together than its rows.
+  [[nodiscard]] bool runs_along_columns() const;
+  // The length of the aligned, contiguous runs along that direction, up to alignment_period.
+  [[nodiscard]] std::int64_t run_length(bool along_columns, std::int64_t offset) const;
+  // As an initialiser in OpenCL C.
+  [[nodiscard]] std::string text(Geometry& geometry) const;
+};
+
+// The initialiser of a window that shows plain matrices.
+std::string matrices_text(const Placement& place, Geometry& geometry);
+
+struct ImplicitProduct {
+  Gemm product;
+  Window a;
+  Window b;
+  Window c;
+  bool covers_output;  // false if some elements get no term and are never written
+};
+
+// Nothing for backward-data with both a stride and a dilation in one direction.
+std::optional<ImplicitProduct> as_product(const Conv& problem);
+
+}  // namespace clsweep::conv

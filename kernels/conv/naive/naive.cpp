@@ -1,0 +1,36 @@
+#include "kernels/gemm/plain/plain.hpp"
+
+#include "kernels/conv/common/layer.hpp"
+#include "kernels/conv/families.hpp"
+
+namespace clsweep::conv {
+namespace {
+
+Files files() { return with_layer_files("conv/naive/naive.cl"); }
+
+class Naive final : public FamilyOf<Conv> {
+ public:
+  Naive() : FamilyOf("naive", files()) {}
+
+ private:
+  // Like plain GEMM, it has only its work-group's size to tune.
+  [[nodiscard]] Answer offer_for(const Conv& /*problem*/, const Device& device) const override {
+    return gemm::plain_core().offer({}, device, gemm::Operands::strided);
+  }
+
+  [[nodiscard]] Plan plan_for(const Conv& problem, const Call& /*call*/, const Device& /*device*/, const Config& config) const override {
+    const std::int64_t elements = tensor(problem, Role::c).length;
+    Launch launch = layer_launch(problem, Fixed::nothing, "", files());
+    launch.kernel = "convolve";
+    launch.group_size = config.at("GROUP_SIZE");
+    launch.groups = ceil_div(elements, launch.group_size);
+    launch.arguments.emplace_back(as_int(elements));
+    return {{launch}};
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Family> naive_family() { return std::make_shared<Naive>(); }
+
+}  // namespace clsweep::conv

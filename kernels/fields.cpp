@@ -1,0 +1,92 @@
+#include "kernels/fields.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/tensor.hpp"
+#include "os/error.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::size_t max_text_bytes = 1000;
+
+// Blanks around "=" do not part words.
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words;
+  bool apart = true;
+  for (const char letter : text) {
+    if (std::string_view(" \t\r\n,;").find(letter) != std::string_view::npos) {
+      apart = true;
+      continue;
+    }
+    if (static_cast<unsigned char>(letter) < ' ') {
+      throw InputError("the problem holds a control character; it must be plain UTF-8 text");
+    }
+    if (words.empty() || (apart && letter != '=' && !words.back().ends_with('='))) {
+      words.emplace_back();
+    }
+    words.back() += letter;
+    apart = false;
+  }
+  return words;
+}
+
+}  // namespace
+
+Fields::Fields(std::string_view text) {
+  if (text.size() > max_text_bytes) {
+    throw InputError(fmt::format("a problem may be at most {} bytes long", max_text_bytes));
+  }
+  const auto words = words_of(text);
+  operation_ = words.empty() ? "" : lower_case(words.front());
+  if (operation_ != "gemm" && operation_ != "conv") {
+    throw InputError(fmt::format("unknown operation '{}'; a problem starts with gemm or conv", operation_));
+  }
+  for (std::size_t i = 1; i < words.size(); ++i) add(words[i]);
+}
+
+void Fields::add(const std::string& word) {
+  const auto equals = word.find('=');
+  if (equals == std::string::npos) throw InputError(fmt::format("'{}' is not of the form key=value", word));
+  const std::string key = lower_case(word.substr(0, equals));
+  const std::string value = word.substr(equals + 1);
+  if (value.empty() || contains(value, "=")) throw InputError(fmt::format("key '{}' has no value", key));
+  if (!values_.emplace(key, value).second) throw InputError(fmt::format("key '{}' is given twice", key));
+}
+
+void Fields::allow_only(std::span<const std::string_view> keys) const {
+  for (const auto& [key, value] : values_) {
+    if (key == "count" || key == "name" || std::ranges::count(keys, key) > 0) continue;
+    throw InputError(fmt::format("unknown key '{}'; the keys of {} are {} count name", key, operation_, fmt::join(keys, " ")));
+  }
+}
+
+std::int64_t Fields::size(const std::string& key) const {
+  if (!has(key)) throw InputError(fmt::format("key '{}' is missing", key));
+  return sizes(key, 1, 1).front();
+}
+
+std::vector<std::int64_t> Fields::sizes(const std::string& key, std::size_t count, std::int64_t least) const {
+  const std::string given = has(key) ? lower_case(text(key)) : std::to_string(least);
+  std::vector<std::int64_t> numbers;
+  for (std::size_t start = 0; start <= given.size();) {
+    const auto end = std::min(given.find('x', start), given.size());
+    numbers.push_back(to_number<std::int64_t>(given.substr(start, end - start)).value_or(-1));
+    start = end + 1;
+  }
+  if (count % numbers.size() != 0 || std::ranges::min(numbers) < least || std::ranges::max(numbers) > max_elements) {
+    const std::array<std::string_view, 3> forms{"", ", or HxW", ", HxW or TOPxLEFTxBOTTOMxRIGHT"};
+    throw InputError(fmt::format("{}={} must be a whole number from {} to {}{}", key, text(key), least, max_elements, forms.at(count / 2)));
+  }
+  for (std::size_t i = 0; numbers.size() < count; ++i) numbers.push_back(numbers[i]);
+  return numbers;
+}
+
+std::size_t Fields::position_among(const std::string& key, std::span<const std::string_view> names) const {
+  if (!has(key)) return 0;
+  const auto found = std::ranges::find(names, lower_case(text(key)));
+  if (found != names.end()) return found - names.begin();
+  throw InputError(fmt::format("{}={} must be one of {}", key, text(key), fmt::join(names, " ")));
+}
+
+}  // namespace clsweep

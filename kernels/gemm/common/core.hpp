@@ -1,0 +1,39 @@
+#pragma once
+
+#include "kernels/gemm/common/planner.hpp"
+
+namespace clsweep::gemm {
+
+// Matrices, or windows onto a convolution's tensors.
+enum class Operands : std::uint8_t { strided, windows };
+
+// One way to multiply. Each is a GEMM family, and several are the heart of a convolution family too.
+// Problems here are row-major.
+class Core {
+ public:
+  Core() = default;
+  Core(const Core&) = delete;
+  Core& operator=(const Core&) = delete;
+  virtual ~Core() = default;
+
+  [[nodiscard]] virtual std::string name() const = 0;
+  [[nodiscard]] virtual bool portable() const { return true; }
+  // Its own files: those that come before the common ones, and those that come after.
+  [[nodiscard]] virtual Files prelude() const { return {}; }
+  [[nodiscard]] virtual Files files(Operands operands) const = 0;
+
+  [[nodiscard]] virtual Answer offer(const Gemm& problem, const Device& device, Operands operands) const = 0;
+  virtual MainKernel prepare(Planner& planner, const Config& config) const = 0;
+
+  // Those of its main program, and of all that it may need.
+  [[nodiscard]] Files program_files(Operands operands) const;
+  [[nodiscard]] Files all_files(Operands operands, const Files& more = {}) const;
+  [[nodiscard]] Plan plan(Planner&& planner, Operands operands, const Config& config) const;
+};
+
+std::shared_ptr<const Family> gemm_family(const Core& core);
+
+// What comes between types.cl and a kernel.
+Files common_files(Operands operands);
+
+}  // namespace clsweep::gemm

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "kernels/types.hpp"
+
+namespace clsweep {
+
+inline constexpr std::int64_t max_elements = 2'147'483'647;
+
+// Sizes, or offsets, that differ by a multiple of this are aligned alike and run the same programs.
+inline constexpr std::int64_t alignment_period = 16;
+
+// The buffers that a launch can name: two inputs, the output, the bias and scratch memory.
+enum class Role : std::uint8_t { a, b, c, bias, scratch };
+inline constexpr Names<Role, 5> role_names{{"A", "B", "C", "the bias", "the scratch buffer"}};
+inline constexpr std::array tensor_roles{Role::a, Role::b, Role::c, Role::bias};
+
+// A tensor as it is stored: `count` matrices, each of `lines` contiguous runs of `length` elements.
+// An absent bias has a count of 0.
+struct Tensor {
+  Type type;
+  std::int64_t count;
+  std::int64_t lines;
+  std::int64_t length;
+
+  // In floating point, since it may not fit an integer.
+  [[nodiscard]] double elements() const {
+    return static_cast<double>(count) * static_cast<double>(lines) * static_cast<double>(length);
+  }
+};
+
+// These throw an InputError that names the key or the tensor.
+void require_at_least(std::string_view key, std::int64_t value, std::int64_t least);
+void require_indexable(std::string_view name, double elements);
+
+// How many times one size must be doubled or halved to give the other.
+double doublings(std::int64_t a, std::int64_t b);
+
+}  // namespace clsweep
