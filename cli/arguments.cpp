@@ -23,7 +23,8 @@ std::optional<double> quantity(const std::string& given, const Units& units) {
     std::string name = text.substr(middle, end - middle);
     std::erase(name, ' ');
     const auto unit = units.find(name);
-    if (!number || unit == units.end() || (name.empty() && (start > 0 || end < text.size()))) return std::nullopt;
+    if (!number || unit == units.end() || (name.empty() && (start > 0 || end < text.size())))
+      return std::nullopt;
     total += *number * unit->second;
     start = end;
   }
@@ -71,36 +72,43 @@ std::optional<std::string> Arguments::text(const std::string& name) const {
   return values_.at(name).front();
 }
 
-std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int64_t least, std::int64_t most) const {
+std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int64_t least,
+                                               std::int64_t most) const {
   const auto given = text(name);
   if (!given) return std::nullopt;
   const auto number = to_number<std::int64_t>(*given);
   if (number && *number >= least && *number <= most) return number;
-  throw InputError(fmt::format("--{} '{}' must be a whole number from {} to {}", name, *given, least, most));
+  throw InputError(
+      fmt::format("--{} '{}' must be a whole number from {} to {}", name, *given, least, most));
 }
 
 std::optional<double> Arguments::seconds(const std::string& name) const {
   const auto given = text(name);
   if (!given) return std::nullopt;
-  const Units units{{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+  const Units units{{"", 1},     {"ms", 1e-3}, {"s", 1},    {"m", 60},
+                    {"min", 60}, {"h", 3600},  {"d", 86400}};
   if (const auto total = quantity(*given, units)) return total;
-  throw InputError(fmt::format("--{} '{}' must be a time above 0, such as 90s, 5m or 1h", name, *given));
+  throw InputError(
+      fmt::format("--{} '{}' must be a time above 0, such as 90s, 5m or 1h", name, *given));
 }
 
 std::optional<std::int64_t> Arguments::bytes(const std::string& name) const {
   const auto given = text(name);
   if (!given) return std::nullopt;
-  const Units units{{"m", 0x1p20}, {"mb", 0x1p20}, {"mib", 0x1p20}, {"g", 0x1p30}, {"gb", 0x1p30}, {"gib", 0x1p30}};
+  const Units units{{"m", 0x1p20}, {"mb", 0x1p20}, {"mib", 0x1p20},
+                    {"g", 0x1p30}, {"gb", 0x1p30}, {"gib", 0x1p30}};
   if (const auto total = quantity(*given, units)) return static_cast<std::int64_t>(*total);
   throw InputError(fmt::format("--{} '{}' must be a size, such as 512M or 2G", name, *given));
 }
 
-std::size_t Arguments::position_among(const std::string& name, const std::vector<std::string_view>& names) const {
+std::size_t Arguments::position_among(const std::string& name,
+                                      const std::vector<std::string_view>& names) const {
   const auto given = text(name);
   if (!given) return 0;
   const auto found = std::ranges::find(names, lower_case(*given));
   if (found != names.end()) return found - names.begin();
-  throw InputError(fmt::format("--{} '{}' must be one of {}", name, *given, fmt::join(names, ", ")));
+  throw InputError(
+      fmt::format("--{} '{}' must be one of {}", name, *given, fmt::join(names, ", ")));
 }
 
 }  // namespace clsweep::cli

@@ -42,7 +42,8 @@ class Arguments {
 
  private:
   // The first is the default.
-  [[nodiscard]] std::size_t position_among(const std::string& name, const std::vector<std::string_view>& names) const;
+  [[nodiscard]] std::size_t position_among(const std::string& name,
+                                           const std::vector<std::string_view>& names) const;
 
   std::map<std::string, std::vector<std::string>> values_;
   std::vector<std::string> operands_;

@@ -37,7 +37,8 @@ struct Measurement {
       state.SetIterationTime(report.timing.time_us * static_cast<double>(request.calls) / 1e6);
     }
     if (!report.ok()) state.SkipWithError((failure = to_string(report)).c_str());
-    state.counters["FLOP/s"] = {flops(result.problem), benchmark::Counter::kIsIterationInvariantRate};
+    state.counters["FLOP/s"] = {flops(result.problem),
+                                benchmark::Counter::kIsIterationInvariantRate};
     state.SetLabel(fmt::format("{} {}", choice.family, match_names[choice.match]));
   }
 };
@@ -61,9 +62,11 @@ int run(const Arguments& arguments) {
     Worker& worker = workers.emplace_back(local, WorkerLimits());
     for (const WorkloadEntry& entry : workload) {
       Measurement& measurement = measurements.emplace_back(
-          Measurement{&worker, entry.count, rank(store, allowed_families(arguments), local.device, entry.problem)});
+          Measurement{&worker, entry.count,
+                      rank(store, allowed_families(arguments), local.device, entry.problem)});
       const std::string name = fmt::format("{}/{}", local.device.id, to_string(entry.problem));
-      benchmark::RegisterBenchmark(name.c_str(), [&measurement](benchmark::State& state) { measurement.run(state); })
+      benchmark::RegisterBenchmark(
+          name.c_str(), [&measurement](benchmark::State& state) { measurement.run(state); })
           ->UseManualTime()
           ->Unit(benchmark::kMicrosecond);
     }
@@ -86,17 +89,24 @@ int run(const Arguments& arguments) {
   }
   print(arguments, data, "");
   // Google Benchmark's own JSON or CSV must stay whole.
-  const bool for_people = !arguments.has("json") && std::ranges::none_of(arguments.benchmark_flags(), [](const auto& flag) { return flag.starts_with("--benchmark_format"); });
-  for (const auto& [device, total] : totals) fmt::print(for_people ? stdout : stderr, "Weighted total on {}: {}\n", device, total.text());
+  const bool for_people = !arguments.has("json") &&
+                          std::ranges::none_of(arguments.benchmark_flags(), [](const auto& flag) {
+                            return flag.starts_with("--benchmark_format");
+                          });
+  for (const auto& [device, total] : totals)
+    fmt::print(for_people ? stdout : stderr, "Weighted total on {}: {}\n", device, total.text());
   return all_ok ? 0 : 1;
 }
 
 }  // namespace
 
 Command bench_command() {
-  return {"bench", "PROBLEM...", "Time the chosen configs with Google Benchmark.",
+  return {"bench",
+          "PROBLEM...",
+          "Time the chosen configs with Google Benchmark.",
           "--workload gemm --benchmark_repetitions=5",
-          problem_options({ {"benchmark_*", "", "passed to Google Benchmark"}}), run};
+          problem_options({{"benchmark_*", "", "passed to Google Benchmark"}}),
+          run};
 }
 
 }  // namespace clsweep::cli

@@ -23,7 +23,8 @@ int run(const Arguments& arguments) {
   std::vector<Result> results;
   for (const Device& device : devices_to_ask(arguments, store)) {
     if (workload.empty()) {
-      std::ranges::move(all_results(store, allowed_families(arguments), device), std::back_inserter(results));
+      std::ranges::move(all_results(store, allowed_families(arguments), device),
+                        std::back_inserter(results));
     }
     for (const WorkloadEntry& entry : workload) {
       require_fit(entry.problem, device);
@@ -31,15 +32,20 @@ int run(const Arguments& arguments) {
     }
   }
   print(arguments, to_json_array(results),
-        results.empty() ? "Nothing is tuned for this device yet. Run: clsweep tune\n" : results_table(results));
+        results.empty() ? "Nothing is tuned for this device yet. Run: clsweep tune\n"
+                        : results_table(results));
   return 0;
 }
 
 }  // namespace
 
 Command best_command() {
-  return {"best", "[PROBLEM...]", "Look up the config for each problem, or list all that are tuned.",
-          "'gemm m=1000 n=1000 k=1000'", problem_options(), run};
+  return {"best",
+          "[PROBLEM...]",
+          "Look up the config for each problem, or list all that are tuned.",
+          "'gemm m=1000 n=1000 k=1000'",
+          problem_options(),
+          run};
 }
 
 }  // namespace clsweep::cli

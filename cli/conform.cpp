@@ -36,16 +36,22 @@ int run(const Arguments& arguments) {
       for (const ConformanceResult& result : results) {
         if (result.report.ok()) continue;
         failures.emplace_back(failure_record(result));
-        warn(fmt::format("{}\n  {}\n  {}\n  again: clsweep conform --device {} --only {} --max-size {} --seed {} --cases 1",
-                         to_string(result.subject), to_string(result.subject.config), to_string(result.report),
-                         local.device.id, family->name(), settings.max_size, result.seed));
+        warn(fmt::format(
+            "{}\n  {}\n  {}\n  again: clsweep conform --device {} --only {} --max-size {} --seed "
+            "{} --cases 1",
+            to_string(result.subject), to_string(result.subject.config), to_string(result.report),
+            local.device.id, family->name(), settings.max_size, result.seed));
       }
       const std::size_t passed = results.size() - failures.size();
       all_ok = all_ok && failures.empty();
-      table.add({local.device.id, family->name(), std::to_string(passed), std::to_string(failures.size()), declined});
-      data.emplace_back(json::object{{"device", local.device.id}, {"family", family->name()}, {"passed", passed},
-                                     {"failures", failures},
-                                     {"declined", declined.empty() ? json::value() : json::value(declined)}});
+      table.add({local.device.id, family->name(), std::to_string(passed),
+                 std::to_string(failures.size()), declined});
+      data.emplace_back(
+          json::object{{"device", local.device.id},
+                       {"family", family->name()},
+                       {"passed", passed},
+                       {"failures", failures},
+                       {"declined", declined.empty() ? json::value() : json::value(declined)}});
     }
   }
   print(arguments, data, table.text());
@@ -55,9 +61,14 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command conform_command() {
-  return {"conform", "", "Test every kernel family on seeded random problems, configs and calls.",
+  return {"conform",
+          "",
+          "Test every kernel family on seeded random problems, configs and calls.",
           "--device all --cases 100",
-          {device_option, only_option, seed_option, jobs_option,
+          {device_option,
+           only_option,
+           seed_option,
+           jobs_option,
            {"cases", "N", "for each family (default: 20)"},
            {"max-size", "N", "of m and n; other sizes follow it (default: 300)"}},
           run};

@@ -16,12 +16,16 @@ const Option target_option{"target", "TARGET", "only records of this target"};
 const Option host_option{"host", "NAME", "only records measured on this host"};
 
 Counts& operator+=(Counts& total, const Counts& more) {
-  return total = {total.targets + more.targets, total.trials + more.trials, total.winners + more.winners};
+  return total = {total.targets + more.targets, total.trials + more.trials,
+                  total.winners + more.winners};
 }
 
 int print_counts(const Arguments& arguments, std::string_view verb, const Counts& counts) {
-  print(arguments, json::object{{"targets", counts.targets}, {"trials", counts.trials}, {"winners", counts.winners}},
-        fmt::format("{} {} targets, {} trials and {} winners\n", verb, counts.targets, counts.trials, counts.winners));
+  print(arguments,
+        json::object{
+            {"targets", counts.targets}, {"trials", counts.trials}, {"winners", counts.winners}},
+        fmt::format("{} {} targets, {} trials and {} winners\n", verb, counts.targets,
+                    counts.trials, counts.winners));
   return 0;
 }
 
@@ -39,8 +43,10 @@ int run_export(const Arguments& arguments) {
   const fs::path database = existing(database_path(arguments));
   const Store store = Store::for_reading(database);
   Filter filter{.target = arguments.text("target"), .host = arguments.text("host")};
-  if (const auto problem = arguments.text("problem")) filter.problem = to_string(parse_problem(*problem));
-  const auto write = arguments.choice("format", format_names) == Format::t4 ? export_t4 : export_json;
+  if (const auto problem = arguments.text("problem"))
+    filter.problem = to_string(parse_problem(*problem));
+  const auto write =
+      arguments.choice("format", format_names) == Format::t4 ? export_t4 : export_json;
   auto paths = arguments.operands();
   if (const auto output = arguments.text("output")) paths.push_back(*output);
   if (paths.size() > 1) throw InputError("name one file to write");
@@ -76,7 +82,8 @@ int run_import(const Arguments& arguments) {
 
 int run_merge(const Arguments& arguments) {
   std::vector<Store> sources;
-  for (const std::string& path : files(arguments)) sources.push_back(Store::for_reading(existing(path)));
+  for (const std::string& path : files(arguments))
+    sources.push_back(Store::for_reading(existing(path)));
   Store store = Store::for_writing(database_path(arguments));
   Counts counts;
   for (const Store& source : sources) counts += merge(store, source);
@@ -85,34 +92,50 @@ int run_merge(const Arguments& arguments) {
 
 int run_prune(const Arguments& arguments) {
   Filter filter{.target = arguments.text("target"), .host = arguments.text("host")};
-  if (const auto age = arguments.seconds("older-than")) filter.before = unix_time() - static_cast<std::int64_t>(*age);
+  if (const auto age = arguments.seconds("older-than"))
+    filter.before = unix_time() - static_cast<std::int64_t>(*age);
   if (!filter.target && !filter.host && !filter.before) {
     throw InputError("say what to remove, with --target, --host or --older-than");
   }
-  return print_counts(arguments, "Removed", Store::for_writing(existing(database_path(arguments))).prune(filter));
+  return print_counts(arguments, "Removed",
+                      Store::for_writing(existing(database_path(arguments))).prune(filter));
 }
 
 }  // namespace
 
 Command db_export_command() {
-  return {"db export", "[FILE]", "Write the database's records to a file, or to standard output.", "results.json",
-          {database_option, {"o,output", "FILE", "the same as naming FILE"},
-           {"format", "NAME", "json (default), or t4 for the trials alone"}, target_option, host_option,
+  return {"db export",
+          "[FILE]",
+          "Write the database's records to a file, or to standard output.",
+          "results.json",
+          {database_option,
+           {"o,output", "FILE", "the same as naming FILE"},
+           {"format", "NAME", "json (default), or t4 for the trials alone"},
+           target_option,
+           host_option,
            {"problem", "PROBLEM", "only records of this problem"}},
           run_export};
 }
 
 Command db_import_command() {
-  return {"db import", "FILE...", "Add the records of exports to the database.", "results.json", {database_option}, run_import};
+  return {"db import",    "FILE...",         "Add the records of exports to the database.",
+          "results.json", {database_option}, run_import};
 }
 
 Command db_merge_command() {
-  return {"db merge", "DATABASE...", "Add the records of other databases to the database.", "laptop.db", {database_option}, run_merge};
+  return {"db merge",  "DATABASE...",     "Add the records of other databases to the database.",
+          "laptop.db", {database_option}, run_merge};
 }
 
 Command db_prune_command() {
-  return {"db prune", "", "Remove the records that meet every condition given.", "--older-than 90d",
-          {database_option, target_option, host_option, {"older-than", "TIME", "only records older than this, such as 90d"}},
+  return {"db prune",
+          "",
+          "Remove the records that meet every condition given.",
+          "--older-than 90d",
+          {database_option,
+           target_option,
+           host_option,
+           {"older-than", "TIME", "only records older than this, such as 90d"}},
           run_prune};
 }
 

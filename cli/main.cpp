@@ -21,17 +21,21 @@ std::string overview(const std::vector<Command>& commands, const std::string& pr
 std::string help(const Command& command) {
   Table table({"Options:", ""});
   for (const auto& [name, value, text] : command.options) {
-    const std::string forms = contains(name, ",") ? fmt::format("-{}, --{}", name[0], name.substr(2)) : "--" + name;
+    const std::string forms =
+        contains(name, ",") ? fmt::format("-{}, --{}", name[0], name.substr(2)) : "--" + name;
     table.add({fmt::format("  {} {}", forms, value), text});
   }
   const std::string notation =
       "\nA problem is 'gemm m=M n=N k=K', and may add: batch=N, type=f32|f64|f16|bf16|tf32|i8,\n"
       "out=i32|i8, layout=row|col, ta=1, tb=1, bias=1|m, act=relu|relu6|tanh|sigmoid|gelu,\n"
-      "count=N, name=WORD.\nOr it is 'conv n=N c=C h=H w=W k=K r=R s=S', and may add: stride, pad, dilation, groups,\n"
-      "layout=nchw|nhwc, pass=fwd|bwd-data|bwd-filter|all, type=f32|f16|bf16, bias=1, act, count, name.\n";
-  return fmt::format("Usage: clsweep {} [OPTIONS] {}\n\n{}\n\n{}{}\nExample: clsweep {} {}\n", command.name,
-                     command.operands, command.summary, table.text(),
-                     contains(command.operands, "PROBLEM") ? notation : "", command.name, command.example);
+      "count=N, name=WORD.\nOr it is 'conv n=N c=C h=H w=W k=K r=R s=S', and may add: stride, pad, "
+      "dilation, groups,\n"
+      "layout=nchw|nhwc, pass=fwd|bwd-data|bwd-filter|all, type=f32|f16|bf16, bias=1, act, count, "
+      "name.\n";
+  return fmt::format("Usage: clsweep {} [OPTIONS] {}\n\n{}\n\n{}{}\nExample: clsweep {} {}\n",
+                     command.name, command.operands, command.summary, table.text(),
+                     contains(command.operands, "PROBLEM") ? notation : "", command.name,
+                     command.example);
 }
 
 int run(Command command, const std::vector<std::string>& words) {
@@ -43,16 +47,18 @@ int run(Command command, const std::vector<std::string>& words) {
     return 0;
   }
   if (command.operands.empty() && !arguments.operands().empty()) {
-    throw InputError(fmt::format("{} takes no '{}'; see --help", command.name, arguments.operands().front()));
+    throw InputError(
+        fmt::format("{} takes no '{}'; see --help", command.name, arguments.operands().front()));
   }
   return command.run(arguments);
 }
 
 int dispatch(std::span<char*> words) {
-  const std::vector<Command> commands{
-      devices_command(), tune_command(), best_command(), bench_command(), verify_command(),
-      conform_command(), serve_command(), workloads_command(), replay_command(), db_export_command(),
-      db_import_command(), db_merge_command(), db_prune_command()};
+  const std::vector<Command> commands{devices_command(),   tune_command(),      best_command(),
+                                      bench_command(),     verify_command(),    conform_command(),
+                                      serve_command(),     workloads_command(), replay_command(),
+                                      db_export_command(), db_import_command(), db_merge_command(),
+                                      db_prune_command()};
   const std::string prefix = !words.empty() && std::string_view(words[0]) == "db" ? "db " : "";
   if (!prefix.empty()) words = words.subspan(1);
   const std::string word = words.empty() ? "" : words[0];
@@ -77,7 +83,8 @@ int dispatch(std::span<char*> words) {
 int main(int argc, char** argv) {
   try {
     const int status = clsweep::cli::dispatch(std::span(argv, argc).subspan(1));
-    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    if (std::fflush(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the output");
     return status;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "clsweep: %s\n", error.what());

@@ -19,22 +19,31 @@ int run(const Arguments& arguments) {
   if (const auto path = arguments.text("warm")) warm = read_recording(*path);
 
   const auto percentages = replay(recording, warm ? &*warm : nullptr, settings);
-  const double mean = std::reduce(percentages.begin(), percentages.end()) / static_cast<double>(settings.runs);
+  const double mean =
+      std::reduce(percentages.begin(), percentages.end()) / static_cast<double>(settings.runs);
   const double worst = std::ranges::min(percentages);
   print(arguments,
-        json::object{{"percent_of_optimum", mean}, {"worst_run", worst}, {"strategy", strategy_names[settings.strategy]},
-                     {"evals", settings.evaluations}, {"runs", settings.runs}, {"configs", recording.times.size()}},
-        fmt::format("{:.1f}% of the optimum after {} of {} configs (mean of {} runs; the worst: {:.1f}%)\n", mean,
-                    settings.evaluations, recording.times.size(), settings.runs, worst));
+        json::object{{"percent_of_optimum", mean},
+                     {"worst_run", worst},
+                     {"strategy", strategy_names[settings.strategy]},
+                     {"evals", settings.evaluations},
+                     {"runs", settings.runs},
+                     {"configs", recording.times.size()}},
+        fmt::format(
+            "{:.1f}% of the optimum after {} of {} configs (mean of {} runs; the worst: {:.1f}%)\n",
+            mean, settings.evaluations, recording.times.size(), settings.runs, worst));
   return 0;
 }
 
 }  // namespace
 
 Command replay_command() {
-  return {"replay", "FILE", "Run a search on a recorded space: a Kernel Tuner cache or T4, gzipped or not.",
+  return {"replay",
+          "FILE",
+          "Run a search on a recorded space: a Kernel Tuner cache or T4, gzipped or not.",
           "space.json.gz --evals 50",
-          {strategy_option, seed_option,
+          {strategy_option,
+           seed_option,
            {"evals", "N", "for each run (default: 200)"},
            {"runs", "N", "to take the mean of (default: 20)"},
            {"warm", "FILE", "start from the best configs of this recording"}},

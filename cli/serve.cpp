@@ -6,10 +6,12 @@ namespace clsweep::cli {
 namespace {
 
 int run(const Arguments& arguments) {
-  const ListenAddress address = parse_listen_address(arguments.text("listen").value_or("127.0.0.1:8737"));
+  const ListenAddress address =
+      parse_listen_address(arguments.text("listen").value_or("127.0.0.1:8737"));
   const std::string token = os::environment("CLSWEEP_TOKEN").value_or("");
   if (token.empty() && !is_loopback(address.host)) {
-    throw InputError(fmt::format("{} is not loopback, so a token is needed: set CLSWEEP_TOKEN", address.host));
+    throw InputError(
+        fmt::format("{} is not loopback, so a token is needed: set CLSWEEP_TOKEN", address.host));
   }
   const fs::path database = database_path(arguments);
   Store::for_reading(database);  // Refuses a file that is not ours now, and not at each request.
@@ -28,9 +30,12 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command serve_command() {
-  return {"serve", "", "Serve configs over HTTP. If CLSWEEP_TOKEN is set, requests must carry it.",
+  return {"serve",
+          "",
+          "Serve configs over HTTP. If CLSWEEP_TOKEN is set, requests must carry it.",
           "--listen 127.0.0.1:0",
-          {database_option, {"listen", "HOST:PORT", "port 0 picks one (default: 127.0.0.1:8737)"}}, run};
+          {database_option, {"listen", "HOST:PORT", "port 0 picks one (default: 127.0.0.1:8737)"}},
+          run};
 }
 
 }  // namespace clsweep::cli

@@ -6,16 +6,21 @@ namespace clsweep::cli {
 namespace {
 
 // Removes the families that an option names, or those that it does not.
-Families filtered(Families families, const Arguments& arguments, const std::string& option, bool keep_named) {
+Families filtered(Families families, const Arguments& arguments, const std::string& option,
+                  bool keep_named) {
   const auto given = arguments.all(option);
   std::vector<std::string> names(built_in_families().size());
   std::ranges::transform(built_in_families(), names.begin(), &Family::name);
   for (const std::string& name : given) {
-    if (std::ranges::any_of(names, [&](const auto& family) { return goes_by(family, name); })) continue;
-    throw InputError(fmt::format("--{} '{}' must be one of {}", option, name, fmt::join(names, ", ")));
+    if (std::ranges::any_of(names, [&](const auto& family) { return goes_by(family, name); }))
+      continue;
+    throw InputError(
+        fmt::format("--{} '{}' must be one of {}", option, name, fmt::join(names, ", ")));
   }
   std::erase_if(families, [&](const auto& family) {
-    return !given.empty() && keep_named != std::ranges::any_of(given, [&](const auto& name) { return goes_by(family->name(), name); });
+    return !given.empty() && keep_named != std::ranges::any_of(given, [&](const auto& name) {
+                               return goes_by(family->name(), name);
+                             });
   });
   if (families.empty()) throw InputError(fmt::format("--{} leaves no family", option));
   return families;
@@ -24,15 +29,18 @@ Families filtered(Families families, const Arguments& arguments, const std::stri
 }  // namespace
 
 std::vector<Option> problem_options(const std::vector<Option>& own) {
-  std::vector options{workload_option, batch_option, training_option, forbid_option, device_option, database_option};
+  std::vector options{workload_option, batch_option,  training_option,
+                      forbid_option,   device_option, database_option};
   options.insert(options.end(), own.begin(), own.end());
   return options;
 }
 
-Workload load_workloads(const Arguments& arguments, const std::vector<std::string>& sources, Workload first) {
+Workload load_workloads(const Arguments& arguments, const std::vector<std::string>& sources,
+                        Workload first) {
   const auto batch = arguments.integer("batch", 1);
   Workload workload = with_batch(std::move(first), batch);
-  for (const std::string& source : sources) std::ranges::move(load_workload(source, batch), std::back_inserter(workload));
+  for (const std::string& source : sources)
+    std::ranges::move(load_workload(source, batch), std::back_inserter(workload));
   return arguments.has("training") ? with_backward_passes(workload) : workload;
 }
 
@@ -56,7 +64,8 @@ Workload given_problems(const Arguments& arguments) {
 
 Workload required_problems(const Arguments& arguments) {
   Workload workload = given_problems(arguments);
-  if (workload.empty()) throw InputError("name a problem, such as 'gemm m=512 n=512 k=512', or a --workload");
+  if (workload.empty())
+    throw InputError("name a problem, such as 'gemm m=512 n=512 k=512', or a --workload");
   return workload;
 }
 
@@ -64,9 +73,13 @@ fs::path database_path(const Arguments& arguments) {
   return arguments.text("db").value_or(default_database().string());
 }
 
-Families allowed_families(const Arguments& arguments) { return filtered(built_in_families(), arguments, "forbid", false); }
+Families allowed_families(const Arguments& arguments) {
+  return filtered(built_in_families(), arguments, "forbid", false);
+}
 
-Families chosen_families(const Arguments& arguments) { return filtered(allowed_families(arguments), arguments, "only", true); }
+Families chosen_families(const Arguments& arguments) {
+  return filtered(allowed_families(arguments), arguments, "only", true);
+}
 
 std::optional<int> jobs(const Arguments& arguments) {
   constexpr int max_jobs = 256;

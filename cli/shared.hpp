@@ -12,14 +12,20 @@
 
 namespace clsweep::cli {
 
-inline const Option workload_option{"workload", "FILE|NAME", "problems from a file, or a built-in set; may repeat"};
-inline const Option batch_option{"batch", "N", "the batch of a network, or the n of each convolution"};
+inline const Option workload_option{"workload", "FILE|NAME",
+                                    "problems from a file, or a built-in set; may repeat"};
+inline const Option batch_option{"batch", "N",
+                                 "the batch of a network, or the n of each convolution"};
 inline const Option training_option{"training", "", "add the backward passes"};
-inline const Option forbid_option{"forbid", "FAMILY", "never use this family, such as winograd; may repeat"};
-inline const Option device_option{"device", "DEVICE", "an id, an index, part of a name, or all (default: the first GPU)"};
-inline const Option database_option{"db", "FILE", "the database (default: CLSWEEP_DB, or your data folder)"};
+inline const Option forbid_option{"forbid", "FAMILY",
+                                  "never use this family, such as winograd; may repeat"};
+inline const Option device_option{
+    "device", "DEVICE", "an id, an index, part of a name, or all (default: the first GPU)"};
+inline const Option database_option{"db", "FILE",
+                                    "the database (default: CLSWEEP_DB, or your data folder)"};
 inline const Option only_option{"only", "FAMILY", "only this kernel family; may repeat"};
-inline const Option jobs_option{"jobs", "N", "workers that build side by side (default: by the cores)"};
+inline const Option jobs_option{"jobs", "N",
+                                "workers that build side by side (default: by the cores)"};
 inline const Option strategy_option{"strategy", "NAME", "model (default), random or exhaustive"};
 inline const Option seed_option{"seed", "N", "of the random choices (default: 1)"};
 
@@ -27,7 +33,8 @@ inline const Option seed_option{"seed", "N", "of the random choices (default: 1)
 std::vector<Option> problem_options(const std::vector<Option>& own = {});
 
 // As --batch and --training say.
-Workload load_workloads(const Arguments& arguments, const std::vector<std::string>& sources, Workload first = {});
+Workload load_workloads(const Arguments& arguments, const std::vector<std::string>& sources,
+                        Workload first = {});
 // The operands, then the workloads.
 Workload given_problems(const Arguments& arguments);
 Workload required_problems(const Arguments& arguments);

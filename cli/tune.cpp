@@ -16,7 +16,8 @@ class ProgressLine {
     if (progress.seconds < next_) return;
     next_ = progress.seconds + (terminal_ ? 0.2 : std::max(2.0, budget_ / 12));
     clear();
-    fmt::print(stderr, "{:.0f} of {:.0f} s: {} configs tried, {} failed, {:.2f} times the default speed{}",
+    fmt::print(stderr,
+               "{:.0f} of {:.0f} s: {} configs tried, {} failed, {:.2f} times the default speed{}",
                progress.seconds, budget_, progress.evaluated, progress.failed, progress.speed_up,
                terminal_ ? "" : "\n");
   }
@@ -57,10 +58,11 @@ class Outcomes {
   void add(const TunedProblem& tuned, const Result& result) {
     const auto time = time_of(result);
     untuned_ += time ? 0 : 1;
-    table_.add({result.device, to_string(tuned.entry), gflops_text(result.problem, tuned.default_us),
-                gflops_text(result.problem, time),
+    table_.add({result.device, to_string(tuned.entry),
+                gflops_text(result.problem, tuned.default_us), gflops_text(result.problem, time),
                 time && tuned.default_us ? fmt::format("{:.2f}x", *tuned.default_us / *time) : "-",
-                result.choices.front().family, std::to_string(tuned.evaluated), std::to_string(tuned.failed)});
+                result.choices.front().family, std::to_string(tuned.evaluated),
+                std::to_string(tuned.failed)});
     auto& [before, after] = totals_[result.device];
     before.add(tuned.entry.count, tuned.default_us);
     after.add(tuned.entry.count, time);
@@ -77,18 +79,22 @@ class Outcomes {
   [[nodiscard]] bool print_all(const Arguments& arguments) const {
     std::string text = table_.text();
     for (const auto& [device, total] : totals_) {
-      text += fmt::format("Weighted total on {}: {} by default, {} tuned\n", device, total.first.text(), total.second.text());
+      text += fmt::format("Weighted total on {}: {} by default, {} tuned\n", device,
+                          total.first.text(), total.second.text());
     }
     print(arguments, data_, text);
     if (untuned_ > 0) {
-      warn(fmt::format("{} of {} problems have no tuned config yet. Run it again or raise --budget; "
-                       "for launches over 1 s on a GPU, raise --max-launch", untuned_, data_.size()));
+      warn(
+          fmt::format("{} of {} problems have no tuned config yet. Run it again or raise --budget; "
+                      "for launches over 1 s on a GPU, raise --max-launch",
+                      untuned_, data_.size()));
     }
     return untuned_ < data_.size();
   }
 
  private:
-  Table table_{{"device", "problem", ">default GFLOP/s", ">tuned GFLOP/s", ">speed-up", "family", ">tried", ">failed"}};
+  Table table_{{"device", "problem", ">default GFLOP/s", ">tuned GFLOP/s", ">speed-up", "family",
+                ">tried", ">failed"}};
   std::map<std::string, std::pair<WeightedTotal, WeightedTotal>> totals_;
   json::array data_;
   std::size_t untuned_ = 0;
@@ -103,7 +109,8 @@ int run(const Arguments& arguments) {
   const double budget = options.budget_seconds;
   const auto devices = chosen_devices(arguments, given);
   for (const LocalDevice& local : devices) {
-    for (const WorkloadEntry& entry : given) require_an_offer(families, entry.problem, local.device);
+    for (const WorkloadEntry& entry : given)
+      require_an_offer(families, entry.problem, local.device);
   }
   Store store = Store::for_writing(database_path(arguments));
 
@@ -112,8 +119,8 @@ int run(const Arguments& arguments) {
   for (const LocalDevice& local : devices) {
     if (os::interrupted()) break;
     const Workload workload = given.empty() ? starter_workload(local.device) : given;
-    fmt::print(stderr, "Tuning {} problem{} on {} ({})\n", workload.size(), workload.size() == 1 ? "" : "s",
-               local.device.id, local.device.name);
+    fmt::print(stderr, "Tuning {} problem{} on {} ({})\n", workload.size(),
+               workload.size() == 1 ? "" : "s", local.device.id, local.device.name);
     ProgressLine line(budget);
     options.budget_seconds = budget - (now() - start);
     options.on_progress = [&](const SweepProgress& progress) { line.show(progress); };
@@ -121,7 +128,8 @@ int run(const Arguments& arguments) {
       line.clear();
       warn(message);
     };
-    const SweepSummary summary = sweep(local, workload, allowed_families(arguments), store, options);
+    const SweepSummary summary =
+        sweep(local, workload, allowed_families(arguments), store, options);
     line.clear();
     if (!summary.failure.empty()) warn(summary.failure);
     failed = failed || !summary.failure.empty();
@@ -133,9 +141,10 @@ int run(const Arguments& arguments) {
   const bool tuned_any = outcomes.print_all(arguments);
   if (given.empty()) {
     const auto database = arguments.text("db");
-    fmt::print(arguments.has("json") ? stderr : stdout,
-               "\nNext, tune a shape of your own:\n  clsweep tune 'gemm m=512 n=3072 k=768 tb=1'{}\n",
-               database ? " --db FILE" : "");
+    fmt::print(
+        arguments.has("json") ? stderr : stdout,
+        "\nNext, tune a shape of your own:\n  clsweep tune 'gemm m=512 n=3072 k=768 tb=1'{}\n",
+        database ? " --db FILE" : "");
   }
   return failed || !tuned_any ? 1 : 0;
 }
@@ -143,16 +152,23 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command tune_command() {
-  return {"tune", "[PROBLEM...]",
-          "Find and store the fastest configs; with no problem, for a few common shapes.",
-          "'gemm m=512 n=3072 k=768 type=f16 tb=1' --budget 30s",
-          problem_options({
-           {"budget", "TIME", "for the whole command, on each device (default: 60s)"},
-           {"evals", "N", "at most this many new trials for each problem"},
-           strategy_option, seed_option, only_option, jobs_option,
-           {"memory-limit", "SIZE", "for each worker, apart from its test data (default: 1G to 4G)"},
-           {"max-launch", "TIME", "skip configs that would run longer (default: 1s, and none on a CPU)"},
-           {"retry-failed", "", "try stored failures again"}}), run};
+  return {
+      "tune",
+      "[PROBLEM...]",
+      "Find and store the fastest configs; with no problem, for a few common shapes.",
+      "'gemm m=512 n=3072 k=768 type=f16 tb=1' --budget 30s",
+      problem_options({{"budget", "TIME", "for the whole command, on each device (default: 60s)"},
+                       {"evals", "N", "at most this many new trials for each problem"},
+                       strategy_option,
+                       seed_option,
+                       only_option,
+                       jobs_option,
+                       {"memory-limit", "SIZE",
+                        "for each worker, apart from its test data (default: 1G to 4G)"},
+                       {"max-launch", "TIME",
+                        "skip configs that would run longer (default: 1s, and none on a CPU)"},
+                       {"retry-failed", "", "try stored failures again"}}),
+      run};
 }
 
 }  // namespace clsweep::cli

@@ -7,10 +7,12 @@ namespace clsweep::cli {
 namespace {
 
 // The chosen config; or for each family its choice, and its default where it has none.
-std::vector<Choice> choices_to_check(const Result& result, const Device& device, const Arguments& arguments) {
+std::vector<Choice> choices_to_check(const Result& result, const Device& device,
+                                     const Arguments& arguments) {
   if (!arguments.has("all-families")) return {result.choices.front()};
   std::vector<Choice> choices = result.choices;
-  for (const auto& [family, offer] : offers_for(allowed_families(arguments), result.problem, device)) {
+  for (const auto& [family, offer] :
+       offers_for(allowed_families(arguments), result.problem, device)) {
     if (std::ranges::count(choices, family->name(), &Choice::family) > 0) continue;
     choices.push_back({family->name(), family->hash(), offer.default_config});
   }
@@ -33,7 +35,8 @@ void remember_failure(const fs::path& database, const Device& device, const Prob
                       const Choice& choice, const Report& report) try {
   Store store = Store::for_writing(database);
   store.merge(device);
-  store.save(Trial{.subject = {device.target, to_string(problem), choice.family, choice.family_hash, choice.config},
+  store.save(Trial{.subject = {device.target, to_string(problem), choice.family, choice.family_hash,
+                               choice.config},
                    .outcome = report.outcome,
                    .checked = true,
                    .message = report.message,
@@ -54,7 +57,8 @@ int run(const Arguments& arguments) {
       Result result = rank(store, allowed_families(arguments), local.device, entry.problem);
       for (const Choice& choice : choices_to_check(result, local.device, arguments)) {
         const Report report = check(worker, entry.problem, choice);
-        if (is_failure(report.outcome)) remember_failure(database_path(arguments), local.device, entry.problem, choice, report);
+        if (is_failure(report.outcome))
+          remember_failure(database_path(arguments), local.device, entry.problem, choice, report);
         all_ok = all_ok && report.ok();
         if (arguments.has("all-families")) result.choices = {choice};
         json::object object = to_json(result);
@@ -62,8 +66,9 @@ int run(const Arguments& arguments) {
         object["max_error"] = report.max_error;
         object["message"] = report.message;
         data.emplace_back(std::move(object));
-        table.add({result.device, to_string(entry.problem), choice.family, std::string(match_names[choice.match]),
-                   fmt::format("{:.2g}", report.max_error), to_string(report)});
+        table.add({result.device, to_string(entry.problem), choice.family,
+                   std::string(match_names[choice.match]), fmt::format("{:.2g}", report.max_error),
+                   to_string(report)});
       }
     }
   }
@@ -74,10 +79,13 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command verify_command() {
-  return {"verify", "PROBLEM...", "Check the chosen configs against a double-precision reference.",
+  return {"verify",
+          "PROBLEM...",
+          "Check the chosen configs against a double-precision reference.",
           "--workload gemm",
-          problem_options({
-           {"all-families", "", "check a config of every family that takes the problem"}}), run};
+          problem_options(
+              {{"all-families", "", "check a config of every family that takes the problem"}}),
+          run};
 }
 
 }  // namespace clsweep::cli

@@ -9,8 +9,10 @@ void list_built_in(const Arguments& arguments) {
   json::array data;
   for (const auto& [name, description, batch, layers] : built_in_workloads()) {
     const std::size_t count = load_workload(std::string(name)).size();
-    table.add({std::string(name), std::to_string(count), std::to_string(batch), std::string(description)});
-    data.emplace_back(json::object{{"name", name}, {"problems", count}, {"batch", batch}, {"description", description}});
+    table.add({std::string(name), std::to_string(count), std::to_string(batch),
+               std::string(description)});
+    data.emplace_back(json::object{
+        {"name", name}, {"problems", count}, {"batch", batch}, {"description", description}});
   }
   print(arguments, data, table.text());
 }
@@ -22,10 +24,12 @@ int run(const Arguments& arguments) {
   }
   std::string text;
   json::array data;
-    for (const WorkloadEntry& entry : load_workloads(arguments, arguments.operands())) {
-      text += to_string(entry) + '\n';
-      data.emplace_back(json::object{{"problem", to_string(entry.problem)}, {"count", entry.count},
-                                     {"name", entry.name.empty() ? json::value() : json::value(entry.name)}});
+  for (const WorkloadEntry& entry : load_workloads(arguments, arguments.operands())) {
+    text += to_string(entry) + '\n';
+    data.emplace_back(
+        json::object{{"problem", to_string(entry.problem)},
+                     {"count", entry.count},
+                     {"name", entry.name.empty() ? json::value() : json::value(entry.name)}});
   }
   print(arguments, data, text);
   return 0;
@@ -34,7 +38,12 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command workloads_command() {
-  return {"workloads", "[FILE|NAME]", "List the built-in workloads, or print one's problems.", "resnet18 --batch 8 --training", {batch_option, training_option}, run};
+  return {"workloads",
+          "[FILE|NAME]",
+          "List the built-in workloads, or print one's problems.",
+          "resnet18 --batch 8 --training",
+          {batch_option, training_option},
+          run};
 }
 
 }  // namespace clsweep::cli

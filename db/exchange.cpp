@@ -40,8 +40,8 @@ json::object t4_record(const Trial& trial) {
   configuration["problem"] = trial.subject.problem;
   configuration["family"] = trial.subject.family;
   const bool timed = trial.outcome == Outcome::ok && trial.timing;
-  const json::value time = timed ? json::value(trial.timing->time_us / 1000)
-                                 : json::value(outcome_names[trial.outcome]);
+  const json::value time =
+      timed ? json::value(trial.timing->time_us / 1000) : json::value(outcome_names[trial.outcome]);
   json::object times;
   if (timed) times["runtimes"] = json::array({time});
   json::array measurements;
@@ -112,9 +112,10 @@ Export parse_export(std::string_view text) {
     throw InputError(fmt::format("not an export of clsweep's: 'format' is not '{}'", format_name));
   }
   if (const auto version = fields.integer("version"); version < 1 || version > export_version) {
-    throw InputError(fmt::format("it has version {}, and this clsweep reads 1 to {}; a newer export "
-                                 "needs a newer clsweep",
-                                 version, export_version));
+    throw InputError(
+        fmt::format("it has version {}, and this clsweep reads 1 to {}; a newer export "
+                    "needs a newer clsweep",
+                    version, export_version));
   }
   Export contents{.targets = read_list<Device>(fields, "targets", device_from)};
   const auto of_listed_target = [&](auto record) {

@@ -40,7 +40,8 @@ std::vector<Neighbour> neighbours(const Store& store, const std::string& target,
     if (!gap) continue;
     const double time = winner.timing.time_us;
     const double best = best_times.emplace(winner.subject.problem, time).first->second;
-    found.push_back({std::move(winner), *gap + distance_of_half_the_speed * std::log2(time / best)});
+    found.push_back(
+        {std::move(winner), *gap + distance_of_half_the_speed * std::log2(time / best)});
   }
   std::ranges::stable_sort(found, {}, &Neighbour::distance);
   return found;
@@ -139,9 +140,10 @@ Result rank(const Store& store, const Families& families, const Device& device,
   }
   ranking.add_defaults();
   if (ranking.choices().empty()) {
-    throw Declined(fmt::format("every kernel for {} has failed on {}; after mending the "
-                                         "driver, run clsweep tune --retry-failed",
-                                         to_string(problem), device.name));
+    throw Declined(
+        fmt::format("every kernel for {} has failed on {}; after mending the "
+                    "driver, run clsweep tune --retry-failed",
+                    to_string(problem), device.name));
   }
   return {device.id, device.target, problem, ranking.choices()};
 }

@@ -5,8 +5,8 @@
 
 namespace clsweep {
 
-// What to run for a problem, best first, with at most one choice for each family. Throws Declined if every
-// family declines or has failed.
+// What to run for a problem, best first, with at most one choice for each family. Throws Declined
+// if every family declines or has failed.
 Result rank(const Store& store, const Families& families, const Device& device,
             const Problem& problem);
 

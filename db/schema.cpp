@@ -72,14 +72,15 @@ std::int64_t format_version(const sqlite::Connection& database, const std::files
     if (error.code() != SQLITE_NOTADB) throw;
   }
   // SQLite takes a file of one byte for an empty one.
-  if (std::error_code in_memory; empty && std::filesystem::file_size(path, in_memory) != 1) return 0;
+  if (std::error_code in_memory; empty && std::filesystem::file_size(path, in_memory) != 1)
+    return 0;
   if (owner != application_id || version < 1) {
     throw InputError(fmt::format("{} is not a clsweep database", path.string()));
   }
   if (version > current_version) {
-    throw InputError(
-        fmt::format("{} has format {}, which is newer than this clsweep's format {}; upgrade clsweep",
-                    path.string(), version, current_version));
+    throw InputError(fmt::format(
+        "{} has format {}, which is newer than this clsweep's format {}; upgrade clsweep",
+        path.string(), version, current_version));
   }
   return version;
 }

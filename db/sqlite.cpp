@@ -20,7 +20,8 @@ std::string uri_for(const fs::path& path, Access access) {
   const fs::path whole = fs::absolute(path);
   const bool frozen = access == Access::read && !os::can_write(whole.parent_path()) &&
                       !fs::exists(whole.string() + "-wal");
-  return fmt::format("file:{}{}", boost::urls::encode(whole.string(), boost::urls::unreserved_chars),
+  return fmt::format("file:{}{}",
+                     boost::urls::encode(whole.string(), boost::urls::unreserved_chars),
                      frozen ? "?immutable=1" : "");
 }
 
@@ -39,7 +40,9 @@ int bind(sqlite3_stmt* statement, int place, const Value& value) {
 
 }  // namespace
 
-bool Row::is_null(int column) const { return sqlite3_column_type(statement_, column) == SQLITE_NULL; }
+bool Row::is_null(int column) const {
+  return sqlite3_column_type(statement_, column) == SQLITE_NULL;
+}
 std::int64_t Row::integer(int column) const { return sqlite3_column_int64(statement_, column); }
 double Row::real(int column) const { return sqlite3_column_double(statement_, column); }
 
@@ -58,8 +61,7 @@ Connection::Connection(std::string name, const std::string& uri, Access access)
   const int mode =
       access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
   sqlite3* handle = nullptr;
-  const int code =
-      sqlite3_open_v2(uri.c_str(), &handle, mode | SQLITE_OPEN_URI, nullptr);
+  const int code = sqlite3_open_v2(uri.c_str(), &handle, mode | SQLITE_OPEN_URI, nullptr);
   handle_.reset(handle, sqlite3_close_v2);
   check(code);
   sqlite3_busy_timeout(handle, busy_milliseconds);
@@ -68,8 +70,9 @@ Connection::Connection(std::string name, const std::string& uri, Access access)
 void Connection::check(int code) const {
   if (code == SQLITE_OK || code == SQLITE_DONE) return;
   const bool no_room = code == SQLITE_FULL || code == SQLITE_IOERR;
-  throw Error(code, fmt::format("{}: {}{}", path_, sqlite3_errmsg(handle_.get()),
-                                no_room ? ". Is the disk full? What was stored before is safe" : ""));
+  throw Error(code,
+              fmt::format("{}: {}{}", path_, sqlite3_errmsg(handle_.get()),
+                          no_room ? ". Is the disk full? What was stored before is safe" : ""));
 }
 
 void Connection::script(const std::string& sql) const {

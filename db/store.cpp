@@ -110,9 +110,8 @@ Store Store::for_writing(const fs::path& path) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error || !os::can_write(folder) || (fs::exists(path) && !os::can_write(path))) {
-    throw std::runtime_error(
-        fmt::format("cannot write the database {}; name another place with --db or CLSWEEP_DB",
-                    path.string()));
+    throw std::runtime_error(fmt::format(
+        "cannot write the database {}; name another place with --db or CLSWEEP_DB", path.string()));
   }
   sqlite::Connection database(path, Access::write);
   migrate(database, path);
@@ -178,8 +177,8 @@ bool Store::has_failed(const Subject& subject) const {
 std::vector<Winner> Store::winners(const Filter& filter) const {
   const auto [condition, values] = condition_of(filter);
   std::vector<Winner> found;
-  database_.query("SELECT * FROM winners" + condition + " ORDER BY target, problem, time_us", values,
-                  [&](const Row& row) {
+  database_.query("SELECT * FROM winners" + condition + " ORDER BY target, problem, time_us",
+                  values, [&](const Row& row) {
                     found.push_back({subject_in(row), row.text(10), timing_in(row),
                                      row.integer(11) != 0, origin_in(row)});
                   });
@@ -209,11 +208,11 @@ bool Store::merge(const Device& device) {
 
 bool Store::merge(const Trial& trial) {
   // That a config once gave a wrong result outweighs its passing elsewhere, sooner or later.
-  return database_.execute(
-             insert_trial + " WHERE NOT EXISTS (SELECT 1 FROM trials WHERE" + is_subject +
-                 " AND (outcome = 'wrong', outcome <> 'started', at) >= "
-                 "(?11 = 'wrong', ?11 <> 'started', ?7))",
-             values_of(trial)) > 0;
+  return database_.execute(insert_trial + " WHERE NOT EXISTS (SELECT 1 FROM trials WHERE" +
+                               is_subject +
+                               " AND (outcome = 'wrong', outcome <> 'started', at) >= "
+                               "(?11 = 'wrong', ?11 <> 'started', ?7))",
+                           values_of(trial)) > 0;
 }
 
 bool Store::merge(const Winner& winner) {

@@ -42,7 +42,8 @@ class Store {
   [[nodiscard]] std::optional<Trial> find_trial(const Subject& subject) const;
   void each_trial(const Filter& filter, const std::function<void(const Trial&)>& visit) const;
   // The fastest that succeeded, and the latest that did not.
-  [[nodiscard]] std::vector<Trial> best_trials(const std::string& target, const std::string& problem,
+  [[nodiscard]] std::vector<Trial> best_trials(const std::string& target,
+                                               const std::string& problem,
                                                std::int64_t limit) const;
   [[nodiscard]] std::vector<Trial> unsuccessful_trials(const std::string& target,
                                                        const std::string& problem,

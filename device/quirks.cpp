@@ -3,7 +3,12 @@
 namespace clsweep {
 namespace {
 
-enum class Effect : std::uint8_t { is_cpu, is_discrete_gpu, gpu_compute_units_unknown, binaries_are_slow };
+enum class Effect : std::uint8_t {
+  is_cpu,
+  is_discrete_gpu,
+  gpu_compute_units_unknown,
+  binaries_are_slow
+};
 
 struct Quirk {
   DevicePattern when;

@@ -10,7 +10,8 @@ std::string joined(const Files& files) {
   return text;
 }
 
-Family::Family(std::string name, const Files& files) : name_(std::move(name)), hash_(hash_of(joined(files))) {}
+Family::Family(std::string name, const Files& files)
+    : name_(std::move(name)), hash_(hash_of(joined(files))) {}
 
 Plan Family::plan(const Problem& problem, const Call& call, const Device& device,
                   const Config& config) const {

@@ -50,11 +50,11 @@ class Family {
   // A family that is not portable serves only targets on which it has passed its checks.
   [[nodiscard]] virtual bool portable() const { return true; }
 
-  // Whether it adds up the very products of the definition. Those that do not have a wider tolerance.
+  // Whether it adds up the very products of the definition. Those that do not have a wider
+  // tolerance.
   [[nodiscard]] virtual bool sums_directly() const { return true; }
 
-  [[nodiscard]] virtual Answer offer(const Problem& problem,
-                                                            const Device& device) const = 0;
+  [[nodiscard]] virtual Answer offer(const Problem& problem, const Device& device) const = 0;
 
   // Throws Declined if the config is not in the space, or cannot serve this call.
   [[nodiscard]] Plan plan(const Problem& problem, const Call& call, const Device& device,
@@ -97,9 +97,11 @@ class FamilyOf : public Family {
 
  private:
   [[nodiscard]] virtual Answer offer_for(const Operation& problem, const Device& device) const = 0;
-  [[nodiscard]] virtual Plan plan_for(const Operation& problem, const Call& call, const Device& device, const Config& config) const = 0;
+  [[nodiscard]] virtual Plan plan_for(const Operation& problem, const Call& call,
+                                      const Device& device, const Config& config) const = 0;
 
-  [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device, const Config& config) const final {
+  [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
+                               const Config& config) const final {
     return plan_for(std::get<Operation>(problem), call, device, config);
   }
 };

@@ -40,24 +40,29 @@ Fields::Fields(std::string_view text) {
   const auto words = words_of(text);
   operation_ = words.empty() ? "" : lower_case(words.front());
   if (operation_ != "gemm" && operation_ != "conv") {
-    throw InputError(fmt::format("unknown operation '{}'; a problem starts with gemm or conv", operation_));
+    throw InputError(
+        fmt::format("unknown operation '{}'; a problem starts with gemm or conv", operation_));
   }
   for (std::size_t i = 1; i < words.size(); ++i) add(words[i]);
 }
 
 void Fields::add(const std::string& word) {
   const auto equals = word.find('=');
-  if (equals == std::string::npos) throw InputError(fmt::format("'{}' is not of the form key=value", word));
+  if (equals == std::string::npos)
+    throw InputError(fmt::format("'{}' is not of the form key=value", word));
   const std::string key = lower_case(word.substr(0, equals));
   const std::string value = word.substr(equals + 1);
-  if (value.empty() || contains(value, "=")) throw InputError(fmt::format("key '{}' has no value", key));
-  if (!values_.emplace(key, value).second) throw InputError(fmt::format("key '{}' is given twice", key));
+  if (value.empty() || contains(value, "="))
+    throw InputError(fmt::format("key '{}' has no value", key));
+  if (!values_.emplace(key, value).second)
+    throw InputError(fmt::format("key '{}' is given twice", key));
 }
 
 void Fields::allow_only(std::span<const std::string_view> keys) const {
   for (const auto& [key, value] : values_) {
     if (key == "count" || key == "name" || std::ranges::count(keys, key) > 0) continue;
-    throw InputError(fmt::format("unknown key '{}'; the keys of {} are {} count name", key, operation_, fmt::join(keys, " ")));
+    throw InputError(fmt::format("unknown key '{}'; the keys of {} are {} count name", key,
+                                 operation_, fmt::join(keys, " ")));
   }
 }
 
@@ -66,7 +71,8 @@ std::int64_t Fields::size(const std::string& key) const {
   return sizes(key, 1, 1).front();
 }
 
-std::vector<std::int64_t> Fields::sizes(const std::string& key, std::size_t count, std::int64_t least) const {
+std::vector<std::int64_t> Fields::sizes(const std::string& key, std::size_t count,
+                                        std::int64_t least) const {
   const std::string given = has(key) ? lower_case(text(key)) : std::to_string(least);
   std::vector<std::int64_t> numbers;
   for (std::size_t start = 0; start <= given.size();) {
@@ -74,15 +80,18 @@ std::vector<std::int64_t> Fields::sizes(const std::string& key, std::size_t coun
     numbers.push_back(to_number<std::int64_t>(given.substr(start, end - start)).value_or(-1));
     start = end + 1;
   }
-  if (count % numbers.size() != 0 || std::ranges::min(numbers) < least || std::ranges::max(numbers) > max_elements) {
+  if (count % numbers.size() != 0 || std::ranges::min(numbers) < least ||
+      std::ranges::max(numbers) > max_elements) {
     const std::array<std::string_view, 3> forms{"", ", or HxW", ", HxW or TOPxLEFTxBOTTOMxRIGHT"};
-    throw InputError(fmt::format("{}={} must be a whole number from {} to {}{}", key, text(key), least, max_elements, forms.at(count / 2)));
+    throw InputError(fmt::format("{}={} must be a whole number from {} to {}{}", key, text(key),
+                                 least, max_elements, forms.at(count / 2)));
   }
   for (std::size_t i = 0; numbers.size() < count; ++i) numbers.push_back(numbers[i]);
   return numbers;
 }
 
-std::size_t Fields::position_among(const std::string& key, std::span<const std::string_view> names) const {
+std::size_t Fields::position_among(const std::string& key,
+                                   std::span<const std::string_view> names) const {
   if (!has(key)) return 0;
   const auto found = std::ranges::find(names, lower_case(text(key)));
   if (found != names.end()) return found - names.begin();

@@ -20,11 +20,16 @@ class Fields {
   void allow_only(std::span<const std::string_view> keys) const;
 
   [[nodiscard]] bool has(const std::string& key) const { return values_.contains(key); }
-  [[nodiscard]] std::string text(const std::string& key) const { return has(key) ? values_.at(key) : ""; }
+  [[nodiscard]] std::string text(const std::string& key) const {
+    return has(key) ? values_.at(key) : "";
+  }
   [[nodiscard]] std::int64_t size(const std::string& key) const;
-  [[nodiscard]] std::int64_t size_or_one(const std::string& key) const { return has(key) ? size(key) : 1; }
+  [[nodiscard]] std::int64_t size_or_one(const std::string& key) const {
+    return has(key) ? size(key) : 1;
+  }
   // Numbers joined by "x", repeated to make `count` of them. The default is `least`.
-  [[nodiscard]] std::vector<std::int64_t> sizes(const std::string& key, std::size_t count, std::int64_t least) const;
+  [[nodiscard]] std::vector<std::int64_t> sizes(const std::string& key, std::size_t count,
+                                                std::int64_t least) const;
 
   // The first name is the default.
   template <typename Enum, std::size_t count>
@@ -34,7 +39,8 @@ class Fields {
 
  private:
   void add(const std::string& word);
-  [[nodiscard]] std::size_t position_among(const std::string& key, std::span<const std::string_view> names) const;
+  [[nodiscard]] std::size_t position_among(const std::string& key,
+                                           std::span<const std::string_view> names) const;
 
   std::string operation_;
   std::map<std::string, std::string> values_;

@@ -6,12 +6,14 @@
 namespace clsweep {
 
 std::string type_definitions(Type input, Type output, Activation activation) {
-  return definition("INPUT", static_cast<int>(input)) + definition("OUTPUT", static_cast<int>(output)) +
+  return definition("INPUT", static_cast<int>(input)) +
+         definition("OUTPUT", static_cast<int>(output)) +
          definition("ACTIVATION", static_cast<int>(activation));
 }
 
 std::int32_t as_int(std::int64_t value) {
-  if (!std::in_range<std::int32_t>(value)) throw Declined("its scratch memory or its indexes would be too large");
+  if (!std::in_range<std::int32_t>(value))
+    throw Declined("its scratch memory or its indexes would be too large");
   return static_cast<std::int32_t>(value);
 }
 
@@ -40,7 +42,8 @@ std::string Geometry::at_run_time(std::int64_t value) {
 
 std::string Geometry::parameters() const {
   std::string list;
-  for (std::size_t i = 0; i < arguments_.size(); ++i) list += fmt::format("{}int geometry_{}", i == 0 ? "" : ", ", i);
+  for (std::size_t i = 0; i < arguments_.size(); ++i)
+    list += fmt::format("{}int geometry_{}", i == 0 ? "" : ", ", i);
   return definition("GEOMETRY_PARAMETERS", list);
 }
 

@@ -28,9 +28,9 @@ void require_fit(const Problem& problem, const Device& device) {
   const auto refuse = [&](std::string_view what, double needed, std::int64_t limit) {
     constexpr double mebibyte = 1 << 20;
     if (needed <= static_cast<double>(limit)) return;
-    throw InputError(fmt::format("{} is too large for {}: {} {:.0f} MiB, and the limit is {:.0f} MiB",
-                                 to_string(problem), device.name, what, needed / mebibyte,
-                                 static_cast<double>(limit) / mebibyte));
+    throw InputError(fmt::format(
+        "{} is too large for {}: {} {:.0f} MiB, and the limit is {:.0f} MiB", to_string(problem),
+        device.name, what, needed / mebibyte, static_cast<double>(limit) / mebibyte));
   };
   double total = 0;
   for (const Role role : tensor_roles) {
@@ -46,16 +46,20 @@ void require_fit(const Problem& problem, const Device& device) {
 }
 
 std::string kind_of(const Problem& problem) {
-  return fmt::format("{} {}", std::holds_alternative<Gemm>(problem) ? "gemm" : "conv", type_names[type_of(problem)]);
+  return fmt::format("{} {}", std::holds_alternative<Gemm>(problem) ? "gemm" : "conv",
+                     type_names[type_of(problem)]);
 }
 
 std::optional<double> distance(const Problem& a, const Problem& b) {
   if (a.index() != b.index() || type_of(a) != type_of(b)) return std::nullopt;
-  return std::visit([&]<typename Operation>(const Operation& x) { return distance(x, std::get<Operation>(b)); }, a);
+  return std::visit(
+      [&]<typename Operation>(const Operation& x) { return distance(x, std::get<Operation>(b)); },
+      a);
 }
 
 std::optional<Problem> halved(const Problem& problem) {
-  return std::visit([](const auto& operation) { return std::optional<Problem>(halved(operation)); }, problem);
+  return std::visit([](const auto& operation) { return std::optional<Problem>(halved(operation)); },
+                    problem);
 }
 
 std::vector<Problem> backward_passes(const Problem& problem) {

@@ -33,7 +33,9 @@ Formula operator<=(const Formula& a, const Formula& b) { return combined(a, b, s
 Formula operator>=(const Formula& a, const Formula& b) { return b <= a; }
 Formula operator==(const Formula& a, const Formula& b) { return combined(a, b, std::equal_to()); }
 Formula operator||(const Formula& a, const Formula& b) { return combined(a, b, std::logical_or()); }
-Formula operator&&(const Formula& a, const Formula& b) { return combined(a, b, std::logical_and()); }
+Formula operator&&(const Formula& a, const Formula& b) {
+  return combined(a, b, std::logical_and());
+}
 Formula ceil_div(const Formula& a, const Formula& b) { return (a + b - 1) / b; }
 
 Formula Space::parameter(std::string name, std::vector<int> values) {

@@ -15,7 +15,8 @@ void require_at_least(std::string_view key, std::int64_t value, std::int64_t lea
 
 void require_indexable(std::string_view name, double elements) {
   if (elements <= max_elements) return;
-  throw InputError(fmt::format("too large: {} has {:.0f} elements, and the limit is {}", name, elements, max_elements));
+  throw InputError(fmt::format("too large: {} has {:.0f} elements, and the limit is {}", name,
+                               elements, max_elements));
 }
 
 double doublings(std::int64_t a, std::int64_t b) {

@@ -250,9 +250,9 @@ void ChildProcess::stop() {
   for (const double limit = now() + 1; waitpid(process_, &status, WNOHANG) == 0 && now() < limit;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
-  ending_ = WIFSIGNALED(status) ? fmt::format("signal {} ({})", WTERMSIG(status),
-                                              sigdescr_np(WTERMSIG(status)))
-                                : fmt::format("exit status {}", WEXITSTATUS(status));
+  ending_ = WIFSIGNALED(status)
+                ? fmt::format("signal {} ({})", WTERMSIG(status), sigdescr_np(WTERMSIG(status)))
+                : fmt::format("exit status {}", WEXITSTATUS(status));
 }
 
 void ChildProcess::send(const std::string& line) const {

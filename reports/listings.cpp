@@ -10,9 +10,10 @@ namespace clsweep {
 std::string devices_table(const std::vector<Device>& devices) {
   Table table({">index", "id", "type", "name", "driver", "target"});
   for (int index = 0; const Device& device : devices) {
-    table.add({std::to_string(index++), device.id,
-               fmt::format("{}{}", device_type_names[device.type], device.layered ? ", layered" : ""),
-               device.name, device.driver, device.target});
+    table.add(
+        {std::to_string(index++), device.id,
+         fmt::format("{}{}", device_type_names[device.type], device.layered ? ", layered" : ""),
+         device.name, device.driver, device.target});
   }
   return table.text();
 }
@@ -22,7 +23,8 @@ std::string results_table(const std::vector<Result>& results) {
   for (const Result& result : results) {
     const Choice& choice = result.choices.front();
     table.add({result.device, to_string(result.problem), std::string(match_names[choice.match]),
-               gflops_text(result.problem, time_of(result)), choice.family, to_string(choice.config)});
+               gflops_text(result.problem, time_of(result)), choice.family,
+               to_string(choice.config)});
   }
   return table.text();
 }
@@ -33,7 +35,8 @@ void WeightedTotal::add(std::int64_t count, std::optional<double> time_us) {
 }
 
 std::string WeightedTotal::text() const {
-  return fmt::format("{:.4g} ms{}", microseconds / 1000, missing > 0 ? fmt::format(" (without {} problems)", missing) : "");
+  return fmt::format("{:.4g} ms{}", microseconds / 1000,
+                     missing > 0 ? fmt::format(" (without {} problems)", missing) : "");
 }
 
 std::string gflops_text(const Problem& problem, std::optional<double> time_us) {

@@ -16,7 +16,8 @@ Table::Table(const std::vector<std::string>& headings) : rows_(1) {
 std::string Table::text() const {
   std::vector<std::size_t> widths(to_the_right_.size());
   for (const auto& row : rows_) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths.at(i) = std::max(widths.at(i), row[i].size());
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths.at(i) = std::max(widths.at(i), row[i].size());
   }
   std::string result;
   for (const auto& row : rows_) {

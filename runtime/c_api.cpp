@@ -53,7 +53,8 @@ const std::shared_ptr<Library>& library_of(clsweep_handle handle) {
   return shared->library;
 }
 
-clsweep_status run_once(clsweep_handle handle, cl_command_queue queue, const auto* desc, const auto* args) {
+clsweep_status run_once(clsweep_handle handle, cl_command_queue queue, const auto* desc,
+                        const auto* args) {
   return guarded([&] {
     const auto [problem, call, bindings, ordering] = read_args(read_desc(desc), args);
     Library& library = *library_of(handle);
@@ -61,7 +62,8 @@ clsweep_status run_once(clsweep_handle handle, cl_command_queue queue, const aut
   });
 }
 
-clsweep_status make_plan(clsweep_handle handle, cl_command_queue queue, const auto* desc, clsweep_plan* plan) {
+clsweep_status make_plan(clsweep_handle handle, cl_command_queue queue, const auto* desc,
+                         clsweep_plan* plan) {
   return guarded([&] {
     clsweep_plan& result = required(plan, "plan");
     result = new clsweep_plan_s(library_of(handle), queue, read_desc(desc));
@@ -93,27 +95,33 @@ clsweep_status clsweep_release_context(clsweep_handle handle, cl_context context
   return guarded([&] { library_of(handle)->release(context); });
 }
 
-clsweep_status clsweep_gemm(clsweep_handle handle, cl_command_queue queue, const clsweep_gemm_desc* desc, const clsweep_gemm_args* args) {
+clsweep_status clsweep_gemm(clsweep_handle handle, cl_command_queue queue,
+                            const clsweep_gemm_desc* desc, const clsweep_gemm_args* args) {
   return run_once(handle, queue, desc, args);
 }
 
-clsweep_status clsweep_plan_gemm(clsweep_handle handle, cl_command_queue queue, const clsweep_gemm_desc* desc, clsweep_plan* plan) {
+clsweep_status clsweep_plan_gemm(clsweep_handle handle, cl_command_queue queue,
+                                 const clsweep_gemm_desc* desc, clsweep_plan* plan) {
   return make_plan(handle, queue, desc, plan);
 }
 
-clsweep_status clsweep_plan_run_gemm(clsweep_plan plan, cl_command_queue queue, const clsweep_gemm_args* args) {
+clsweep_status clsweep_plan_run_gemm(clsweep_plan plan, cl_command_queue queue,
+                                     const clsweep_gemm_args* args) {
   return run_plan(plan, queue, args);
 }
 
-clsweep_status clsweep_conv(clsweep_handle handle, cl_command_queue queue, const clsweep_conv_desc* desc, const clsweep_conv_args* args) {
+clsweep_status clsweep_conv(clsweep_handle handle, cl_command_queue queue,
+                            const clsweep_conv_desc* desc, const clsweep_conv_args* args) {
   return run_once(handle, queue, desc, args);
 }
 
-clsweep_status clsweep_plan_conv(clsweep_handle handle, cl_command_queue queue, const clsweep_conv_desc* desc, clsweep_plan* plan) {
+clsweep_status clsweep_plan_conv(clsweep_handle handle, cl_command_queue queue,
+                                 const clsweep_conv_desc* desc, clsweep_plan* plan) {
   return make_plan(handle, queue, desc, plan);
 }
 
-clsweep_status clsweep_plan_run_conv(clsweep_plan plan, cl_command_queue queue, const clsweep_conv_args* args) {
+clsweep_status clsweep_plan_run_conv(clsweep_plan plan, cl_command_queue queue,
+                                     const clsweep_conv_args* args) {
   return run_plan(plan, queue, args);
 }
 

@@ -63,8 +63,9 @@ void Chooser::forget(const Device& device, const Problem& problem) {
 std::vector<Choice> Chooser::from_server(const Device& device, const Problem& problem) {
   if (settings_.server.url.empty()) return {};
   const std::string text = to_string(problem);
-  const fs::path saved = cache_entry(settings_.cache, "answers",
-                                     fmt::format("{} {} {}", settings_.server.url, device.target, text));
+  const fs::path saved =
+      cache_entry(settings_.cache, "answers",
+                  fmt::format("{} {} {}", settings_.server.url, device.target, text));
   try {
     if (now() >= server_rests_until_) {
       const HttpReply reply =

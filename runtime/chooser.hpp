@@ -21,8 +21,8 @@ struct Settings {
   void log(const std::string& line) const;
 };
 
-// Finds the configs for a problem: at the server, else in its saved answers; in the database; and in
-// the defaults. A source that fails costs only speed. Safe from many threads.
+// Finds the configs for a problem: at the server, else in its saved answers; in the database; and
+// in the defaults. A source that fails costs only speed. Safe from many threads.
 class Chooser {
  public:
   explicit Chooser(Settings settings) : settings_(std::move(settings)) {}

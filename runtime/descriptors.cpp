@@ -15,7 +15,8 @@ const Struct& checked(const Struct* given, std::string_view name) {
   constexpr std::size_t max_size = 4096;
   if (given == nullptr) throw InputError(fmt::format("{} is null", name));
   if (given->size < sizeof(Struct) || given->size > max_size) {
-    throw InputError(fmt::format("{}.size is {}; fill it with its _init function", name, given->size));
+    throw InputError(
+        fmt::format("{}.size is {}; fill it with its _init function", name, given->size));
   }
   const std::span bytes(reinterpret_cast<const unsigned char*>(given), given->size);
   if (std::ranges::any_of(bytes.subspan(sizeof(Struct)), [](auto byte) { return byte != 0; })) {
@@ -32,7 +33,8 @@ Enum enumerator(std::int32_t value, std::int32_t last, std::string_view name) {
 
 void require_whole(double value, std::string_view name) {
   if (value != std::trunc(value) || std::abs(value) > max_elements) {
-    throw InputError(fmt::format("{} is {}, but must be a whole number for i32 output", name, value));
+    throw InputError(
+        fmt::format("{} is {}, but must be a whole number for i32 output", name, value));
   }
 }
 
@@ -54,8 +56,12 @@ std::int64_t batch_within(std::int64_t wanted, std::int64_t most) {
 
 Invocation invocation_of(const Problem& problem, const Call& call, const auto& given,
                          std::initializer_list<std::tuple<Role, cl_mem, std::size_t>> tensors) {
-  if (given.wait_count > 0 && given.wait_list == nullptr) throw InputError("args.wait_list is null");
-  Invocation invocation{problem, call, {.alpha = given.alpha, .beta = given.beta}, {{given.wait_list, given.wait_count}, given.event}};
+  if (given.wait_count > 0 && given.wait_list == nullptr)
+    throw InputError("args.wait_list is null");
+  Invocation invocation{problem,
+                        call,
+                        {.alpha = given.alpha, .beta = given.beta},
+                        {{given.wait_list, given.wait_count}, given.event}};
   for (const auto& [role, buffer, offset] : tensors) {
     invocation.bindings[role] = buffer;
     invocation.call[role].offset = clamped(offset);
@@ -116,7 +122,10 @@ Described read_desc(const clsweep_gemm_desc* desc) {
 
 Described read_desc(const clsweep_conv_desc* desc) {
   const clsweep_conv_desc& given = checked(desc, "desc");
-  const Conv problem{.n = given.n, .c = given.c, .k = given.k,
+  const Conv problem{
+      .n = given.n,
+      .c = given.c,
+      .k = given.k,
       .y = {given.h, given.r, given.stride_h, given.dilation_h, given.pad_top, given.pad_bottom},
       .x = {given.w, given.s, given.stride_w, given.dilation_w, given.pad_left, given.pad_right},
       .groups = given.groups,
@@ -141,7 +150,9 @@ Invocation read_args(const Described& described, const clsweep_gemm_args* args) 
     require_whole(given.beta, "beta");
   }
   return invocation_of(problem, described.call, given,
-                       {{Role::a, given.a, given.offset_a}, {Role::b, given.b, given.offset_b}, {Role::c, given.c, given.offset_c}});
+                       {{Role::a, given.a, given.offset_a},
+                        {Role::b, given.b, given.offset_b},
+                        {Role::c, given.c, given.offset_c}});
 }
 
 Invocation read_args(const Described& described, const clsweep_conv_args* args) {

@@ -43,8 +43,8 @@ void Executable::bind(cl_kernel kernel, cl_uint place, const Argument& argument,
   } else if (const auto* offset = std::get_if<OffsetOf>(&argument)) {
     set_argument(kernel, place, bindings.offsets.at(static_cast<std::size_t>(offset->tensor)));
   } else {
-    const double value =
-        std::array{bindings.alpha, bindings.beta, 0.0, 1.0}.at(static_cast<std::size_t>(std::get<Scalar>(argument)));
+    const double value = std::array{bindings.alpha, bindings.beta, 0.0, 1.0}.at(
+        static_cast<std::size_t>(std::get<Scalar>(argument)));
     if (scalar_type_ == Type::f64) set_argument(kernel, place, value);
     if (scalar_type_ == Type::f32) set_argument(kernel, place, static_cast<cl_float>(value));
     if (scalar_type_ == Type::i32) set_argument(kernel, place, static_cast<cl_int>(value));
@@ -63,11 +63,11 @@ void Executable::enqueue(cl_command_queue queue, const Bindings& bindings,
     const bool last = &step == &steps_.back();
     cl_event link = nullptr;
     cl_event* const to_next = ordering.queue_is_out_of_order ? &link : nullptr;
-    opencl::check(
-        clEnqueueNDRangeKernel(queue, step.kernel.get(), 1, nullptr, &step.global_size,
-                               &step.group_size, static_cast<cl_uint>(waits.size()),
-                               waits.empty() ? nullptr : waits.data(), last ? ordering.done : to_next),
-        "clEnqueueNDRangeKernel");
+    opencl::check(clEnqueueNDRangeKernel(queue, step.kernel.get(), 1, nullptr, &step.global_size,
+                                         &step.group_size, static_cast<cl_uint>(waits.size()),
+                                         waits.empty() ? nullptr : waits.data(),
+                                         last ? ordering.done : to_next),
+                  "clEnqueueNDRangeKernel");
     previous.reset(link);
     previous_handle = link;
     waits = std::span(&previous_handle, link == nullptr ? 0 : 1);

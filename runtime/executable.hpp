@@ -24,8 +24,8 @@ struct Ordering {
   bool queue_is_out_of_order = false;
 };
 
-// A plan with its kernels built and their fixed arguments set. The tuner and the library both launch
-// through this, so what is timed is what runs. For one thread at a time.
+// A plan with its kernels built and their fixed arguments set. The tuner and the library both
+// launch through this, so what is timed is what runs. For one thread at a time.
 class Executable {
  public:
   Executable(const Plan& plan, opencl::Programs& programs);

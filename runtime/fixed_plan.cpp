@@ -6,7 +6,7 @@
 namespace clsweep {
 
 FixedPlan::FixedPlan(std::shared_ptr<Library> library, cl_command_queue queue,
-                       const Described& described)
+                     const Described& described)
     : library_(std::move(library)),
       place_(library_->runner_for(queue)->place()),
       described_(described) {

@@ -30,8 +30,7 @@ void require_size(cl_mem buffer, std::string_view name, std::int64_t needed) {
   if (buffer == nullptr) throw InputError(fmt::format("{} is null", name));
   const auto size = buffer_info<std::size_t>(buffer, CL_MEM_SIZE);
   if (std::cmp_less(size, needed)) {
-    throw InputError(fmt::format("{} has {} bytes, but the call needs {}", name, size,
-                                 needed));
+    throw InputError(fmt::format("{} has {} bytes, but the call needs {}", name, size, needed));
   }
 }
 
@@ -64,7 +63,8 @@ std::pair<Choice, Executable> first_that_serves(const std::vector<Choice>& choic
   for (const Choice& choice : choices) {
     try {
       const Family& family = *find_family(built_in_families(), choice.family);
-      Executable executable(family.plan(problem, call, place.device, choice.config), place.programs);
+      Executable executable(family.plan(problem, call, place.device, choice.config),
+                            place.programs);
       settings.log(fmt::format("{}: family={} match={} {}", to_string(problem), choice.family,
                                match_names[choice.match], to_string(choice.config)));
       return {choice, std::move(executable)};
@@ -87,12 +87,14 @@ void Runner::run(Chooser& chooser, const Problem& problem, Call call, Bindings b
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(problem, role);
     if (shape.count == 0) continue;
-    require_size(bindings[role], name_of(problem, role), end_of(shape, call[role]) * size_of(shape.type));
+    require_size(bindings[role], name_of(problem, role),
+                 end_of(shape, call[role]) * size_of(shape.type));
     call.buffers_aligned = call.buffers_aligned && is_aligned(bindings[role]);
     bindings.offsets.at(static_cast<std::size_t>(role)) = call[role].offset;
     call[role].offset %= alignment_period;
   }
-  if (bindings.alpha == 0 && std::holds_alternative<Gemm>(problem)) fixed = choice_without_product();
+  if (bindings.alpha == 0 && std::holds_alternative<Gemm>(problem))
+    fixed = choice_without_product();
   ordering.queue_is_out_of_order = out_of_order_;
 
   const std::lock_guard lock(mutex_);

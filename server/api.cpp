@@ -29,14 +29,17 @@ bool is_same_secret(std::string_view given, std::string_view secret) {
 
 }  // namespace
 
-HttpResponse problem_response(unsigned status, const std::string& title, const std::string& detail) {
+HttpResponse problem_response(unsigned status, const std::string& title,
+                              const std::string& detail) {
   const json::object body{
       {"type", "about:blank"}, {"title", title}, {"status", status}, {"detail", printable(detail)}};
   return {status, {{"Content-Type", "application/problem+json"}}, to_text(body) + '\n'};
 }
 
 Api::Api(std::vector<Device> local_devices, fs::path database, std::string token)
-    : local_devices_(std::move(local_devices)), database_(std::move(database)), token_(std::move(token)) {}
+    : local_devices_(std::move(local_devices)),
+      database_(std::move(database)),
+      token_(std::move(token)) {}
 
 HttpResponse Api::handle(const HttpRequest& request) const {
   try {
@@ -90,12 +93,16 @@ HttpResponse Api::configs(const HttpRequest& request, Query query) const {
   const Store store = Store::for_reading(database_);
   const auto devices = known_devices(store);
   const std::string& wanted = query["device"];
-  auto device = std::ranges::find_if(devices, [&](const Device& d) { return d.id == wanted || d.target == wanted; });
+  auto device = std::ranges::find_if(
+      devices, [&](const Device& d) { return d.id == wanted || d.target == wanted; });
   if (wanted.empty() && !local_devices_.empty()) {
-    device = devices.begin() + static_cast<std::ptrdiff_t>(select_devices(local_devices_, "").front());
+    device =
+        devices.begin() + static_cast<std::ptrdiff_t>(select_devices(local_devices_, "").front());
   }
   if (device == devices.end()) {
-    return problem_response(404, "Not Found", fmt::format("no device has the id or target '{}'; see /v1/devices", wanted));
+    return problem_response(
+        404, "Not Found",
+        fmt::format("no device has the id or target '{}'; see /v1/devices", wanted));
   }
 
   if (query.contains("problem")) {
@@ -108,7 +115,8 @@ HttpResponse Api::configs(const HttpRequest& request, Query query) const {
     }
     return json_response(to_json(rank(store, built_in_families(), *device, problem)));
   }
-  HttpResponse response = json_response(to_json_array(all_results(store, built_in_families(), *device)));
+  HttpResponse response =
+      json_response(to_json_array(all_results(store, built_in_families(), *device)));
   const std::string tag = fmt::format("\"{}\"", hash_of(response.body));
   if (contains(request.header("if-none-match"), tag)) response = {.status = 304};
   response.headers["ETag"] = tag;
@@ -118,7 +126,8 @@ HttpResponse Api::configs(const HttpRequest& request, Query query) const {
 std::vector<Device> Api::known_devices(const Store& store) const {
   std::vector<Device> devices = local_devices_;
   for (Device& stored : store.targets()) {
-    if (std::ranges::count(local_devices_, stored.target, &Device::target) == 0) devices.push_back(std::move(stored));
+    if (std::ranges::count(local_devices_, stored.target, &Device::target) == 0)
+      devices.push_back(std::move(stored));
   }
   return devices;
 }

@@ -30,7 +30,8 @@ HttpResponse response_to(const error_code& error) {
   if (error == http::error::header_limit) {
     return problem_response(431, "Request Header Fields Too Large", "the limit is 8 KiB");
   }
-  if (error == http::error::body_limit) return problem_response(413, "Content Too Large", "the limit is 64 KiB");
+  if (error == http::error::body_limit)
+    return problem_response(413, "Content Too Large", "the limit is 64 KiB");
   return problem_response(400, "Bad Request", "not an HTTP request: " + error.message());
 }
 
@@ -45,13 +46,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
     parser.header_limit(max_header_bytes);
     parser.body_limit(max_body_bytes);
     close_after(idle_limit);
-    http::async_read(socket_, buffer_, parser, [self = shared_from_this(), &parser](const error_code& error, std::size_t) {
-      if (!error) {
-        self->answer(parser.get());
-      } else if (error != http::error::end_of_stream && self->socket_.is_open()) {
-        self->write(response_to(error), false, true);
-      }
-    });
+    http::async_read(socket_, buffer_, parser,
+                     [self = shared_from_this(), &parser](const error_code& error, std::size_t) {
+                       if (!error) {
+                         self->answer(parser.get());
+                       } else if (error != http::error::end_of_stream && self->socket_.is_open()) {
+                         self->write(response_to(error), false, true);
+                       }
+                     });
   }
 
  private:
@@ -78,20 +80,22 @@ class Connection : public std::enable_shared_from_this<Connection> {
     response_.keep_alive(keep_alive);
     if (response.status != 304) response_.content_length(response.body.size());
     if (with_body) response_.body() = std::move(response.body);
-    http::async_write(socket_, response_, [self = shared_from_this(), keep_alive](error_code error, std::size_t) {
-      if (error) return;
-      if (keep_alive) return self->read();
-      if (self->socket_.shutdown(tcp::socket::shutdown_send, error)) return;
-      self->close_after(linger_limit);
-      self->drain();
-    });
+    http::async_write(socket_, response_,
+                      [self = shared_from_this(), keep_alive](error_code error, std::size_t) {
+                        if (error) return;
+                        if (keep_alive) return self->read();
+                        if (self->socket_.shutdown(tcp::socket::shutdown_send, error)) return;
+                        self->close_after(linger_limit);
+                        self->drain();
+                      });
   }
 
   // Closing with input unread would reset the connection, and the client might lose our answer.
   void drain() {
-    socket_.async_read_some(buffer_.prepare(max_header_bytes), [self = shared_from_this()](const error_code& error, std::size_t) {
-      if (!error) self->drain();
-    });
+    socket_.async_read_some(buffer_.prepare(max_header_bytes),
+                            [self = shared_from_this()](const error_code& error, std::size_t) {
+                              if (!error) self->drain();
+                            });
   }
 
   tcp::socket socket_;
@@ -135,9 +139,11 @@ void serve_http(const ListenAddress& address, const HttpHandler& handler,
   tcp::acceptor acceptor(context);
   const std::string port = std::to_string(address.port);
   try {
-    acceptor = tcp::acceptor(context, tcp::resolver(context).resolve(address.host, port).begin()->endpoint());
+    acceptor = tcp::acceptor(
+        context, tcp::resolver(context).resolve(address.host, port).begin()->endpoint());
   } catch (const boost::system::system_error& error) {
-    throw std::runtime_error("cannot listen on " + address.host + ":" + port + ": " + error.code().message());
+    throw std::runtime_error("cannot listen on " + address.host + ":" + port + ": " +
+                             error.code().message());
   }
   asio::signal_set signals(context, SIGINT, SIGTERM);
   signals.async_wait([&](const error_code&, int) { context.stop(); });

@@ -27,8 +27,10 @@ inline GemmDesc desc_of(const Gemm& problem, const Call& call) {
 
 inline ConvDesc desc_of(const Conv& p) {
   ConvDesc desc(p.n, p.c, p.y.image, p.x.image, p.k, p.y.filter, p.x.filter);
-  std::tie(desc.stride_h, desc.dilation_h, desc.pad_top, desc.pad_bottom) = std::tie(p.y.stride, p.y.dilation, p.y.pad_before, p.y.pad_after);
-  std::tie(desc.stride_w, desc.dilation_w, desc.pad_left, desc.pad_right) = std::tie(p.x.stride, p.x.dilation, p.x.pad_before, p.x.pad_after);
+  std::tie(desc.stride_h, desc.dilation_h, desc.pad_top, desc.pad_bottom) =
+      std::tie(p.y.stride, p.y.dilation, p.y.pad_before, p.y.pad_after);
+  std::tie(desc.stride_w, desc.dilation_w, desc.pad_left, desc.pad_right) =
+      std::tie(p.x.stride, p.x.dilation, p.x.pad_before, p.x.pad_after);
   desc.groups = p.groups;
   desc.type = static_cast<int>(p.type);
   desc.layout = static_cast<int>(p.layout);

@@ -15,7 +15,8 @@ std::string read_input_file(const fs::path& path, std::size_t max_bytes) {
   const auto refuse = [&](std::string_view reason) {
     throw InputError(fmt::format("cannot read {}: {}", path.string(), reason));
   };
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.string().c_str(), "rb"), gzclose);
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.string().c_str(), "rb"),
+                                                        gzclose);
   if (!file) refuse(std::strerror(errno));
   std::string text;
   std::array<char, 65536> chunk{};

@@ -62,7 +62,8 @@ HttpReply http_get(const ServerAddress& server, const std::string& path,
   tcp::resolver resolver(context);
   tcp::socket socket(context);
 
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(std::llround(seconds * 1e6));
+  const auto deadline =
+      std::chrono::steady_clock::now() + std::chrono::microseconds(std::llround(seconds * 1e6));
   std::optional<error_code> outcome;
   const auto done = [&](const error_code& error, const auto&) { outcome = error; };
   const auto await = [&] {

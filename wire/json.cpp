@@ -163,7 +163,8 @@ json::object to_json(const Device& device) {
   object["type"] = device_type_names[device.type];
   for (const auto& [name, member] : device_flags) object[name] = device.*member;
   for (const auto& [name, member] : device_numbers) object[name] = device.*member;
-  object["subgroup_sizes"] = json::array(device.subgroup_sizes.begin(), device.subgroup_sizes.end());
+  object["subgroup_sizes"] =
+      json::array(device.subgroup_sizes.begin(), device.subgroup_sizes.end());
   object["extensions"] = json::array(device.extensions.begin(), device.extensions.end());
   return object;
 }

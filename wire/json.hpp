@@ -1,5 +1,5 @@
-// The JSON form of each record. Readers ignore fields they do not know, and throw an InputError that
-// names a field that is missing or malformed.
+// The JSON form of each record. Readers ignore fields they do not know, and throw an InputError
+// that names a field that is missing or malformed.
 #pragma once
 
 #include <boost/json/value.hpp>
@@ -32,7 +32,8 @@ class JsonFields {
   template <typename Enum, std::size_t count>
   [[nodiscard]] Enum choice(std::string_view name, const Names<Enum, count>& names) const {
     if (const auto found = names.find(text(name))) return *found;
-    throw InputError("field '" + std::string(name) + "' has the unknown value '" + text(name) + "'");
+    throw InputError("field '" + std::string(name) + "' has the unknown value '" + text(name) +
+                     "'");
   }
 
  private:

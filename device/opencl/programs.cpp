@@ -37,7 +37,10 @@ void retarget_to_sm90a(std::string& ptx) {
 }  // namespace
 
 Programs::Programs(cl_context context, cl_device_id handle, const Device& device, fs::path cache)
-    : context_(context), device_(handle), target_(device.target), cache_(device.binaries_pay ? std::move(cache) : fs::path()) {}
+    : context_(context),
+      device_(handle),
+      target_(device.target),
+      cache_(device.binaries_pay ? std::move(cache) : fs::path()) {}
 
 Kernel Programs::kernel(const ProgramSource& source, const std::string& name) {
   const std::lock_guard lock(mutex_);

@@ -23,9 +23,10 @@ void validate(const Direction& direction, std::string_view image_key, std::strin
     throw InputError(fmt::format("{} with pad and stride is above {}", image_key, max_elements));
   }
   if (direction.reach() > direction.padded()) {
-    throw InputError(fmt::format("{}={} with dilation={} spans {}, but {}={} with pad is only {}", filter_key,
-                                 direction.filter, direction.dilation, direction.reach(), image_key,
-                                 direction.image, direction.padded()));
+    throw InputError(fmt::format("{}={} with dilation={} spans {}, but {}={} with pad is only {}",
+                                 filter_key, direction.filter, direction.dilation,
+                                 direction.reach(), image_key, direction.image,
+                                 direction.padded()));
   }
 }
 
@@ -54,33 +55,41 @@ Extent strides_of(const Conv& problem, Part part) {
 }
 
 std::int64_t offset_of(const Extent& step, const Extent& strides) {
-  return step.outer * strides.outer + step.channel * strides.channel + step.y * strides.y + step.x * strides.x;
+  return step.outer * strides.outer + step.channel * strides.channel + step.y * strides.y +
+         step.x * strides.x;
 }
 
 std::int64_t terms_of(const Conv& problem) {
-  if (problem.pass == Pass::backward_filter) return problem.n * problem.y.result() * problem.x.result();
+  if (problem.pass == Pass::backward_filter)
+    return problem.n * problem.y.result() * problem.x.result();
   const std::int64_t channels = problem.pass == Pass::forward ? problem.c : problem.k;
   return channels / problem.groups * problem.y.filter * problem.x.filter;
 }
 
 void validate(const Conv& problem) {
-  for (const auto& [key, size] : {std::pair{"n", problem.n}, {"c", problem.c}, {"k", problem.k}, {"groups", problem.groups}}) {
+  for (const auto& [key, size] : {std::pair{"n", problem.n},
+                                  {"c", problem.c},
+                                  {"k", problem.k},
+                                  {"groups", problem.groups}}) {
     require_at_least(key, size, 1);
   }
   validate(problem.y, "h", "r");
   validate(problem.x, "w", "s");
   if (problem.c % problem.groups != 0 || problem.k % problem.groups != 0) {
-    throw InputError(fmt::format("groups={} must divide c={} and k={}", problem.groups, problem.c, problem.k));
+    throw InputError(
+        fmt::format("groups={} must divide c={} and k={}", problem.groups, problem.c, problem.k));
   }
   if (problem.type != Type::f32 && problem.type != Type::f16 && problem.type != Type::bf16) {
-    throw InputError(fmt::format("type={} is not for conv, which takes f32, f16 and bf16", type_names[problem.type]));
+    throw InputError(fmt::format("type={} is not for conv, which takes f32, f16 and bf16",
+                                 type_names[problem.type]));
   }
   if (problem.pass != Pass::forward && (problem.bias || problem.activation != Activation::none)) {
     throw InputError(fmt::format("key '{}' is only for pass=fwd", problem.bias ? "bias" : "act"));
   }
   for (const Part part : parts.front()) {
     const auto [outer, channels, height, width] = sizes_of(problem, part);
-    require_indexable(part_names[part], Tensor{problem.type, outer, channels, height * width}.elements());
+    require_indexable(part_names[part],
+                      Tensor{problem.type, outer, channels, height * width}.elements());
   }
 }
 
@@ -97,7 +106,8 @@ double flops(const Conv& problem) {
 }
 
 std::optional<double> distance(const Conv& a, const Conv& b) {
-  if (a.pass != b.pass || a.layout != b.layout || a.is_depthwise() != b.is_depthwise()) return std::nullopt;
+  if (a.pass != b.pass || a.layout != b.layout || a.is_depthwise() != b.is_depthwise())
+    return std::nullopt;
   constexpr double max_doublings = 4;
   const auto pixels = [](const Conv& p) { return p.n * p.y.result() * p.x.result(); };
   const double inputs = doublings(a.c / a.groups, b.c / b.groups);

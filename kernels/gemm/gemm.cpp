@@ -38,7 +38,8 @@ void validate(const Gemm& problem) {
        {std::pair{"m", problem.m}, {"n", problem.n}, {"k", problem.k}, {"batch", problem.batch}}) {
     require_at_least(key, size, 1);
   }
-  for (const Role role : tensor_roles) require_indexable(role_names[role], tensor(problem, role).elements());
+  for (const Role role : tensor_roles)
+    require_indexable(role_names[role], tensor(problem, role).elements());
   if (output_type(problem) == Type::i32 && problem.activation > Activation::relu6) {
     throw InputError(
         fmt::format("act={} gives no integers; use out=i8", activation_names[problem.activation]));
@@ -58,13 +59,15 @@ Gemm as_row_major(Gemm problem) {
 
 Gemm gradient_of_a(const Gemm& problem) {
   const auto& p = problem;
-  if (p.a_transposed) return {p.k, p.m, p.n, p.batch, p.type, false, p.layout, p.b_transposed, true};
+  if (p.a_transposed)
+    return {p.k, p.m, p.n, p.batch, p.type, false, p.layout, p.b_transposed, true};
   return {p.m, p.k, p.n, p.batch, p.type, false, p.layout, false, !p.b_transposed};
 }
 
 Gemm gradient_of_b(const Gemm& problem) {
   const auto& p = problem;
-  if (p.b_transposed) return {p.n, p.k, p.m, p.batch, p.type, false, p.layout, true, p.a_transposed};
+  if (p.b_transposed)
+    return {p.n, p.k, p.m, p.batch, p.type, false, p.layout, true, p.a_transposed};
   return {p.k, p.n, p.m, p.batch, p.type, false, p.layout, !p.a_transposed, false};
 }
 

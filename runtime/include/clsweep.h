@@ -31,9 +31,9 @@ typedef enum clsweep_type {
   CLSWEEP_F64 = 1,
   CLSWEEP_F16 = 2,
   CLSWEEP_BF16 = 3,
-  CLSWEEP_TF32 = 4,    /* stored as f32; products may keep only 10 bits of each factor's mantissa */
-  CLSWEEP_I8_I32 = 5,  /* i8 in and i32 out; alpha and beta must be whole numbers */
-  CLSWEEP_I8_I8 = 6    /* i8 in and out: scaled by alpha, rounded to even and saturated */
+  CLSWEEP_TF32 = 4,   /* stored as f32; products may keep only 10 bits of each factor's mantissa */
+  CLSWEEP_I8_I32 = 5, /* i8 in and i32 out; alpha and beta must be whole numbers */
+  CLSWEEP_I8_I8 = 6   /* i8 in and out: scaled by alpha, rounded to even and saturated */
 } clsweep_type;
 
 typedef enum clsweep_layout { CLSWEEP_ROW_MAJOR = 0, CLSWEEP_COLUMN_MAJOR = 1 } clsweep_layout;
@@ -58,7 +58,11 @@ typedef enum clsweep_activation {
 typedef enum clsweep_image_layout { CLSWEEP_NCHW = 0, CLSWEEP_NHWC = 1 } clsweep_image_layout;
 
 /* A pass writes the output, the input's gradient or the filter's gradient. */
-typedef enum clsweep_pass { CLSWEEP_FORWARD = 0, CLSWEEP_BACKWARD_DATA = 1, CLSWEEP_BACKWARD_FILTER = 2 } clsweep_pass;
+typedef enum clsweep_pass {
+  CLSWEEP_FORWARD = 0,
+  CLSWEEP_BACKWARD_DATA = 1,
+  CLSWEEP_BACKWARD_FILTER = 2
+} clsweep_pass;
 
 /* As a leading dimension or a batch stride: no gap. */
 #define CLSWEEP_DENSE (-1)
@@ -153,7 +157,8 @@ static inline void clsweep_options_init(clsweep_options* options) {
 }
 
 /* One dense, row-major f32 product. */
-static inline void clsweep_gemm_desc_init(clsweep_gemm_desc* desc, int64_t m, int64_t n, int64_t k) {
+static inline void clsweep_gemm_desc_init(clsweep_gemm_desc* desc, int64_t m, int64_t n,
+                                          int64_t k) {
   memset(desc, 0, sizeof *desc);
   desc->size = sizeof *desc;
   desc->m = m;
@@ -176,7 +181,8 @@ static inline void clsweep_gemm_args_init(clsweep_gemm_args* args, cl_mem a, cl_
 }
 
 /* The forward pass in f32 and NCHW, with no stride, padding, dilation or groups. */
-static inline void clsweep_conv_desc_init(clsweep_conv_desc* desc, int64_t n, int64_t c, int64_t h, int64_t w, int64_t k, int64_t r, int64_t s) {
+static inline void clsweep_conv_desc_init(clsweep_conv_desc* desc, int64_t n, int64_t c, int64_t h,
+                                          int64_t w, int64_t k, int64_t r, int64_t s) {
   memset(desc, 0, sizeof *desc);
   desc->size = sizeof *desc;
   desc->n = n;
@@ -190,7 +196,8 @@ static inline void clsweep_conv_desc_init(clsweep_conv_desc* desc, int64_t n, in
   desc->scratch_limit = SIZE_MAX;
 }
 
-static inline void clsweep_conv_args_init(clsweep_conv_args* args, cl_mem input, cl_mem filter, cl_mem output) {
+static inline void clsweep_conv_args_init(clsweep_conv_args* args, cl_mem input, cl_mem filter,
+                                          cl_mem output) {
   memset(args, 0, sizeof *args);
   args->size = sizeof *args;
   args->input = input;
@@ -211,15 +218,18 @@ clsweep_status clsweep_release_context(clsweep_handle handle, cl_context context
 
 clsweep_status clsweep_gemm(clsweep_handle handle, cl_command_queue queue,
                             const clsweep_gemm_desc* desc, const clsweep_gemm_args* args);
-clsweep_status clsweep_conv(clsweep_handle handle, cl_command_queue queue, const clsweep_conv_desc* desc, const clsweep_conv_args* args);
+clsweep_status clsweep_conv(clsweep_handle handle, cl_command_queue queue,
+                            const clsweep_conv_desc* desc, const clsweep_conv_args* args);
 
 /* The plan runs on any queue with the same context and device as `queue`. */
 clsweep_status clsweep_plan_gemm(clsweep_handle handle, cl_command_queue queue,
                                  const clsweep_gemm_desc* desc, clsweep_plan* plan);
 clsweep_status clsweep_plan_run_gemm(clsweep_plan plan, cl_command_queue queue,
                                      const clsweep_gemm_args* args);
-clsweep_status clsweep_plan_conv(clsweep_handle handle, cl_command_queue queue, const clsweep_conv_desc* desc, clsweep_plan* plan);
-clsweep_status clsweep_plan_run_conv(clsweep_plan plan, cl_command_queue queue, const clsweep_conv_args* args);
+clsweep_status clsweep_plan_conv(clsweep_handle handle, cl_command_queue queue,
+                                 const clsweep_conv_desc* desc, clsweep_plan* plan);
+clsweep_status clsweep_plan_run_conv(clsweep_plan plan, cl_command_queue queue,
+                                     const clsweep_conv_args* args);
 /* Set info->size first. */
 clsweep_status clsweep_plan_get_info(clsweep_plan plan, clsweep_plan_info* info);
 /* Looks the config up again. The size of the scratch memory may change. */

@@ -13,7 +13,8 @@ inline namespace v1 {
 
 class Error : public std::runtime_error {
  public:
-  explicit Error(clsweep_status status) : std::runtime_error(clsweep_last_error()), status_(status) {}
+  explicit Error(clsweep_status status)
+      : std::runtime_error(clsweep_last_error()), status_(status) {}
 
   clsweep_status status() const { return status_; }
 
@@ -42,13 +43,18 @@ struct GemmArgs : clsweep_gemm_args {
 };
 
 struct ConvDesc : clsweep_conv_desc {
-  ConvDesc(int64_t images, int64_t inputs, int64_t height, int64_t width, int64_t outputs, int64_t filter_height, int64_t filter_width) : clsweep_conv_desc() {
-    clsweep_conv_desc_init(this, images, inputs, height, width, outputs, filter_height, filter_width);
+  ConvDesc(int64_t images, int64_t inputs, int64_t height, int64_t width, int64_t outputs,
+           int64_t filter_height, int64_t filter_width)
+      : clsweep_conv_desc() {
+    clsweep_conv_desc_init(this, images, inputs, height, width, outputs, filter_height,
+                           filter_width);
   }
 };
 
 struct ConvArgs : clsweep_conv_args {
-  ConvArgs(cl_mem images, cl_mem weights, cl_mem results) : clsweep_conv_args() { clsweep_conv_args_init(this, images, weights, results); }
+  ConvArgs(cl_mem images, cl_mem weights, cl_mem results) : clsweep_conv_args() {
+    clsweep_conv_args_init(this, images, weights, results);
+  }
 };
 
 class PlanHandle {
@@ -89,7 +95,8 @@ class Handle {
     Error::throw_if(clsweep_gemm(get(), queue, &desc, &args));
   }
 
-  void conv(cl_command_queue queue, const clsweep_conv_desc& desc, const clsweep_conv_args& args) const {
+  void conv(cl_command_queue queue, const clsweep_conv_desc& desc,
+            const clsweep_conv_args& args) const {
     Error::throw_if(clsweep_conv(get(), queue, &desc, &args));
   }
 
@@ -105,7 +112,9 @@ class Handle {
     return PlanHandle(made);
   }
 
-  void release(cl_context context) const { Error::throw_if(clsweep_release_context(get(), context)); }
+  void release(cl_context context) const {
+    Error::throw_if(clsweep_release_context(get(), context));
+  }
 
   clsweep_handle get() const { return handle_.get(); }
 

@@ -12,14 +12,17 @@ Contender clsweep_contender(cl_command_queue queue, bool tuned) {
     const GemmDesc desc = desc_of(problem, dense_call(problem));
     GemmArgs args((*data)[Role::a], (*data)[Role::b], (*data)[Role::c]);
     args.alpha = reference.alpha();
-    return Ways{data->with([library, queue, desc, args, data] { library->gemm(queue, desc, args); })};
+    return Ways{
+        data->with([library, queue, desc, args, data] { library->gemm(queue, desc, args); })};
   };
   const auto conv = [=](const Conv& problem, const Reference& reference) {
     const auto data = std::make_shared<DeviceOperands>(queue, reference);
     const auto buffer = [&](Part part) { return (*data)[role_of(problem, part)]; };
     ConvArgs args(buffer(Part::image), buffer(Part::filter), buffer(Part::result));
     args.alpha = reference.alpha();
-    return Ways{data->with([library, queue, desc = desc_of(problem), args, data] { library->conv(queue, desc, args); })};
+    return Ways{data->with([library, queue, desc = desc_of(problem), args, data] {
+      library->conv(queue, desc, args);
+    })};
   };
   return {tuned ? "clsweep" : "untuned", clsweep_version(), gemm, conv};
 }

@@ -38,14 +38,16 @@ class CudaBuffer {
 
 // Makes one of a CUDA library's objects, which is destroyed with its last copy.
 template <typename Object, typename Status, typename... Parameters>
-std::shared_ptr<Object> made(Status (*make)(Object**, Parameters...), Status (*destroy)(Object*), auto... arguments) {
+std::shared_ptr<Object> made(Status (*make)(Object**, Parameters...), Status (*destroy)(Object*),
+                             auto... arguments) {
   Object* object = nullptr;
   check(make(&object, arguments...));
   return {object, destroy};
 }
 
 inline Prepared on_cuda(std::function<void()> call, const CudaBuffer& output) {
-  return {std::move(call), [] { check(cudaDeviceSynchronize()); }, [output] { return output.contents(); }};
+  return {std::move(call), [] { check(cudaDeviceSynchronize()); },
+          [output] { return output.contents(); }};
 }
 
 }  // namespace clsweep::bench

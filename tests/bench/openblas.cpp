@@ -15,8 +15,8 @@ Ways prepare(const Gemm& given, const Reference& reference) {
     for (std::int64_t i = 0; i < p.batch; ++i) {
       cblas_sgemm(CblasRowMajor, p.a_transposed ? CblasTrans : CblasNoTrans,
                   p.b_transposed ? CblasTrans : CblasNoTrans, size(p.m), size(p.n), size(p.k), 1,
-                  (*data)[view.a] + i * a.stride, size(a.ld), (*data)[view.b] + i * b.stride, size(b.ld), 0,
-                  (*data)[Role::c] + i * c.stride, size(c.ld));
+                  (*data)[view.a] + i * a.stride, size(a.ld), (*data)[view.b] + i * b.stride,
+                  size(b.ld), 0, (*data)[Role::c] + i * c.stride, size(c.ld));
     }
   })};
 }

@@ -29,7 +29,8 @@ constexpr double sample_us = 15'000;
 using Times = std::map<std::string, double>;  // by contender
 
 // Ours come first.
-std::vector<Contender> contenders_for([[maybe_unused]] const Device& device, cl_command_queue queue) {
+std::vector<Contender> contenders_for([[maybe_unused]] const Device& device,
+                                      cl_command_queue queue) {
   std::vector<Contender> all{clsweep_contender(queue, true), clsweep_contender(queue, false)};
 #ifdef WITH_CLBLAST
   all.push_back(clblast_contender(queue));
@@ -44,7 +45,7 @@ std::vector<Contender> contenders_for([[maybe_unused]] const Device& device, cl_
   if (contains(device.name, "NVIDIA")) all.push_back(cublas_contender());
 #endif
 #ifdef WITH_DLPRIMITIVES
-  all.push_back(dlprimitives_contender(queue));
+  if (device.type != DeviceType::cpu) all.push_back(dlprimitives_contender(queue));
 #endif
 #ifdef WITH_CUDNN
   if (contains(device.name, "NVIDIA")) all.push_back(cudnn_contender());
@@ -53,12 +54,14 @@ std::vector<Contender> contenders_for([[maybe_unused]] const Device& device, cl_
 }
 
 Ways ways_of(const Contender& contender, const Problem& problem, const Reference& reference) {
-  if (const auto* gemm = std::get_if<Gemm>(&problem)) return contender.gemm ? contender.gemm(*gemm, reference) : Ways();
+  if (const auto* gemm = std::get_if<Gemm>(&problem))
+    return contender.gemm ? contender.gemm(*gemm, reference) : Ways();
   return contender.conv ? contender.conv(std::get<Conv>(problem), reference) : Ways();
 }
 
 // The fastest way whose output is right. A peer may use Winograd's algorithm too.
-std::optional<Prepared> best_way(const Contender& contender, const Problem& problem, const Reference& reference) {
+std::optional<Prepared> best_way(const Contender& contender, const Problem& problem,
+                                 const Reference& reference) {
   const Ways ways = ways_of(contender, problem, reference);
   std::multimap<double, Prepared> by_time;
   for (const Prepared& way : ways) {
@@ -71,16 +74,24 @@ std::optional<Prepared> best_way(const Contender& contender, const Problem& prob
     microseconds_per_call(way, 1);
     const auto fault = reference.judge(way.output(), false).fault;
     if (fault.empty()) return way;
-    fmt::print(stderr, "{} is wrong on {} in {:.0f} us: {}\n", contender.name, to_string(problem), time, fault);
+    fmt::print(stderr, "{} is wrong on {} in {:.0f} us: {}\n", contender.name, to_string(problem),
+               time, fault);
   }
   return std::nullopt;
 }
 
-Times measure(const std::vector<Contender>& contenders, const Problem& problem, const Device& device) {
+Times measure(const std::vector<Contender>& contenders, const Problem& problem,
+              const Device& device) {
   const auto reference = make_reference(problem, dense_call(problem), Inputs::real, false);
   std::map<std::string, std::pair<Prepared, std::int64_t>> runs;
   for (const Contender& contender : contenders) {
-    const auto prepared = best_way(contender, problem, *reference);
+    std::optional<Prepared> prepared;
+    try {
+      prepared = best_way(contender, problem, *reference);
+    } catch (const std::exception& error) {
+      fmt::print(stderr, "{} cannot run {}: {:.200}\n", contender.name, to_string(problem),
+                 error.what());
+    }
     if (!prepared) continue;
     const auto calls = [&](std::int64_t sample) {
       return static_cast<std::int64_t>(sample_us / microseconds_per_call(*prepared, sample)) + 1;
@@ -91,7 +102,8 @@ Times measure(const std::vector<Contender>& contenders, const Problem& problem, 
   for (int round = 0; round < rounds; ++round) {
     for (const auto& [name, run] : runs) {
       // A CPU library's threads spin for a while after a call, and would slow the next library.
-      if (device.type == DeviceType::cpu) std::this_thread::sleep_for(std::chrono::milliseconds(150));
+      if (device.type == DeviceType::cpu)
+        std::this_thread::sleep_for(std::chrono::milliseconds(150));
       if (run.second > 1) microseconds_per_call(run.first, run.second / 2);
       samples[name].push_back(microseconds_per_call(run.first, run.second));
     }
@@ -105,7 +117,8 @@ void print_means(const std::vector<Contender>& contenders, std::vector<Times> ro
   std::vector<std::string> peers;
   for (const Contender& peer : std::span(contenders).subspan(2)) peers.push_back(peer.name);
   for (Times& row : rows) {
-    if (row.contains("OpenBLAS") && row.contains("oneDNN")) row["the faster CPU peer"] = std::min(row["OpenBLAS"], row["oneDNN"]);
+    if (row.contains("OpenBLAS") && row.contains("oneDNN"))
+      row["the faster CPU peer"] = std::min(row["OpenBLAS"], row["oneDNN"]);
   }
   peers.emplace_back("the faster CPU peer");
   fmt::print("\n");
@@ -113,13 +126,15 @@ void print_means(const std::vector<Contender>& contenders, std::vector<Times> ro
     for (const std::string& peer : peers) {
       std::vector<double> ratios;
       for (const Times& row : rows) {
-        if (row.contains(ours.name) && row.contains(peer)) ratios.push_back(row.at(peer) / row.at(ours.name));
+        if (row.contains(ours.name) && row.contains(peer))
+          ratios.push_back(row.at(peer) / row.at(ours.name));
       }
       if (ratios.empty()) continue;
       double logs = 0;
       for (const double ratio : ratios) logs += std::log(ratio);
-      fmt::print("- {} against {}: mean {:.2f}, lowest {:.2f}, over {} of {} rows\n", ours.name, peer,
-                 std::exp(logs / static_cast<double>(ratios.size())), std::ranges::min(ratios), ratios.size(), rows.size());
+      fmt::print("- {} against {}: mean {:.2f}, lowest {:.2f}, over {} of {} rows\n", ours.name,
+                 peer, std::exp(logs / static_cast<double>(ratios.size())),
+                 std::ranges::min(ratios), ratios.size(), rows.size());
     }
   }
 }
@@ -130,14 +145,16 @@ void run(const Workload& workload, const std::string& selector) {
   std::ranges::transform(handles, devices.begin(), opencl::describe);
   name_entries(devices);
   const std::size_t index = select_devices(devices, selector).at(0);
-  const auto context = opencl::create<opencl::Context>("clCreateContext", clCreateContext, nullptr, 1U,
-                                                       &handles[index], nullptr, nullptr);
-  const auto queue = opencl::create<opencl::Queue>("clCreateCommandQueue", clCreateCommandQueue, context.get(),
-                                                   handles[index], cl_command_queue_properties{0});
+  const auto context = opencl::create<opencl::Context>("clCreateContext", clCreateContext, nullptr,
+                                                       1U, &handles[index], nullptr, nullptr);
+  const auto queue =
+      opencl::create<opencl::Queue>("clCreateCommandQueue", clCreateCommandQueue, context.get(),
+                                    handles[index], cl_command_queue_properties{0});
   auto contenders = contenders_for(devices[index], queue.get());
   std::erase_if(contenders, [&](const Contender& contender) {
     return std::ranges::none_of(workload, [&](const WorkloadEntry& entry) {
-      return std::holds_alternative<Gemm>(entry.problem) ? bool{contender.gemm} : bool{contender.conv};
+      return std::holds_alternative<Gemm>(entry.problem) ? bool{contender.gemm}
+                                                         : bool{contender.conv};
     });
   });
 
@@ -154,10 +171,14 @@ void run(const Workload& workload, const std::string& selector) {
   for (const WorkloadEntry& entry : workload) {
     const Times& row = rows.emplace_back(measure(contenders, entry.problem, devices[index]));
     const auto* conv = std::get_if<Conv>(&entry.problem);
-    fmt::print("| {} |", conv != nullptr && !entry.name.empty() ? fmt::format("{} {}", entry.name, pass_names[conv->pass]) : "`" + to_string(entry.problem) + "`");
+    fmt::print("| {} |", conv != nullptr && !entry.name.empty()
+                             ? fmt::format("{} {}", entry.name, pass_names[conv->pass])
+                             : "`" + to_string(entry.problem) + "`");
     for (const Contender& contender : contenders) {
       const auto time = row.find(contender.name);
-      fmt::print(" {} |", gflops_text(entry.problem, time == row.end() ? std::nullopt : std::optional(time->second)));
+      fmt::print(" {} |",
+                 gflops_text(entry.problem,
+                             time == row.end() ? std::nullopt : std::optional(time->second)));
     }
     fmt::print("\n");
     std::fflush(stdout);

@@ -17,10 +17,12 @@ class Ranking : public testing::Test {
     store.save(winner);
     return winner;
   }
-  Winner add(const std::string& problem, const std::string& family, double time, const Config& changes = {}) {
+  Winner add(const std::string& problem, const std::string& family, double time,
+             const Config& changes = {}) {
     return add(gpu(), winner_for(gpu(), problem, family, time, changes));
   }
-  [[nodiscard]] std::vector<Choice> choices(const std::string& problem, const Device& device = gpu()) const {
+  [[nodiscard]] std::vector<Choice> choices(const std::string& problem,
+                                            const Device& device = gpu()) const {
     return rank(store, built_in_families(), device, parse_problem(problem)).choices;
   }
   [[nodiscard]] std::string first(const std::string& problem, const Device& device = gpu()) const {
@@ -64,7 +66,8 @@ TEST_F(Ranking, AnOldKernelsWinnerIsOnlyAStartingPoint) {
   winner.subject.family_hash = "old";
   add(gpu(), winner);
   EXPECT_EQ(first(square), "default tiled");
-  EXPECT_EQ(starting_points(store, gpu(), parse_problem(square)).at(0).config, winner.subject.config);
+  EXPECT_EQ(starting_points(store, gpu(), parse_problem(square)).at(0).config,
+            winner.subject.config);
   EXPECT_EQ(starting_points(store, gpu("NVIDIA A100"), parse_problem(beside)).size(), 1);
 }
 
@@ -75,7 +78,8 @@ TEST_F(Ranking, NeverServesWhatFailedOrLiesOutsideTheSpace) {
   EXPECT_EQ(first(beside), "default tiled");
   store.save(trial_of(winner_for(gpu(), square, "tiled", 1), Outcome::crashed));
   EXPECT_EQ(first(square), "default registers");
-  for (const char* family : {"registers", "plain"}) store.save(trial_of(winner_for(gpu(), square, family, 1), Outcome::wrong));
+  for (const char* family : {"registers", "plain"})
+    store.save(trial_of(winner_for(gpu(), square, family, 1), Outcome::wrong));
   EXPECT_THAT([&] { return first(square); }, fails_with<Declined>("every kernel"));
 }
 

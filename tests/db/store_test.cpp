@@ -20,7 +20,8 @@ Store filled() {
   Store store = Store::empty();
   for (const Device& device : {gpu(), cpu()}) {
     Winner winner = winner_for(device, "gemm m=64 n=64 k=64", "tiled", 1.0 / 3);
-    winner.origin = device.type == DeviceType::cpu ? Origin{"o'brien\"; DROP TABLE trials", 500} : Origin{"gpu-box", 2000};
+    winner.origin = device.type == DeviceType::cpu ? Origin{"o'brien\"; DROP TABLE trials", 500}
+                                                   : Origin{"gpu-box", 2000};
     store.merge(device);
     store.save(winner);
     store.save(trial_of(winner));
@@ -53,7 +54,8 @@ TEST(Store, ReadingMakesNoFile) {
 // The files of each released format stay as they are, and every later release must open them whole.
 TEST(Store, OpensFormat1) {
   const TemporaryFolder folder;
-  sqlite::Connection(folder / "old", sqlite::Access::write).script(bytes_of(TEST_DATA "/format-1.sql"));
+  sqlite::Connection(folder / "old", sqlite::Access::write)
+      .script(bytes_of(TEST_DATA "/format-1.sql"));
   Store imported = Store::empty();
   const Counts counts = merge(imported, parse_export(bytes_of(TEST_DATA "/format-1.json")));
   EXPECT_EQ(std::tuple(counts.targets, counts.trials, counts.winners), std::tuple(1, 4, 1));
@@ -62,7 +64,9 @@ TEST(Store, OpensFormat1) {
 }
 
 TEST(Store, PrunesByTargetHostOrAge) {
-  for (const Filter& filter : {Filter{.target = cpu().target}, {.host = "o'brien\"; DROP TABLE trials"}, {.before = 1000}}) {
+  for (const Filter& filter : {Filter{.target = cpu().target},
+                               {.host = "o'brien\"; DROP TABLE trials"},
+                               {.before = 1000}}) {
     Store store = filled();
     const Counts removed = store.prune(filter);
     EXPECT_EQ(std::tuple(removed.targets, removed.trials, removed.winners), std::tuple(1, 1, 1));
@@ -83,7 +87,9 @@ TEST(Exchange, ImportingTwiceChangesNothing) {
 
 TEST(Exchange, KeepsTheFasterWinnerAndAnyWrongResult) {
   Store store = Store::empty();
-  const auto with_time = [](double time) { return winner_for(gpu(), "gemm m=64 n=64 k=64", "tiled", time); };
+  const auto with_time = [](double time) {
+    return winner_for(gpu(), "gemm m=64 n=64 k=64", "tiled", time);
+  };
   EXPECT_TRUE(store.merge(with_time(2)));
   EXPECT_FALSE(store.merge(with_time(3)));
   EXPECT_TRUE(store.merge(with_time(1)));

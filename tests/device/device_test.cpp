@@ -8,7 +8,9 @@ using testing::ElementsAre;
 // Two identical cards, the first of them also through zink, and a CPU.
 std::vector<Device> machine() {
   std::vector devices{cpu(), gpu(), gpu(),
-                      identified({.name = "zink Vulkan 1.4(NVIDIA H200)", .platform = "rusticl", .type = DeviceType::cpu})};
+                      identified({.name = "zink Vulkan 1.4(NVIDIA H200)",
+                                  .platform = "rusticl",
+                                  .type = DeviceType::cpu})};
   devices[1].location = devices[3].location = "aaaa";
   devices[2].location = "bbbb";
   name_entries(devices);
@@ -41,7 +43,9 @@ TEST(Identity, ANewDriverBuildIsANewTarget) {
   EXPECT_NE(gpu("NVIDIA H200", "590").target, gpu().target);
 }
 
-TEST(Identity, StoredTargetsKeepTheirKey) { EXPECT_EQ(gpu().target, "nvidia-nvidia-h200-ca2dd513"); }
+TEST(Identity, StoredTargetsKeepTheirKey) {
+  EXPECT_EQ(gpu().target, "nvidia-nvidia-h200-ca2dd513");
+}
 
 TEST(Selection, TakesIdsIndexesAndPartsOfNames) {
   const auto devices = machine();
@@ -51,7 +55,8 @@ TEST(Selection, TakesIdsIndexesAndPartsOfNames) {
   EXPECT_THAT(select_devices(devices, "PoCL"), ElementsAre(0));
   EXPECT_THAT(select_devices(devices, "vulkan"), ElementsAre(3));
   EXPECT_THAT(select_devices(devices, "all"), ElementsAre(0, 1, 2, 3));
-  EXPECT_THAT([&] { select_devices(devices, "h200"); }, fails_with("ambiguous: it matches nvidia:0"));
+  EXPECT_THAT([&] { select_devices(devices, "h200"); },
+              fails_with("ambiguous: it matches nvidia:0"));
   EXPECT_THAT([&] { select_devices(devices, "4"); }, fails_with("no device matches '4'"));
 }
 

@@ -40,11 +40,14 @@ std::string setting(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-void sleep_for(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+void sleep_for(double seconds) {
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+}
 
 void log_event(const char* event, double start) {
   std::ofstream(setting("FAULT_LOG"), std::ios::app)
-      << std::fixed << std::setprecision(6) << event << ' ' << getpid() << ' ' << start << ' ' << clsweep::now() << '\n';
+      << std::fixed << std::setprecision(6) << event << ' ' << getpid() << ' ' << start << ' '
+      << clsweep::now() << '\n';
 }
 
 std::string fault_in(cl_program program) {
@@ -57,7 +60,8 @@ std::string fault_in(cl_program program) {
 
 std::string fault_in(cl_kernel kernel) {
   cl_program program = nullptr;
-  real.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(void*), static_cast<void*>(&program), nullptr);
+  real.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(void*), static_cast<void*>(&program),
+                       nullptr);
   return fault_in(program);
 }
 
@@ -72,10 +76,12 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
   if (fault == "build-hang") sleep_for(3600);
   if (fault == "build-crash") crash();
   if (fault == "build-error") return CL_BUILD_PROGRAM_FAILURE;
-  for (std::vector<std::string> hoard; fault == "build-hog" && hoard.size() < 200; sleep_for(0.01)) {
+  for (std::vector<std::string> hoard; fault == "build-hog" && hoard.size() < 200;
+       sleep_for(0.01)) {
     hoard.emplace_back(16 << 20, 'x');
   }
-  const std::string all = options + std::string(fault == "false-macros" ? " -Dcl_arm_integer_dot_product_int8=1" : "");
+  const std::string all =
+      options + std::string(fault == "false-macros" ? " -Dcl_arm_integer_dot_product_int8=1" : "");
   const double start = clsweep::now();
   const cl_int status = real.clBuildProgram(program, count, devices, all.c_str(), notify, data);
   log_event("build", start);
@@ -94,7 +100,8 @@ void spoil_output(cl_command_queue queue, cl_kernel kernel, const std::string& f
   const auto& given = arguments[kernel];
   const auto write = [&](std::uint64_t element) {
     const float junk = 12345;
-    real.clEnqueueWriteBuffer(queue, outputs[kernel], CL_TRUE, element * sizeof junk, sizeof junk, &junk, 0, nullptr, nullptr);
+    real.clEnqueueWriteBuffer(queue, outputs[kernel], CL_TRUE, element * sizeof junk, sizeof junk,
+                              &junk, 0, nullptr, nullptr);
   };
   const std::uint64_t first = given.at(c_offset_place);
   if (fault == "wrong" || (fault == "wrong-on-odd" && given.at(m_place) % 2 == 1)) write(first);
@@ -105,9 +112,9 @@ void spoil_output(cl_command_queue queue, cl_kernel kernel, const std::string& f
   }
 }
 
-cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
-              const std::size_t* global, const std::size_t* local, cl_uint wait_count, const cl_event* waits,
-              cl_event* event) {
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+              const std::size_t* offset, const std::size_t* global, const std::size_t* local,
+              cl_uint wait_count, const cl_event* waits, cl_event* event) {
   const double start = clsweep::now();
   const std::string fault = fault_in(kernel);
   ++launches;
@@ -117,13 +124,16 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   if (fault == "launch-error") return CL_OUT_OF_RESOURCES;
   if (fault == "writes-nothing") return CL_SUCCESS;
   if (fault == "slow") sleep_for(std::stod(setting("FAULT_SECONDS")));
-  if (fault == "throttled" && std::filesystem::exists(setting("FAULT_LOG") + ".hot")) sleep_for(0.002);
+  if (fault == "throttled" && std::filesystem::exists(setting("FAULT_LOG") + ".hot"))
+    sleep_for(0.002);
   if (fault == "reset") queue_is_spoilt = true;
   if (fault == "dropped-term") {
-    const auto k = static_cast<cl_int>(std::max<std::uint64_t>(arguments[kernel].at(k_place) - 1, 1));
+    const auto k =
+        static_cast<cl_int>(std::max<std::uint64_t>(arguments[kernel].at(k_place) - 1, 1));
     real.clSetKernelArg(kernel, k_place, sizeof k, &k);
   }
-  const cl_int status = real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, wait_count, waits, event);
+  const cl_int status = real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+                                                    local, wait_count, waits, event);
   if (!fault.empty()) spoil_output(queue, kernel, fault);
   if (!setting("FAULT_LOG").empty()) {
     real.clFinish(queue);
@@ -149,24 +159,30 @@ struct Answer {
   }
 };
 
-cl_int platform_info(cl_platform_id platform, cl_platform_info name, std::size_t size, void* value, std::size_t* needed) {
+cl_int platform_info(cl_platform_id platform, cl_platform_info name, std::size_t size, void* value,
+                     std::size_t* needed) {
   const std::string other = setting("FAULT_PLATFORM");
-  if (name == CL_PLATFORM_NAME && !other.empty()) return Answer{size, value, needed}(other.c_str(), other.size() + 1);
+  if (name == CL_PLATFORM_NAME && !other.empty())
+    return Answer{size, value, needed}(other.c_str(), other.size() + 1);
   return real.clGetPlatformInfo(platform, name, size, value, needed);
 }
 
-cl_int device_info(cl_device_id device, cl_device_info name, std::size_t size, void* value, std::size_t* needed) {
+cl_int device_info(cl_device_id device, cl_device_info name, std::size_t size, void* value,
+                   std::size_t* needed) {
   const Answer answer{size, value, needed};
   const std::string driver = setting("FAULT_DRIVER");
   const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
   const cl_bool no = CL_FALSE;
-  if (name == CL_DRIVER_VERSION && !driver.empty()) return answer(driver.c_str(), driver.size() + 1);
+  if (name == CL_DRIVER_VERSION && !driver.empty())
+    return answer(driver.c_str(), driver.size() + 1);
   if (name == CL_DEVICE_TYPE && !setting("FAULT_GPU").empty()) return answer(&gpu, sizeof gpu);
-  if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && !setting("FAULT_GPU").empty()) return answer(&no, sizeof no);
+  if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && !setting("FAULT_GPU").empty())
+    return answer(&no, sizeof no);
   return real.clGetDeviceInfo(device, name, size, value, needed);
 }
 
-cl_int event_time(cl_event event, cl_profiling_info name, std::size_t size, void* value, std::size_t* needed) {
+cl_int event_time(cl_event event, cl_profiling_info name, std::size_t size, void* value,
+                  std::size_t* needed) {
   const cl_int status = real.clGetEventProfilingInfo(event, name, size, value, needed);
   if (value != nullptr && setting("FAULT") == "slow") std::memset(value, 0, size);
   return status;
@@ -175,13 +191,15 @@ cl_int event_time(cl_event event, cl_profiling_info name, std::size_t size, void
 }  // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-cl_int clGetLayerInfo(cl_layer_info /*name*/, std::size_t /*size*/, void* value, std::size_t* needed) {
+cl_int clGetLayerInfo(cl_layer_info /*name*/, std::size_t /*size*/, void* value,
+                      std::size_t* needed) {
   if (value != nullptr) *static_cast<cl_layer_api_version*>(value) = CL_LAYER_API_VERSION_100;
   if (needed != nullptr) *needed = sizeof(cl_layer_api_version);
   return CL_SUCCESS;
 }
 
-cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* beneath, cl_uint* our_entries, const cl_icd_dispatch** ours) {
+cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* beneath, cl_uint* our_entries,
+                   const cl_icd_dispatch** ours) {
   *our_entries = std::min<cl_uint>(entries, sizeof real / sizeof(void*));
   std::memcpy(&real, beneath, *our_entries * sizeof(void*));
   faulty = real;

@@ -14,7 +14,8 @@ Device mobile_gpu() {
 }
 
 std::string default_family(const std::string& problem, const Device& device) {
-  for (const auto& [family, offer] : offers_for(built_in_families(), parse_problem(problem), device)) {
+  for (const auto& [family, offer] :
+       offers_for(built_in_families(), parse_problem(problem), device)) {
     if (family->portable()) return family->name();
   }
   return "";
@@ -23,7 +24,8 @@ std::string default_family(const std::string& problem, const Device& device) {
 TEST(Space, AHugeOneIsSampledWithinItsConstraints) {
   Space space;
   Formula sum = 0;
-  for (const char name : std::string("abcdefghijkl")) sum = sum + space.parameter({name}, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9});
+  for (const char name : std::string("abcdefghijkl"))
+    sum = sum + space.parameter({name}, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9});
   space.require("the digits add up to 40", sum == 40);
   std::mt19937_64 random(1);
   std::set<Point> points;
@@ -41,9 +43,15 @@ TEST(Families, EveryDefaultAndSampleRunsOnEveryShape) {
   std::mt19937_64 random(1);
   for (const Device& device : {gpu(), mobile_gpu(), cpu(16), cpu(32), cpu(64)}) {
     for (int i = 0; i < 150; ++i) {
-      const auto size = [&] { return static_cast<std::int64_t>(1 + random() % (1U << random() % 14)); };
-      const Problem problem{.m = size(), .n = size(), .k = size(), .type = static_cast<Type>(random() % 6),
-                            .a_transposed = random() % 2 == 0, .b_transposed = random() % 2 == 0};
+      const auto size = [&] {
+        return static_cast<std::int64_t>(1 + random() % (1U << random() % 14));
+      };
+      const Problem problem{.m = size(),
+                            .n = size(),
+                            .k = size(),
+                            .type = static_cast<Type>(random() % 6),
+                            .a_transposed = random() % 2 == 0,
+                            .b_transposed = random() % 2 == 0};
       for (const auto& [family, offer] : offers_for(built_in_families(), problem, device)) {
         SCOPED_TRACE(family->name() + " on " + device.name + ": " + to_string(problem));
         ASSERT_EQ(offer.space.objection(offer.default_config), std::nullopt);
@@ -54,7 +62,8 @@ TEST(Families, EveryDefaultAndSampleRunsOnEveryShape) {
         }
         // The tuner tries a config small first, and must not build again for that.
         const auto point = offer.space.sample(random);
-        Case subject = dense_case(problem, family->name(), point ? offer.space.config_of(*point) : offer.default_config);
+        Case subject = dense_case(problem, family->name(),
+                                  point ? offer.space.config_of(*point) : offer.default_config);
         const auto programs = programs_of(subject, *family, device);
         subject.problem = halved(problem).value_or(problem);
         EXPECT_EQ(programs_of(subject, *family, device), programs);
@@ -73,7 +82,8 @@ TEST(Families, DefaultsSuitTheDeviceAndTheShape) {
 
 TEST(Families, TheCpuTileFitsTheRegisters) {
   for (const auto& [vector_bytes, registers] : {std::pair{16, 32}, {32, 16}, {64, 32}}) {
-    const Config config = offer_of("cpu", {.m = 512, .n = 512, .k = 512}, cpu(vector_bytes)).default_config;
+    const Config config =
+        offer_of("cpu", {.m = 512, .n = 512, .k = 512}, cpu(vector_bytes)).default_config;
     EXPECT_EQ(config.at("WIDTH") * 4, vector_bytes);
     EXPECT_LT((config.at("ROWS") + 1) * config.at("VECTORS"), registers);
     EXPECT_GT(config.at("ROWS") * config.at("VECTORS"), registers / 2);
@@ -83,7 +93,8 @@ TEST(Families, TheCpuTileFitsTheRegisters) {
 TEST(Families, AreOfferedByCapability) {
   const auto reason = [](const char* family, const char* problem, const Device& device) {
     const auto answer = family_named(family).offer(parse_problem(problem), device);
-    return std::string(std::holds_alternative<Declined>(answer) ? std::get<Declined>(answer).what() : "offered");
+    return std::string(std::holds_alternative<Declined>(answer) ? std::get<Declined>(answer).what()
+                                                                : "offered");
   };
   Device device = gpu();
   EXPECT_THAT(reason("mma", "gemm m=64 n=64 k=64", device), HasSubstr("ask for tf32"));
@@ -92,7 +103,8 @@ TEST(Families, AreOfferedByCapability) {
   EXPECT_THAT(reason("wgmma", "gemm m=64 n=64 k=64 type=f16", device), HasSubstr("Hopper"));
   device.extensions = {"cl_intel_required_subgroup_size"};
   device.subgroup_sizes = {8, 16};
-  EXPECT_THAT(reason("subgroup", "gemm m=64 n=64 k=64", device), HasSubstr("lacks cl_intel_subgroups"));
+  EXPECT_THAT(reason("subgroup", "gemm m=64 n=64 k=64", device),
+              HasSubstr("lacks cl_intel_subgroups"));
   device.extensions.insert("cl_intel_subgroups");
   EXPECT_EQ(reason("subgroup", "gemm m=64 n=64 k=64", device), "offered");
 }
@@ -102,11 +114,17 @@ TEST(Families, RefuseAConfigThatWouldNotRun) {
   const auto plan_with = [&](const Config& changes, std::int64_t scratch_limit) {
     Call call = dense_call(problem);
     call.scratch_limit = scratch_limit;
-    return family_named("wgmma").plan(problem, call, gpu(), winner_for(gpu(), to_string(problem), "wgmma", 1, changes).subject.config);
+    return family_named("wgmma").plan(
+        problem, call, gpu(),
+        winner_for(gpu(), to_string(problem), "wgmma", 1, changes).subject.config);
   };
-  EXPECT_THAT([&] { plan_with({{"SPLIT_K", 2}}, 1 << 20); }, fails_with<Declined>("scratch memory"));
-  EXPECT_THAT([&] { plan_with({{"WARPGROUPS", 3}, {"STRIPS", 2}, {"TILE_N", 64}, {"STAGES", 2}}, 1 << 30); },
-              fails_with<Declined>("256 rows"));
+  EXPECT_THAT([&] { plan_with({{"SPLIT_K", 2}}, 1 << 20); },
+              fails_with<Declined>("scratch memory"));
+  EXPECT_THAT(
+      [&] {
+        plan_with({{"WARPGROUPS", 3}, {"STRIPS", 2}, {"TILE_N", 64}, {"STAGES", 2}}, 1 << 30);
+      },
+      fails_with<Declined>("256 rows"));
 }
 
 }  // namespace

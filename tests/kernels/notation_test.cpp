@@ -4,9 +4,11 @@
 namespace clsweep {
 
 TEST(Notation, HasOnePrintedForm) {
-  EXPECT_EQ(to_string(parse_entry(" GEMM,TB=1, K = 3\tn=2 Type=F16 m=1 ta=0 batch=1 name=Ab count=2")),
-            "gemm m=1 n=2 k=3 type=f16 tb=1 count=2 name=Ab");
-  EXPECT_EQ(parse_problem("gemm m=1 n=2 k=3 type=i8 out=i32 name=x"), parse_problem("gemm m=1 n=2 k=3 type=i8"));
+  EXPECT_EQ(
+      to_string(parse_entry(" GEMM,TB=1, K = 3\tn=2 Type=F16 m=1 ta=0 batch=1 name=Ab count=2")),
+      "gemm m=1 n=2 k=3 type=f16 tb=1 count=2 name=Ab");
+  EXPECT_EQ(parse_problem("gemm m=1 n=2 k=3 type=i8 out=i32 name=x"),
+            parse_problem("gemm m=1 n=2 k=3 type=i8"));
 }
 
 TEST(Notation, ErrorsNameTheCause) {
@@ -36,7 +38,8 @@ TEST(Notation, RandomProblemsSurviveARoundTripAndDamageIsNeverMisread) {
   std::mt19937_64 random(1);
   const std::string letters("0123456789=, mnk-x\0\xff", 20);
   for (std::uint64_t seed = 0; seed < 2000; ++seed) {
-    const Problem problem = std::get<Case>(conformance_case(family_named("plain"), gpu(), seed, 300)).problem;
+    const Problem problem =
+        std::get<Case>(conformance_case(family_named("plain"), gpu(), seed, 300)).problem;
     std::string text = to_string(problem);
     ASSERT_EQ(parse_problem(text), problem) << text;
     text[random() % text.size()] = letters[random() % letters.size()];
@@ -54,8 +57,10 @@ TEST(Problem, MustFitTheDevice) {
   small.max_buffer_bytes = 1 << 20;
   small.extensions.clear();
   EXPECT_NO_THROW(require_fit(parse_problem("gemm m=512 n=512 k=512"), small));
-  EXPECT_THAT([&] { require_fit(parse_problem("gemm m=1 n=1024 k=512"), small); }, fails_with("B takes 2 MiB"));
-  EXPECT_THAT([&] { require_fit(parse_problem("gemm m=1 n=1 k=1 type=f64"), small); }, fails_with("cl_khr_fp64"));
+  EXPECT_THAT([&] { require_fit(parse_problem("gemm m=1 n=1024 k=512"), small); },
+              fails_with("B takes 2 MiB"));
+  EXPECT_THAT([&] { require_fit(parse_problem("gemm m=1 n=1 k=1 type=f64"), small); },
+              fails_with("cl_khr_fp64"));
 }
 
 TEST(Call, MatricesOfCMayInterleaveButNotOverlap) {

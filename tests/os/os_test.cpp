@@ -31,7 +31,9 @@ TEST(Cache, TrimmingRemovesTheOldest) {
 TEST(Files, AFailedWriteLeavesTheOldFile) {
   const TemporaryFolder folder;
   write_cache_entry(folder / "file", "old");
-  EXPECT_THROW(replace_file(folder / "file", [](std::ostream& out) { out.setstate(std::ios::badbit); }), std::system_error);
+  EXPECT_THROW(
+      replace_file(folder / "file", [](std::ostream& out) { out.setstate(std::ios::badbit); }),
+      std::system_error);
   EXPECT_EQ(read_cache_entry(folder / "file"), "old");
   EXPECT_EQ(std::distance(fs::directory_iterator(folder / ""), {}), 1);
 }

@@ -17,8 +17,9 @@ class LibraryTest : public testing::Test {
 };
 
 TEST_F(LibraryTest, RunsEveryTypeWithOffsetsGapsAndBeta) {
-  for (const std::string rest : {"", "type=f64 layout=col ta=1 bias=m", "type=f16 tb=1 bias=1 act=gelu", "type=bf16 batch=2",
-                                 "type=tf32", "type=i8 act=relu", "type=i8 out=i8 bias=1"}) {
+  for (const std::string rest :
+       {"", "type=f64 layout=col ta=1 bias=m", "type=f16 tb=1 bias=1 act=gelu", "type=bf16 batch=2",
+        "type=tf32", "type=i8 act=relu", "type=i8 out=i8 bias=1"}) {
     const Product product(application, "gemm m=33 n=47 k=21 " + rest, 19, true);
     library.gemm(queue, product.desc, product.args);
     EXPECT_EQ(product.fault(queue), "") << rest;
@@ -36,7 +37,8 @@ TEST_F(LibraryTest, OneProblemServesChangingOffsetsAndTheSharedHandleWorks) {
 TEST_F(LibraryTest, AlphaOfZeroReadsNeitherAnorB) {
   Product product(application, "gemm m=8 n=8 k=8", 0, true);
   const float not_a_number = NAN;
-  clEnqueueWriteBuffer(queue, product.args.a, CL_TRUE, 0, sizeof(float), &not_a_number, 0, nullptr, nullptr);
+  clEnqueueWriteBuffer(queue, product.args.a, CL_TRUE, 0, sizeof(float), &not_a_number, 0, nullptr,
+                       nullptr);
   product.args.alpha = 0;
   product.args.beta = 1;
   library.gemm(queue, product.desc, product.args);
@@ -47,8 +49,9 @@ TEST_F(LibraryTest, TakesBuffersOverUnalignedHostMemory) {
   Product product(application, "gemm m=32 n=32 k=32 type=f16");
   auto bytes = product.reference.contents(Role::c);
   bytes.resize(bytes.size() + 2);
-  const auto buffer = opencl::create<opencl::Buffer>("buffer", clCreateBuffer, application.context.get(),
-                                                     cl_mem_flags{CL_MEM_USE_HOST_PTR}, bytes.size() - 2, &bytes[2]);
+  const auto buffer = opencl::create<opencl::Buffer>(
+      "buffer", clCreateBuffer, application.context.get(), cl_mem_flags{CL_MEM_USE_HOST_PTR},
+      bytes.size() - 2, &bytes[2]);
   product.args.c = buffer.get();
   library.gemm(queue, product.desc, product.args);
   EXPECT_EQ(product.fault(queue), "");
@@ -75,11 +78,13 @@ TEST_F(LibraryTest, APlanTakesASmallerBatchAndTheCallersScratch) {
   const auto too_small = opencl::create_buffer(application.context.get(), 16);
   two.args.batch = 2;
   two.args.scratch = too_small.get();
-  EXPECT_THAT([&] { plan.run(queue, two.args); }, fails_with<Error>("the scratch buffer has 16 bytes"));
+  EXPECT_THAT([&] { plan.run(queue, two.args); },
+              fails_with<Error>("the scratch buffer has 16 bytes"));
   two.args.scratch = enough.get();
   plan.run(queue, two.args);
   EXPECT_EQ(two.fault(queue), "");
-  EXPECT_THAT([&] { plan.run(Application().queue.get(), two.args); }, fails_with<Error>("another context"));
+  EXPECT_THAT([&] { plan.run(Application().queue.get(), two.args); },
+              fails_with<Error>("another context"));
 }
 
 TEST_F(LibraryTest, AScratchLimitPassesOverConfigsThatNeedMore) {
@@ -92,7 +97,8 @@ TEST_F(LibraryTest, AScratchLimitPassesOverConfigsThatNeedMore) {
 TEST_F(LibraryTest, HonoursEventsOnAnOutOfOrderQueueWithoutBlocking) {
   store_split_winner(folder / "db", deep);
   const auto unordered = application.new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-  const auto gate = opencl::create<opencl::Event>("event", clCreateUserEvent, application.context.get());
+  const auto gate =
+      opencl::create<opencl::Event>("event", clCreateUserEvent, application.context.get());
   cl_event waits = gate.get();
   std::array<cl_event, 2> done{};
   std::array products{Product(application, deep), Product(application, deep, 16)};
@@ -113,7 +119,8 @@ TEST_F(LibraryTest, BadArgumentsAreNamedAndNothingRuns) {
   const auto with = [&](const std::function<void(Product&)>& change, const std::string& rest = "") {
     Product product(application, "gemm m=8 n=8 k=8 " + rest);
     change(product);
-    EXPECT_EQ(clsweep_gemm(library.get(), queue, &product.desc, &product.args), CLSWEEP_INVALID_ARGUMENT);
+    EXPECT_EQ(clsweep_gemm(library.get(), queue, &product.desc, &product.args),
+              CLSWEEP_INVALID_ARGUMENT);
     EXPECT_EQ(product.output(queue), product.reference.contents(Role::c));
     return std::string(clsweep_last_error());
   };
@@ -121,7 +128,8 @@ TEST_F(LibraryTest, BadArgumentsAreNamedAndNothingRuns) {
   EXPECT_THAT(with([](Product& p) { p.desc.n = 0; }), HasSubstr("n=0"));
   EXPECT_THAT(with([](Product& p) { p.desc.type = 77; }), HasSubstr("desc.type"));
   EXPECT_THAT(with([](Product& p) { p.desc.ldb = 7; }), HasSubstr("B: the leading dimension"));
-  EXPECT_THAT(with([](Product& p) { p.args.offset_c = 1; }), HasSubstr("C has 256 bytes, but the call needs 260"));
+  EXPECT_THAT(with([](Product& p) { p.args.offset_c = 1; }),
+              HasSubstr("C has 256 bytes, but the call needs 260"));
   EXPECT_THAT(with([](Product& p) { p.args.offset_a = SIZE_MAX; }), HasSubstr("A: the offset"));
   EXPECT_THAT(with([](Product& p) { p.desc.bias = 1; }), HasSubstr("the bias is null"));
   EXPECT_THAT(with([](Product& p) { p.args.batch = 2; }), HasSubstr("args.batch"));
@@ -139,7 +147,8 @@ TEST_F(LibraryTest, ADamagedDatabaseCostsOnlySpeed) {
 TEST_F(LibraryTest, LetsGoOfAContext) {
   const Product product(application, deep);
   const auto references = [&] {
-    return opencl::info<cl_uint>("info", clGetContextInfo, application.context.get(), cl_context_info{CL_CONTEXT_REFERENCE_COUNT});
+    return opencl::info<cl_uint>("info", clGetContextInfo, application.context.get(),
+                                 cl_context_info{CL_CONTEXT_REFERENCE_COUNT});
   };
   const cl_uint before = references();
   library.plan(queue, product.desc);

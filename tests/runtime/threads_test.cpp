@@ -8,7 +8,8 @@ namespace clsweep {
 
 TEST(Threads, EightOnTwoContextsFromAColdStart) {
   const TemporaryFolder folder;
-  const std::array<std::string, 2> problems{"gemm m=20 n=24 k=200 batch=3", "gemm m=33 n=47 k=21 type=f16"};
+  const std::array<std::string, 2> problems{"gemm m=20 n=24 k=200 batch=3",
+                                            "gemm m=33 n=47 k=21 type=f16"};
   store_split_winner(folder / "db", problems[0]);
   const Handle library = handle_for(folder / "db");
   const std::array<Application, 2> applications;
@@ -21,7 +22,8 @@ TEST(Threads, EightOnTwoContextsFromAColdStart) {
       cl_command_queue queue = i < 4 ? application.queue.get() : own.get();
       start.arrive_and_wait();
       for (std::size_t call = 0; call < 10; ++call) {
-        const Product product(application, problems.at((i / 2 + call) % 2), 16 * static_cast<int>(i));
+        const Product product(application, problems.at((i / 2 + call) % 2),
+                              16 * static_cast<int>(i));
         if (call % 3 == 0) {
           library.plan(queue, product.desc).run(queue, product.args);
         } else {

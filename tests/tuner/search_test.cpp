@@ -9,14 +9,16 @@ namespace {
 // 8^10 points, with one fastest in the interior.
 Space bowl_space() {
   Space space;
-  for (const char name : std::string("abcdefghi")) space.parameter({name}, {1, 2, 4, 8, 16, 32, 64, 128});
+  for (const char name : std::string("abcdefghi"))
+    space.parameter({name}, {1, 2, 4, 8, 16, 32, 64, 128});
   space.launch_parameter("j", {1, 2, 4, 8, 16, 32, 64, 128});
   return space;
 }
 
 double bowl_time(const Point& point) {
   double time = 1;
-  for (std::size_t i = 0; i < point.size(); ++i) time += std::pow(std::log2(point[i]) - static_cast<double>(1 + i % 6), 2) / 20;
+  for (std::size_t i = 0; i < point.size(); ++i)
+    time += std::pow(std::log2(point[i]) - static_cast<double>(1 + i % 6), 2) / 20;
   return time;
 }
 
@@ -50,7 +52,9 @@ TEST(Search, EveryStrategyVisitsEachValidPointOnce) {
       EXPECT_TRUE(seen.insert(*candidate).second);
       EXPECT_GE(candidate->point[0], candidate->point[1]);
       // Some stay pending, and some fail.
-      if (seen.size() % 7 != 0) search.observe(*candidate, seen.size() % 3 == 0 ? std::nullopt : std::optional(candidate->point[0]));
+      if (seen.size() % 7 != 0)
+        search.observe(*candidate,
+                       seen.size() % 3 == 0 ? std::nullopt : std::optional(candidate->point[0]));
     }
     EXPECT_EQ(seen.size(), 2 * 26);
   }

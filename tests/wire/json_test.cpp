@@ -23,7 +23,8 @@ TEST(Json, ErrorsNameTheField) {
   EXPECT_THAT(with("family", 3), fails_with("'family' must be text"));
   EXPECT_THAT(with("target", nullptr), fails_with("'target' is missing"));
   EXPECT_THAT(with("time_us", -1), fails_with("'time_us' must be above 0"));
-  EXPECT_THAT(with("config", json::object{{"TILE_K", "8; evil()"}}), fails_with("'TILE_K' must be a whole number"));
+  EXPECT_THAT(with("config", json::object{{"TILE_K", "8; evil()"}}),
+              fails_with("'TILE_K' must be a whole number"));
   EXPECT_NO_THROW(with("from_a_later_release", 1)());
   EXPECT_THAT([] { parse_json(std::string(100'000, '[')); }, fails_with("too deep"));
 }

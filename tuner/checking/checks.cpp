@@ -59,7 +59,8 @@ std::vector<Case> awkward_cases(const Case& subject, const Family& family, const
   const Call unaligned = padded_call(problems.front().first, 3, 2);
   std::vector<Case> cases;
   for (const auto& [problem, aligned] : problems) {
-    cases.push_back({problem, aligned ? padded_call(problem, 16, 16) : unaligned, cases.size() != 1, subject.family, subject.config});
+    cases.push_back({problem, aligned ? padded_call(problem, 16, 16) : unaligned, cases.size() != 1,
+                     subject.family, subject.config});
   }
   std::erase_if(cases, [&](const Case& awkward) {
     try {
@@ -71,10 +72,12 @@ std::vector<Case> awkward_cases(const Case& subject, const Family& family, const
   return cases;
 }
 
-std::vector<std::string> programs_of(const Case& subject, const Family& family, const Device& device) {
+std::vector<std::string> programs_of(const Case& subject, const Family& family,
+                                     const Device& device) {
   const Plan plan = family.plan(subject.problem, subject.call, device, subject.config);
   std::vector<std::string> keys(plan.launches.size());
-  std::ranges::transform(plan.launches, keys.begin(), [](const Launch& launch) { return launch.program.key(); });
+  std::ranges::transform(plan.launches, keys.begin(),
+                         [](const Launch& launch) { return launch.program.key(); });
   return keys;
 }
 

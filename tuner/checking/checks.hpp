@@ -9,11 +9,12 @@ namespace clsweep {
 // Repeated calls on exact and on real inputs. Returns the first fault, or the largest error.
 Report check_thoroughly(Worker& worker, const Case& subject, double expected_us = 0);
 
-// The config on calls that its own problem does not exercise: small, odd and ragged shapes, offsets,
-// wide leading dimensions and a beta. Calls that the family declines are left out.
+// The config on calls that its own problem does not exercise: small, odd and ragged shapes,
+// offsets, wide leading dimensions and a beta. Calls that the family declines are left out.
 std::vector<Case> awkward_cases(const Case& subject, const Family& family, const Device& device);
 
 // The keys of the programs that a case runs. Throws Declined if it cannot run.
-std::vector<std::string> programs_of(const Case& subject, const Family& family, const Device& device);
+std::vector<std::string> programs_of(const Case& subject, const Family& family,
+                                     const Device& device);
 
 }  // namespace clsweep

@@ -33,7 +33,8 @@ Conv core_of(Conv p) {
 std::vector<std::int64_t> copies(std::int64_t count, std::int64_t kept, std::uint64_t salt) {
   std::vector<std::int64_t> originals(count);
   for (std::int64_t i = 0; i < count; ++i) {
-    originals[i] = i < kept ? i : static_cast<std::int64_t>(scramble(Role::scratch, salt, i) % kept);
+    originals[i] =
+        i < kept ? i : static_cast<std::int64_t>(scramble(Role::scratch, salt, i) % kept);
   }
   return originals;
 }
@@ -48,7 +49,8 @@ std::pair<std::int64_t, std::int64_t> results_within(const Direction& d, std::in
 class ConvReference final : public Reference {
  public:
   ConvReference(const Conv& problem, const Call& call, Inputs inputs, bool accumulates)
-      : Reference({problem.type, problem.type, problem.activation, terms_of(problem)}, inputs, accumulates),
+      : Reference({problem.type, problem.type, problem.activation, terms_of(problem)}, inputs,
+                  accumulates),
         problem_(problem),
         core_(core_of(problem)),
         call_(call),
@@ -76,12 +78,14 @@ class ConvReference final : public Reference {
     std::byte* first = &bytes[call_[role].offset * size];
     if (role == Role::bias) {
       for (std::int64_t k = 0; k < problem_.k; ++k) {
-        encode(problem_.type, values_.at(role)[original_channel(k, outputs_, core_.k)], first + k * size);
+        encode(problem_.type, values_.at(role)[original_channel(k, outputs_, core_.k)],
+               first + k * size);
       }
       return bytes;
     }
     std::vector<std::byte> core(values_.at(role).size() * size);
-    for (std::size_t i = 0; i < values_.at(role).size(); ++i) encode(problem_.type, values_.at(role)[i], &core[i * size]);
+    for (std::size_t i = 0; i < values_.at(role).size(); ++i)
+      encode(problem_.type, values_.at(role)[i], &core[i * size]);
 
     const Part part = part_in(problem_, role);
     const Extent sizes = sizes_of(problem_, part);
@@ -89,7 +93,8 @@ class ConvReference final : public Reference {
     std::map<std::int64_t, std::byte*> written;
     for (std::int64_t outer = 0; outer < sizes.outer; ++outer) {
       std::byte* to = first + outer * whole;
-      if (const auto [earlier, is_new] = written.emplace(original_outer(part, outer), to); !is_new) {
+      if (const auto [earlier, is_new] = written.emplace(original_outer(part, outer), to);
+          !is_new) {
         std::memcpy(to, earlier->second, whole);
         continue;
       }
@@ -101,14 +106,16 @@ class ConvReference final : public Reference {
     return bytes;
   }
 
-  [[nodiscard]] Verdict judge(std::span<const std::byte> output, bool summed_directly) const override {
+  [[nodiscard]] Verdict judge(std::span<const std::byte> output,
+                              bool summed_directly) const override {
     const std::int64_t size = size_of(problem_.type);
     const Part part = part_in(problem_, Role::c);
     const std::int64_t offset = call_[Role::c].offset;
     const std::int64_t whole = strides_of(problem_, part).outer;
     const std::int64_t count = sizes_of(problem_, part).outer;
-    Verdict verdict{.fault = stray_write(output.first(offset * size), -offset) +
-                             stray_write(output.subspan((offset + count * whole) * size), count * whole)};
+    Verdict verdict{
+        .fault = stray_write(output.first(offset * size), -offset) +
+                 stray_write(output.subspan((offset + count * whole) * size), count * whole)};
     const auto& expected = expectations(summed_directly);
     std::vector<double> values(whole);
     std::map<std::int64_t, const std::byte*> accepted;
@@ -119,7 +126,9 @@ class ConvReference final : public Reference {
       decode(problem_.type, bytes, values);
       each_element(part, outer, [&](std::int64_t index, std::int64_t original) {
         if (accepts(expected[original], values[index], verdict)) return true;
-        verdict.fault = mismatch(fmt::format("element {} of {}", outer * whole + index, part_names[part]), values[index], expected[original]);
+        verdict.fault =
+            mismatch(fmt::format("element {} of {}", outer * whole + index, part_names[part]),
+                     values[index], expected[original]);
         return false;
       });
     }
@@ -127,7 +136,9 @@ class ConvReference final : public Reference {
   }
 
  private:
-  [[nodiscard]] std::int64_t original_channel(std::int64_t channel, const std::vector<std::int64_t>& within_group, std::int64_t core_channels) const {
+  [[nodiscard]] std::int64_t original_channel(std::int64_t channel,
+                                              const std::vector<std::int64_t>& within_group,
+                                              std::int64_t core_channels) const {
     const auto [group, member] = std::div(channel, std::ssize(within_group));
     return groups_[group] * (core_channels / core_.groups) + within_group[member];
   }
@@ -189,14 +200,18 @@ class ConvReference final : public Reference {
     std::vector<Expected>& all = expected_.at(summed_directly ? 1 : 0);
     if (!all.empty()) return all;
     const auto terms = static_cast<double>(terms_of(problem_));
-    const double copies_of_an_image = problem_.pass == Pass::backward_filter ? static_cast<double>(problem_.n / core_.n) : 1;
+    const double copies_of_an_image =
+        problem_.pass == Pass::backward_filter ? static_cast<double>(problem_.n / core_.n) : 1;
     const double typical_sum = typical_term() * std::sqrt(terms * copies_of_an_image);
     // Winograd's transforms multiply by up to 100 and subtract again.
-    const double winograd_error = unit_roundoff(Type::f32) * (800 + 8 * std::sqrt(terms)) * typical_sum;
+    const double winograd_error =
+        unit_roundoff(Type::f32) * (800 + 8 * std::sqrt(terms)) * typical_sum;
     const std::int64_t pixels = core_.y.result() * core_.x.result();
     for (std::int64_t i = 0; i < std::ssize(sums_); ++i) {
-      const double error = summed_directly ? error_of_direct_sum(sums_[i], 2 * typical_sum) : winograd_error;
-      all.push_back(finish(sums_[i], error, values_.at(Role::c)[i], core_.bias ? values_.at(Role::bias)[i / pixels % core_.k] : 0));
+      const double error =
+          summed_directly ? error_of_direct_sum(sums_[i], 2 * typical_sum) : winograd_error;
+      all.push_back(finish(sums_[i], error, values_.at(Role::c)[i],
+                           core_.bias ? values_.at(Role::bias)[i / pixels % core_.k] : 0));
     }
     return all;
   }
@@ -215,7 +230,8 @@ class ConvReference final : public Reference {
 
 }  // namespace
 
-std::unique_ptr<Reference> make_conv_reference(const Conv& problem, const Call& call, Inputs inputs, bool accumulates) {
+std::unique_ptr<Reference> make_conv_reference(const Conv& problem, const Call& call, Inputs inputs,
+                                               bool accumulates) {
   return std::make_unique<ConvReference>(problem, call, inputs, accumulates);
 }
 

@@ -34,14 +34,18 @@ void gather(std::byte* to, const std::byte* table, std::span<const std::uint8_t>
 class GemmReference final : public Reference {
  public:
   GemmReference(const Gemm& problem, const Call& call, Inputs inputs, bool accumulates)
-      : Reference({problem.type, tensor(problem, Role::c).type, problem.activation, problem.k}, inputs, accumulates),
-        given_(problem), problem_(as_row_major(problem)), call_(call) {
+      : Reference({problem.type, tensor(problem, Role::c).type, problem.activation, problem.k},
+                  inputs, accumulates),
+        given_(problem),
+        problem_(as_row_major(problem)),
+        call_(call) {
     if (problem.layout == Layout::column) std::swap(call_[Role::a], call_[Role::b]);
     compute_expected();
   }
 
   [[nodiscard]] std::vector<std::byte> contents(Role role) const override;
-  [[nodiscard]] Verdict judge(std::span<const std::byte> output, bool summed_directly) const override;
+  [[nodiscard]] Verdict judge(std::span<const std::byte> output,
+                              bool summed_directly) const override;
 
  private:
   // Which of the random rows a row of A, or a column of B, copies.
@@ -98,7 +102,8 @@ void GemmReference::fill_operand(Role role, std::byte* first) const {
       const auto rows = patterns(role, matrix);
       for (std::int64_t line = 0; line < (k_major ? std::ssize(rows) : depth); ++line) {
         if (k_major) {
-          std::memcpy(to + line * place.ld * size, &table[rows[line] * chunk_depth * size], depth * size);
+          std::memcpy(to + line * place.ld * size, &table[rows[line] * chunk_depth * size],
+                      depth * size);
         } else {
           gather(to + line * place.ld * size, &table[line * pattern_count * size], rows, size);
         }
@@ -108,7 +113,8 @@ void GemmReference::fill_operand(Role role, std::byte* first) const {
 }
 
 std::vector<std::byte> GemmReference::contents(Role role) const {
-  if (given_.layout == Layout::column && role <= Role::b) role = role == Role::a ? Role::b : Role::a;
+  if (given_.layout == Layout::column && role <= Role::b)
+    role = role == Role::a ? Role::b : Role::a;
   const Tensor shape = tensor(problem_, role);
   const Placement& place = call_[role];
   const std::int64_t size = size_of(shape.type);
@@ -122,10 +128,12 @@ std::vector<std::byte> GemmReference::contents(Role role) const {
 
   std::vector<std::byte> table(size * pattern_count * pattern_count);
   for (int i = 0; i < pattern_count * pattern_count; ++i) {
-    encode(shape.type, input(role, role == Role::bias ? i % bias_patterns : i, 0), &table[i * size]);
+    encode(shape.type, input(role, role == Role::bias ? i % bias_patterns : i, 0),
+           &table[i * size]);
   }
   if (role == Role::bias) {
-    gather(first, table.data(), patterns(problem_.bias == Bias::per_row ? Role::a : Role::b, 0), size);
+    gather(first, table.data(), patterns(problem_.bias == Bias::per_row ? Role::a : Role::b, 0),
+           size);
     return bytes;
   }
   for (std::int64_t matrix = 0; matrix < problem_.batch; ++matrix) {
@@ -158,9 +166,12 @@ void GemmReference::compute_expected() {
   for (Eigen::Index i = 0; i < sums.rows(); ++i) {
     for (Eigen::Index j = 0; j < sums.cols(); ++j) {
       const int pattern = rows[i] * pattern_count + columns[j];
-      const int bias_pattern = (problem_.bias == Bias::per_row ? rows[i] : columns[j]) % bias_patterns;
-      expected_[pattern] = finish(sums(i, j), error_of_direct_sum(sums(i, j), std::sqrt(squares(i, j))), input(Role::c, pattern, 0),
-                                  problem_.bias == Bias::none ? 0 : input(Role::bias, bias_pattern, 0));
+      const int bias_pattern =
+          (problem_.bias == Bias::per_row ? rows[i] : columns[j]) % bias_patterns;
+      expected_[pattern] =
+          finish(sums(i, j), error_of_direct_sum(sums(i, j), std::sqrt(squares(i, j))),
+                 input(Role::c, pattern, 0),
+                 problem_.bias == Bias::none ? 0 : input(Role::bias, bias_pattern, 0));
     }
   }
 }
@@ -189,7 +200,9 @@ Verdict GemmReference::judge(std::span<const std::byte> output, bool /*summed_di
       for (std::int64_t j = 0; j < problem_.n; ++j) {
         if (accepts(row[columns[j]], values[j], verdict)) continue;
         const bool swapped = given_.layout == Layout::column;
-        verdict.fault = mismatch(fmt::format("C[{}][{}] of matrix {}", swapped ? j : i, swapped ? i : j, matrix), values[j], row[columns[j]]);
+        verdict.fault = mismatch(
+            fmt::format("C[{}][{}] of matrix {}", swapped ? j : i, swapped ? i : j, matrix),
+            values[j], row[columns[j]]);
         return verdict;
       }
     }
@@ -200,7 +213,8 @@ Verdict GemmReference::judge(std::span<const std::byte> output, bool /*summed_di
 
 }  // namespace
 
-std::unique_ptr<Reference> make_gemm_reference(const Gemm& problem, const Call& call, Inputs inputs, bool accumulates) {
+std::unique_ptr<Reference> make_gemm_reference(const Gemm& problem, const Call& call, Inputs inputs,
+                                               bool accumulates) {
   return std::make_unique<GemmReference>(problem, call, inputs, accumulates);
 }
 

@@ -18,7 +18,8 @@ class Dice {
 
 Gemm random_gemm(Dice& dice, const Device& device, std::int64_t max_size, bool aligned) {
   const auto size = [&] {
-    const std::int64_t any = 1 + dice.below(dice.one_in(4) ? std::min<std::int64_t>(9, max_size) : max_size);
+    const std::int64_t any =
+        1 + dice.below(dice.one_in(4) ? std::min<std::int64_t>(9, max_size) : max_size);
     return aligned ? round_up(any, dice.one_in(3) ? 4 : alignment_period) : any;
   };
   Gemm problem{.m = size(), .n = size(), .k = size()};
@@ -33,31 +34,44 @@ Gemm random_gemm(Dice& dice, const Device& device, std::int64_t max_size, bool a
   if (dice.one_in(2)) {
     problem.bias = static_cast<Bias>(dice.below(bias_names.all.size()));
     const bool whole = tensor(problem, Role::c).type == Type::i32;
-    problem.activation = static_cast<Activation>(dice.below(whole ? 3 : activation_names.all.size()));
+    problem.activation =
+        static_cast<Activation>(dice.below(whole ? 3 : activation_names.all.size()));
   }
   return problem;
 }
 
-// Among these are filters as large as the image, padding wider than the filter, and strides above it.
+// Among these are filters as large as the image, padding wider than the filter, and strides above
+// it.
 Direction random_direction(Dice& dice, std::int64_t max_size) {
   Direction d{.image = 1 + dice.below(4 + max_size / 12)};
   d.filter = dice.one_in(6) ? std::min<std::int64_t>(d.image, 9) : 1 + dice.below(4);
   if (dice.one_in(2)) d.stride += dice.below(4);
   if (dice.one_in(4)) d.dilation += dice.below(3);
   if (dice.one_in(2)) d.pad_before = dice.below(d.filter + 2);
-  d.pad_after = std::max(dice.one_in(2) ? d.pad_before : dice.below(3), d.reach() - d.image - d.pad_before);
+  d.pad_after =
+      std::max(dice.one_in(2) ? d.pad_before : dice.below(3), d.reach() - d.image - d.pad_before);
   return d;
 }
 
 Conv random_conv(Dice& dice, std::int64_t max_size, bool aligned) {
-  const auto channels = [&] { return dice.one_in(5) ? 1 : round_up(1 + dice.below(4 + max_size / 6), aligned ? 8 : 1); };
-  Conv problem{.n = 1 + dice.below(3), .c = channels(), .k = channels(), .y = random_direction(dice, max_size), .x = random_direction(dice, max_size)};
+  const auto channels = [&] {
+    return dice.one_in(5) ? 1 : round_up(1 + dice.below(4 + max_size / 6), aligned ? 8 : 1);
+  };
+  Conv problem{.n = 1 + dice.below(3),
+               .c = channels(),
+               .k = channels(),
+               .y = random_direction(dice, max_size),
+               .x = random_direction(dice, max_size)};
   // The shapes that special families take must be common.
   const std::int64_t shape = dice.below(6);
   for (Direction* d : {&problem.y, &problem.x}) {
     if (aligned) d->image = round_up(d->image, 4);
     if (shape == 0) *d = {.image = d->image};
-    if (shape == 1) *d = {.image = d->image + 2, .filter = 3, .pad_before = d->pad_before, .pad_after = d->pad_after};
+    if (shape == 1)
+      *d = {.image = d->image + 2,
+            .filter = 3,
+            .pad_before = d->pad_before,
+            .pad_after = d->pad_after};
   }
   if (dice.one_in(4)) {
     problem.groups = problem.k = problem.c;
@@ -71,7 +85,8 @@ Conv random_conv(Dice& dice, std::int64_t max_size, bool aligned) {
   problem.pass = static_cast<Pass>(dice.below(3));
   if (problem.pass == Pass::forward) {
     problem.bias = dice.one_in(2);
-    if (dice.one_in(2)) problem.activation = static_cast<Activation>(dice.below(activation_names.all.size()));
+    if (dice.one_in(2))
+      problem.activation = static_cast<Activation>(dice.below(activation_names.all.size()));
   }
   return problem;
 }
@@ -111,7 +126,8 @@ std::variant<Case, Declined> conformance_case(const Family& family, const Device
   std::map<std::string, int> reasons;
   for (int draw = 0; draw < max_draws; ++draw) {
     const bool aligned = dice.one_in(2);
-    const Problem problem = dice.one_in(2) ? Problem(random_gemm(dice, device, max_size, aligned)) : random_conv(dice, max_size, aligned);
+    const Problem problem = dice.one_in(2) ? Problem(random_gemm(dice, device, max_size, aligned))
+                                           : random_conv(dice, max_size, aligned);
     const auto config = random_config(dice, family, problem, device);
     Case subject{problem, random_call(dice, problem, aligned), dice.one_in(2), family.name(),
                  config.value_or(Config())};
@@ -122,7 +138,8 @@ std::variant<Case, Declined> conformance_case(const Family& family, const Device
       if (!contains(declined.what(), "another operation")) ++reasons[declined.what()];
     }
   }
-  return Declined(std::ranges::max_element(reasons, {}, [](const auto& entry) { return entry.second; })->first);
+  return Declined(
+      std::ranges::max_element(reasons, {}, [](const auto& entry) { return entry.second; })->first);
 }
 
 }  // namespace clsweep

@@ -36,7 +36,8 @@ class Reference {
 
   // Judges C's buffer after the call, with the gaps in it and whatever follows it. See
   // Family::sums_directly().
-  [[nodiscard]] virtual Verdict judge(std::span<const std::byte> output, bool summed_directly) const = 0;
+  [[nodiscard]] virtual Verdict judge(std::span<const std::byte> output,
+                                      bool summed_directly) const = 0;
 
  protected:
   struct Expected {
@@ -77,9 +78,12 @@ class Reference {
 };
 
 // C is read, with a beta other than 0, only if the call `accumulates`.
-std::unique_ptr<Reference> make_reference(const Problem& problem, const Call& call, Inputs inputs, bool accumulates);
-std::unique_ptr<Reference> make_gemm_reference(const Gemm& problem, const Call& call, Inputs inputs, bool accumulates);
-std::unique_ptr<Reference> make_conv_reference(const Conv& problem, const Call& call, Inputs inputs, bool accumulates);
+std::unique_ptr<Reference> make_reference(const Problem& problem, const Call& call, Inputs inputs,
+                                          bool accumulates);
+std::unique_ptr<Reference> make_gemm_reference(const Gemm& problem, const Call& call, Inputs inputs,
+                                               bool accumulates);
+std::unique_ptr<Reference> make_conv_reference(const Conv& problem, const Call& call, Inputs inputs,
+                                               bool accumulates);
 
 // Random bits that depend on nothing but the arguments.
 std::uint64_t scramble(Role role, std::uint64_t a, std::uint64_t b);

@@ -18,8 +18,8 @@ struct History {
   const Space* space;
   std::vector<Observation> observations;
   std::vector<Point> suggested;  // defaults, and winners from elsewhere
-  std::set<Point> pending;  // proposed, and not yet observed
-  std::set<Point> seen;     // either
+  std::set<Point> pending;       // proposed, and not yet observed
+  std::set<Point> seen;          // either
 
   [[nodiscard]] bool is_open(const Point& point) const {
     return !seen.contains(point) && space->worth_trying(point);

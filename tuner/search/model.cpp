@@ -22,7 +22,9 @@ constexpr std::array prior_weights{0.375, 0.125, 1.5};
 constexpr double prior_noise = 0.01;
 constexpr double prior_variance = 3;
 
-double position(int value) { return std::copysign(std::log2(std::max(std::abs(value) * 2.0, 1.0)), value); }
+double position(int value) {
+  return std::copysign(std::log2(std::max(std::abs(value) * 2.0, 1.0)), value);
+}
 
 MatrixXd between_values(const std::vector<int>& values, const auto& distance) {
   return MatrixXd::NullaryExpr(std::ssize(values), std::ssize(values), [&](Index i, Index j) {
@@ -65,9 +67,11 @@ Model::Model(const Space& space) : space_(&space) {
   for (const auto& parameter : space.parameters()) {
     const auto& values = parameter.values;
     if (values.size() > 1) ++varying;
-    distances_.push_back(between_values(values, [](int a, int b) { return std::abs(position(a) - position(b)); }));
+    distances_.push_back(
+        between_values(values, [](int a, int b) { return std::abs(position(a) - position(b)); }));
     distances_.push_back(between_values(values, std::not_equal_to()));
-    distances_.push_back(between_values(values, [](int a, int b) { return is_power_of_two(a) != is_power_of_two(b); }));
+    distances_.push_back(between_values(
+        values, [](int a, int b) { return is_power_of_two(a) != is_power_of_two(b); }));
   }
   prior_ = VectorXd::NullaryExpr(std::ssize(distances_) + 1, [&](Index i) {
     return std::log(prior_weights.at(i % kinds_of_distance) / std::max(varying, 1.0));
@@ -90,7 +94,8 @@ MatrixXd Model::covariance(const Positions& a, const Positions& b) const {
     const Index first = p * kinds_of_distance;
     if (distances_[first].size() == 1) continue;
     MatrixXd total = MatrixXd::Zero(distances_[first].rows(), distances_[first].cols());
-    for (Index i = first; i < first + kinds_of_distance; ++i) total += std::exp(log_weights_[i]) * distances_[i];
+    for (Index i = first; i < first + kinds_of_distance; ++i)
+      total += std::exp(log_weights_[i]) * distances_[i];
     // The factor between each of a's points and each value, so that the inner loop is over columns.
     const MatrixXd factors = (-total).array().exp().matrix().eval()(a.row(p), Eigen::all);
     for (Index j = 0; j < b.cols(); ++j) result.col(j).array() *= factors.col(b(p, j)).array();
@@ -117,7 +122,8 @@ VectorXd Model::likelihood_gradient(const Positions& x, const VectorXd& y) const
     for (Index j = 0; j < x.cols(); ++j) {
       for (Index i = 0; i < j; ++i) by_pair(x(p, i), x(p, j)) += 2 * by_distance(i, j);
     }
-    for (Index i = first; i < first + kinds_of_distance; ++i) gradient[i] = by_pair.cwiseProduct(distances_[i]).sum();
+    for (Index i = first; i < first + kinds_of_distance; ++i)
+      gradient[i] = by_pair.cwiseProduct(distances_[i]).sum();
   }
   gradient[gradient.size() - 1] = by_covariance.trace();
   return gradient.array() * log_weights_.array().exp();
@@ -151,7 +157,8 @@ void Model::fit(const History& history) {
 }
 
 VectorXd Model::expected_improvement(const std::vector<Point>& points) const {
-  const MatrixXd v = factor_.triangularView<Eigen::Lower>().solve(covariance(known_, positions_of(points)));
+  const MatrixXd v =
+      factor_.triangularView<Eigen::Lower>().solve(covariance(known_, positions_of(points)));
   return VectorXd::NullaryExpr(v.cols(), [&](Index i) {
     const double gain = best_ - v.col(i).head(whitened_.size()).dot(whitened_);
     const double deviation = std::sqrt(std::max(1 - v.col(i).squaredNorm(), 1e-12));

@@ -35,7 +35,8 @@ class Candidates {
   Candidates(const History& history, bool may_build) : history_(history) {
     const auto& parameters = history.space->parameters();
     for (std::size_t p = 0; p < parameters.size(); ++p) {
-      if (parameters[p].values.size() > 1 && (may_build || !parameters[p].needs_build)) free_.push_back(p);
+      if (parameters[p].values.size() > 1 && (may_build || !parameters[p].needs_build))
+        free_.push_back(p);
     }
   }
 
@@ -95,7 +96,8 @@ class ModelStrategy final : public Strategy {
     return guess(history, random);
   }
 
-  std::optional<Point> next_without_build(const History& history, std::mt19937_64& random) override {
+  std::optional<Point> next_without_build(const History& history,
+                                          std::mt19937_64& random) override {
     Candidates candidates(history, false);
     return most_promising(history, candidates, random);
   }
@@ -111,7 +113,8 @@ class ModelStrategy final : public Strategy {
     auto point = fallback_->next(history, random);
     for (int i = 1; point && i < draws_for_a_guess; ++i) {
       auto other = history.space->sample(random);
-      if (other && history.is_open(*other) && roundness(*other) > roundness(*point)) point = std::move(other);
+      if (other && history.is_open(*other) && roundness(*other) > roundness(*point))
+        point = std::move(other);
     }
     return point;
   }
@@ -121,7 +124,8 @@ class ModelStrategy final : public Strategy {
     const auto best = fastest(history, leaders);
     for (const Point& point : best) {
       candidates.add_neighbours(point);
-      for (std::size_t i = 0; i < mutated_candidates / best.size(); ++i) candidates.add_mutation(point, random);
+      for (std::size_t i = 0; i < mutated_candidates / best.size(); ++i)
+        candidates.add_mutation(point, random);
     }
     std::optional<Point> choice;
     double highest = -1;

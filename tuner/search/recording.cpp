@@ -89,7 +89,9 @@ Recording recording_of(const std::vector<Sample>& samples) {
     recording.space.parameter(name, {seen.begin(), seen.end()});
   }
   recording.space.restrict_to(std::move(points));
-  if (values.empty() || std::ranges::none_of(recording.times, [](const auto& entry) { return entry.second.has_value(); })) {
+  if (values.empty() || std::ranges::none_of(recording.times, [](const auto& entry) {
+        return entry.second.has_value();
+      })) {
     throw InputError("it holds no config with a measurement named 'time'");
   }
   return recording;
@@ -101,7 +103,8 @@ Recording read_recording(const fs::path& path) {
   std::string text = read_input_file(path, max_recording_bytes);
   try {
     // Kernel Tuner leaves its cache unclosed after an interrupted run.
-    if (const auto last = text.find_last_not_of(" \r\n"); last != std::string::npos && text[last] == ',') {
+    if (const auto last = text.find_last_not_of(" \r\n");
+        last != std::string::npos && text[last] == ',') {
       text.replace(last, 1, "}}");
     }
     const json::value document = parse_json(text);

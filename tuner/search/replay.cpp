@@ -24,7 +24,8 @@ std::vector<Point> warm_start(const Recording& recording, const Recording& warm)
     if (point && recording.times.contains(*point)) points.push_back(*point);
     if (points.size() == warm_configs) break;
   }
-  if (points.empty()) throw InputError("the warm file has no working config in common with the space");
+  if (points.empty())
+    throw InputError("the warm file has no working config in common with the space");
   return points;
 }
 

@@ -23,8 +23,8 @@ struct ReplaySettings {
   std::uint64_t seed = 1;
 };
 
-// For each run, the optimum's time as a percentage of the best that it found. The search starts from
-// the best configs of `warm`, if that is given.
+// For each run, the optimum's time as a percentage of the best that it found. The search starts
+// from the best configs of `warm`, if that is given.
 std::vector<double> replay(const Recording& recording, const Recording* warm,
                            const ReplaySettings& settings);
 

@@ -33,7 +33,8 @@ std::vector<double> Search::shares() const {
   constexpr double untried_share = 0.03;
   for (double by_promise = 1; const Arm& arm : arms_) {
     const auto tried = static_cast<double>(arm.history.observations.size());
-    const double share = arm.best ? std::pow(best / *arm.best, 2.5 + std::sqrt(tried)) : by_promise / (1 + tried);
+    const double share =
+        arm.best ? std::pow(best / *arm.best, 2.5 + std::sqrt(tried)) : by_promise / (1 + tried);
     result.push_back(arm.closed ? 0 : kind_ == StrategyKind::model ? std::max(share, 1e-9) : 1);
     by_promise = untried_share;
   }
@@ -52,13 +53,16 @@ std::optional<Candidate> Search::propose() {
     Candidate candidate = std::move(suggestions_.front());
     suggestions_.pop_front();
     const Arm& arm = arms_[candidate.space];
-    if (!arm.closed && !arm.history.seen.contains(candidate.point)) return hand_out(std::move(candidate));
+    if (!arm.closed && !arm.history.seen.contains(candidate.point))
+      return hand_out(std::move(candidate));
   }
   while (!std::ranges::all_of(arms_, &Arm::closed)) {
     const auto weights = shares();
-    const auto space = std::discrete_distribution<std::size_t>(weights.begin(), weights.end())(random_);
+    const auto space =
+        std::discrete_distribution<std::size_t>(weights.begin(), weights.end())(random_);
     Arm& arm = arms_[space];
-    if (arm.opening && !arm.history.seen.contains(*arm.opening)) return hand_out({space, *arm.opening});
+    if (arm.opening && !arm.history.seen.contains(*arm.opening))
+      return hand_out({space, *arm.opening});
     if (auto point = arm.strategy->next(arm.history, random_)) return hand_out({space, *point});
     arm.closed = true;
   }
@@ -68,7 +72,8 @@ std::optional<Candidate> Search::propose() {
 std::optional<Candidate> Search::propose_without_build() {
   if (std::ranges::all_of(arms_, &Arm::closed)) return std::nullopt;
   const auto weights = shares();
-  const auto space = std::discrete_distribution<std::size_t>(weights.begin(), weights.end())(random_);
+  const auto space =
+      std::discrete_distribution<std::size_t>(weights.begin(), weights.end())(random_);
   auto point = arms_[space].strategy->next_without_build(arms_[space].history, random_);
   if (!point) return std::nullopt;
   return hand_out({space, *point});
@@ -78,13 +83,16 @@ void Search::observe(const Candidate& candidate, std::optional<double> time) {
   Arm& arm = arms_[candidate.space];
   auto& observations = arm.history.observations;
   // A config that was timed may later fail a check.
-  if (!arm.history.seen.insert(candidate.point).second && arm.history.pending.erase(candidate.point) == 0) {
-    std::erase_if(observations, [&](const Observation& old) { return old.point == candidate.point; });
+  if (!arm.history.seen.insert(candidate.point).second &&
+      arm.history.pending.erase(candidate.point) == 0) {
+    std::erase_if(observations,
+                  [&](const Observation& old) { return old.point == candidate.point; });
   }
   observations.push_back({candidate.point, time});
   arm.best.reset();
   for (const Observation& observation : observations) {
-    if (observation.time) arm.best = std::min(*observation.time, arm.best.value_or(*observation.time));
+    if (observation.time)
+      arm.best = std::min(*observation.time, arm.best.value_or(*observation.time));
   }
 }
 

@@ -10,7 +10,8 @@ Builder::Builder(const LocalDevice& local, const WorkerLimits& limits, int jobs)
 double Builder::typical_seconds() const {
   if (durations_.empty()) return 1;
   // The upper quartile: some builds only find their program in the cache.
-  std::vector<double> recent(durations_.end() - std::min<std::ptrdiff_t>(32, std::ssize(durations_)), durations_.end());
+  std::vector<double> recent(
+      durations_.end() - std::min<std::ptrdiff_t>(32, std::ssize(durations_)), durations_.end());
   std::ranges::sort(recent);
   return recent[recent.size() * 3 / 4];
 }

@@ -12,7 +12,8 @@ constexpr int starting_points_tried = 5;
 
 std::vector<const Space*> spaces_of(const std::vector<FamilyOffer>& offers) {
   std::vector<const Space*> spaces(offers.size());
-  std::ranges::transform(offers, spaces.begin(), [](const FamilyOffer& entry) { return &entry.offer.space; });
+  std::ranges::transform(offers, spaces.begin(),
+                         [](const FamilyOffer& entry) { return &entry.offer.space; });
   return spaces;
 }
 
@@ -30,7 +31,10 @@ Contest::Contest(WorkloadEntry entry, const Device& device, const Families& fami
   for (const auto& [family, offer] : offers_) {
     const auto candidate = candidate_for(family->name(), offer.default_config);
     if (!candidate) continue;
-    if (!options.only.empty() && std::ranges::none_of(options.only, [&name = family->name()](const auto& wanted) { return goes_by(name, wanted); })) {
+    if (!options.only.empty() &&
+        std::ranges::none_of(options.only, [&name = family->name()](const auto& wanted) {
+          return goes_by(name, wanted);
+        })) {
       search_.close(candidate->space);
       continue;
     }
@@ -49,7 +53,8 @@ void Contest::load_trials() {
   const std::string problem = to_string(entry_.problem);
   auto trials = store_.best_trials(device_.target, problem, trials_loaded);
   const std::int64_t limit = options_.retry_failed ? failures_retried : trials_loaded;
-  std::ranges::move(store_.unsuccessful_trials(device_.target, problem, limit), std::back_inserter(trials));
+  std::ranges::move(store_.unsuccessful_trials(device_.target, problem, limit),
+                    std::back_inserter(trials));
   for (const Trial& trial : trials) {
     const auto candidate = current_candidate(trial.subject);
     if (!candidate) continue;
@@ -74,11 +79,13 @@ void Contest::suggest_starting_points() {
   std::set<std::pair<std::string, Config>> taken;
   for (const Subject& subject : starting_points(store_, device_, entry_.problem)) {
     if (taken.size() == starting_points_tried) break;
-    if (suggest(subject.family, subject.config, false)) taken.emplace(subject.family, subject.config);
+    if (suggest(subject.family, subject.config, false))
+      taken.emplace(subject.family, subject.config);
   }
 }
 
-std::optional<Candidate> Contest::candidate_for(const std::string& family, const Config& config) const {
+std::optional<Candidate> Contest::candidate_for(const std::string& family,
+                                                const Config& config) const {
   for (std::size_t i = 0; i < offers_.size(); ++i) {
     if (offers_[i].family->name() != family) continue;
     const auto point = offers_[i].offer.space.point_of(config);
@@ -104,7 +111,8 @@ Case Contest::case_of(const Candidate& candidate) const {
 
 Subject Contest::subject_of(const Candidate& candidate) const {
   const Family& family = family_of(candidate);
-  return {device_.target, to_string(entry_.problem), family.name(), family.hash(), case_of(candidate).config};
+  return {device_.target, to_string(entry_.problem), family.name(), family.hash(),
+          case_of(candidate).config};
 }
 
 bool Contest::deserves_retry(const Trial& trial) const {
@@ -123,7 +131,8 @@ std::optional<Candidate> Contest::propose(bool may_build) {
     exhausted_ = exhausted_ || may_build;
     return std::nullopt;
   }
-  if (const auto trial = store_.find_trial(subject_of(*candidate)); trial && !deserves_retry(*trial)) {
+  if (const auto trial = store_.find_trial(subject_of(*candidate));
+      trial && !deserves_retry(*trial)) {
     learn(*candidate, *trial, 1);
     return std::nullopt;
   }
@@ -133,7 +142,8 @@ std::optional<Candidate> Contest::propose(bool may_build) {
 
 bool Contest::suggest(const std::string& family, const Config& config, bool urgent) {
   const auto candidate = candidate_for(family, config);
-  if (!candidate || !offers_[candidate->space].offer.space.worth_trying(candidate->point)) return false;
+  if (!candidate || !offers_[candidate->space].offer.space.worth_trying(candidate->point))
+    return false;
   search_.suggest(*candidate, urgent && tally_.evaluated > 0);
   return true;
 }
@@ -164,7 +174,8 @@ void Contest::undo_begin(const Candidate& candidate) {
   }
 }
 
-void Contest::record(const Candidate& candidate, const Report& report, bool checked, double slowdown) {
+void Contest::record(const Candidate& candidate, const Report& report, bool checked,
+                     double slowdown) {
   const bool timed = !is_failure(report.outcome) && report.timing.time_us > 0;
   const Trial trial{.subject = subject_of(candidate),
                     .outcome = report.outcome,
@@ -234,13 +245,15 @@ std::vector<Candidate> Contest::fastest_of_each_family() const {
 
 std::optional<double> Contest::best_us() const {
   if (times_.empty()) return std::nullopt;
-  return std::ranges::min_element(times_, {}, [](const auto& entry) { return entry.second; })->second;
+  return std::ranges::min_element(times_, {}, [](const auto& entry) { return entry.second; })
+      ->second;
 }
 
 std::vector<Candidate> Contest::winners() const {
   std::vector<Candidate> all;
   for (const auto& entry : winners_) all.push_back(entry.first);
-  std::ranges::sort(all, {}, [&](const Candidate& winner) { return winners_.at(winner).timing.time_us; });
+  std::ranges::sort(all, {},
+                    [&](const Candidate& winner) { return winners_.at(winner).timing.time_us; });
   return all;
 }
 
@@ -248,7 +261,8 @@ void Contest::crown(const std::map<Candidate, Timing>& winners) {
   std::map<Candidate, Winner> crowned;
   for (const auto& [candidate, timing] : winners) {
     const bool general = winners_.contains(candidate) && is_general(candidate);
-    crowned[candidate] = {subject_of(candidate), kind_of(entry_.problem), timing, general, here_and_now()};
+    crowned[candidate] = {subject_of(candidate), kind_of(entry_.problem), timing, general,
+                          here_and_now()};
   }
   store_.transaction(sqlite::Access::write, [&] {
     for (const auto& entry : winners_) store_.forget_winner(entry.second.subject);

@@ -51,12 +51,16 @@ class Contest {
   [[nodiscard]] std::optional<double> best_us() const;
   [[nodiscard]] std::optional<double> best_checked_us() const { return best_checked_us_; }
   [[nodiscard]] const std::optional<Candidate>& default_candidate() const { return default_; }
-  [[nodiscard]] std::optional<double> default_us() const { return default_ ? time_of(*default_) : std::nullopt; }
+  [[nodiscard]] std::optional<double> default_us() const {
+    return default_ ? time_of(*default_) : std::nullopt;
+  }
   void retime(const Candidate& candidate, double time_us) { times_.at(candidate) = time_us; }
 
   // Winners: at most one for each family, fastest first.
   [[nodiscard]] std::vector<Candidate> winners() const;
-  [[nodiscard]] bool is_general(const Candidate& winner) const { return winners_.at(winner).general; }
+  [[nodiscard]] bool is_general(const Candidate& winner) const {
+    return winners_.at(winner).general;
+  }
   // Makes these the only winners.
   void crown(const std::map<Candidate, Timing>& winners);
   void mark_general(const Candidate& winner);
@@ -65,7 +69,8 @@ class Contest {
   void load_trials();
   void load_winners();
   void suggest_starting_points();
-  [[nodiscard]] std::optional<Candidate> candidate_for(const std::string& family, const Config& config) const;
+  [[nodiscard]] std::optional<Candidate> candidate_for(const std::string& family,
+                                                       const Config& config) const;
   [[nodiscard]] std::optional<Candidate> current_candidate(const Subject& subject) const;
   [[nodiscard]] Subject subject_of(const Candidate& candidate) const;
   [[nodiscard]] bool deserves_retry(const Trial& trial) const;

@@ -45,11 +45,14 @@ std::vector<Contest*> check_on_other_shapes(const std::vector<Contest*>& contest
     const auto winners = contest->winners();
     if (winners.empty() || contest->is_general(winners.front())) continue;
     const Family& family = contest->family_of(winners.front());
-    Exam& exam = exams.emplace_back(
-        Exam{contest, winners.front(), awkward_cases(contest->case_of(winners.front()), family, device)});
+    Exam& exam =
+        exams.emplace_back(Exam{contest, winners.front(),
+                                awkward_cases(contest->case_of(winners.front()), family, device)});
     std::set<std::vector<std::string>> ordered;
     for (const Case& awkward : exam.cases) {
-      if (builder.has_built(awkward, family) || !ordered.insert(programs_of(awkward, family, device)).second) continue;
+      if (builder.has_built(awkward, family) ||
+          !ordered.insert(programs_of(awkward, family, device)).second)
+        continue;
       ++exam.builds_left;
       // A build that fails will fail again in the check, which records it.
       builder.build(awkward, family, [&exam](const Report&, double) { --exam.builds_left; });
@@ -58,7 +61,8 @@ std::vector<Contest*> check_on_other_shapes(const std::vector<Contest*>& contest
   std::vector<Contest*> failed;
   for (const Exam& exam : exams) {
     while (exam.builds_left > 0 && builder.outstanding() > 0) builder.collect(1);
-    if (!referee.check_generality(*exam.contest, exam.winner, exam.cases)) failed.push_back(exam.contest);
+    if (!referee.check_generality(*exam.contest, exam.winner, exam.cases))
+      failed.push_back(exam.contest);
   }
   return failed;
 }

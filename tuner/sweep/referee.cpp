@@ -22,7 +22,11 @@ constexpr int max_failures_without_a_pass = 5;
 }  // namespace
 
 Referee::Referee(const LocalDevice& local, const WorkerLimits& limits, const SweepOptions& options)
-    : device_(local.device), options_(options), worker_(local, limits), start_(now()), last_watch_(start_) {}
+    : device_(local.device),
+      options_(options),
+      worker_(local, limits),
+      start_(now()),
+      last_watch_(start_) {}
 
 Report Referee::checked(Contest& contest, const std::function<Report()>& check) {
   const double before = worker_.busy_seconds();
@@ -35,7 +39,8 @@ Report Referee::checked(Contest& contest, const std::function<Report()>& check) 
 void Referee::try_out(Contest& contest, const Candidate& candidate) {
   const Case subject = contest.case_of(candidate);
   const double best_us = contest.best_checked_us().value_or(0) * slowdown_;
-  const double max_launch = options_.max_launch_seconds.value_or(device_.type == DeviceType::cpu ? 0 : 1);
+  const double max_launch =
+      options_.max_launch_seconds.value_or(device_.type == DeviceType::cpu ? 0 : 1);
   Report report;
   bool was_checked = false;
   contest.begin(candidate);
@@ -49,7 +54,8 @@ void Referee::try_out(Contest& contest, const Candidate& candidate) {
     const double allowance = checking_share * (leads ? options_.budget_seconds : now() - start_);
     was_checked = report.ok() && checking_seconds_ < allowance;
     if (was_checked) {
-      const Request request{.action = Action::check, .subject = subject, .expected_us = report.timing.time_us};
+      const Request request{
+          .action = Action::check, .subject = subject, .expected_us = report.timing.time_us};
       if (Report verdict = checked(contest, [&] { return worker_.ask(request); }); !verdict.ok()) {
         report = std::move(verdict);
       }
@@ -62,7 +68,8 @@ void Referee::try_out(Contest& contest, const Candidate& candidate) {
   note(contest.family_of(candidate), report, was_checked);
 }
 
-void Referee::record_failed_build(Contest& contest, const Candidate& candidate, const Report& report) {
+void Referee::record_failed_build(Contest& contest, const Candidate& candidate,
+                                  const Report& report) {
   contest.record(candidate, report, false, 1);
   note(contest.family_of(candidate), report, false);
 }
@@ -80,8 +87,9 @@ void Referee::note(const Family& family, const Report& report, bool was_checked)
   // The first trial of a family that is not portable is its probe.
   if (!family.portable() && report.outcome > Outcome::wrong) record.fatal = true;
   if (report.outcome == Outcome::device_lost && ++resets_ == max_resets) {
-    throw DeviceUnstable(fmt::format("{} was lost {} times, so its sweep has ended. The last time: {}",
-                                     device_.name, max_resets, report.message));
+    throw DeviceUnstable(
+        fmt::format("{} was lost {} times, so its sweep has ended. The last time: {}", device_.name,
+                    max_resets, report.message));
   }
 }
 
@@ -94,8 +102,9 @@ bool Referee::has_given_up_on(const Family& family) const {
 void Referee::warn_of_failed_families() const {
   for (const auto& [family, record] : records_) {
     if (record.has_passed || record.failures == 0) continue;
-    options_.on_warning(fmt::format("no config of the family {} worked on {} ({} failed). The first: {}",
-                                    family->name(), device_.name, record.failures, record.first_message));
+    options_.on_warning(
+        fmt::format("no config of the family {} worked on {} ({} failed). The first: {}",
+                    family->name(), device_.name, record.failures, record.first_message));
   }
 }
 
@@ -116,7 +125,8 @@ Report Referee::time(const Contest& contest, const Candidate& candidate, int sam
                       .expected_us = expected});
 }
 
-std::map<Candidate, Timing> Referee::race(Contest& contest, const std::vector<Candidate>& field, int rounds) {
+std::map<Candidate, Timing> Referee::race(Contest& contest, const std::vector<Candidate>& field,
+                                          int rounds) {
   std::map<Candidate, std::vector<double>> samples;
   for (int round = 0; round < rounds; ++round) {
     for (const Candidate& candidate : field) {
@@ -134,14 +144,16 @@ std::map<Candidate, Timing> Referee::race(Contest& contest, const std::vector<Ca
   if (const auto known = known_config(contest); known && timings.contains(*known)) {
     note_slowdown(timings[*known].time_us / *contest.time_of(*known));
   }
-  for (const auto& [candidate, timing] : timings) contest.retime(candidate, timing.time_us / slowdown_);
+  for (const auto& [candidate, timing] : timings)
+    contest.retime(candidate, timing.time_us / slowdown_);
   return timings;
 }
 
 bool Referee::passes_checks(Contest& contest, const Candidate& candidate) {
   if (proven_.contains({&contest, candidate})) return true;
   const Report report = checked(contest, [&] {
-    return check_thoroughly(worker_, contest.case_of(candidate), contest.time_of(candidate).value_or(0));
+    return check_thoroughly(worker_, contest.case_of(candidate),
+                            contest.time_of(candidate).value_or(0));
   });
   if (!report.ok()) {
     disqualify(contest, candidate, report);
@@ -160,7 +172,9 @@ void Referee::hold_race(Contest& contest, std::vector<Candidate> challengers, in
   }
   const auto timings = race(contest, field, field.size() == 1 ? std::min(rounds, 3) : rounds);
   std::erase_if(field, [&](const Candidate& candidate) { return !timings.contains(candidate); });
-  const auto holds = [&](const Candidate& candidate) { return std::ranges::count(holders, candidate) > 0; };
+  const auto holds = [&](const Candidate& candidate) {
+    return std::ranges::count(holders, candidate) > 0;
+  };
   std::ranges::sort(field, {}, [&](const Candidate& candidate) {
     return timings.at(candidate).time_us * (holds(candidate) ? 1 - winning_margin : 1);
   });
@@ -172,7 +186,8 @@ void Referee::hold_race(Contest& contest, std::vector<Candidate> challengers, in
     const Timing& timing = timings.at(candidate);
     if (timing.time_us > limit || families.contains(candidate.space)) continue;
     // An alternative is checked only while there is time; one that is stored has been before.
-    const bool optional = !winners.empty() && checking_seconds_ > checking_share * options_.budget_seconds;
+    const bool optional =
+        !winners.empty() && checking_seconds_ > checking_share * options_.budget_seconds;
     if (optional ? !holds(candidate) : !passes_checks(contest, candidate)) continue;
     winners[candidate] = timing;
     families.insert(candidate.space);
@@ -182,7 +197,8 @@ void Referee::hold_race(Contest& contest, std::vector<Candidate> challengers, in
   racing_seconds_ += now() - start;
 }
 
-bool Referee::check_generality(Contest& contest, const Candidate& winner, const std::vector<Case>& cases) {
+bool Referee::check_generality(Contest& contest, const Candidate& winner,
+                               const std::vector<Case>& cases) {
   for (const Case& awkward : cases) {
     Report report = checked(contest, [&] { return check_thoroughly(worker_, awkward); });
     if (report.ok()) continue;
@@ -218,9 +234,10 @@ void Referee::note_slowdown(double ratio) {
   last_watch_ = now();
   slowdown_ = ratio > noticeable_slowdown ? ratio : 1;
   if (slowdown_ > 1 && !std::exchange(warned_of_slowdown_, true)) {
-    options_.on_warning(fmt::format("{} runs a known config {:.1f} times as slowly as before: it is "
-                                    "throttled or busy. The search allows for that",
-                                    device_.name, ratio));
+    options_.on_warning(
+        fmt::format("{} runs a known config {:.1f} times as slowly as before: it is "
+                    "throttled or busy. The search allows for that",
+                    device_.name, ratio));
   }
 }
 

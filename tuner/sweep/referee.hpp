@@ -44,7 +44,8 @@ class Referee {
 
   Report checked(Contest& contest, const std::function<Report()>& check);
   Report time(const Contest& contest, const Candidate& candidate, int samples_long);
-  std::map<Candidate, Timing> race(Contest& contest, const std::vector<Candidate>& field, int rounds);
+  std::map<Candidate, Timing> race(Contest& contest, const std::vector<Candidate>& field,
+                                   int rounds);
   bool passes_checks(Contest& contest, const Candidate& candidate);
   void disqualify(Contest& contest, const Candidate& candidate, const Report& report);
   [[nodiscard]] std::optional<Candidate> known_config(const Contest& contest) const;

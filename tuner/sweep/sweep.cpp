@@ -76,14 +76,17 @@ class Sweep {
   }
 
   [[nodiscard]] bool search_is_over() {
-    const double reserve = std::min(finals_seconds(contests_, builder_), max_finals_share * options_.budget_seconds);
-    const bool has_a_result = std::ranges::any_of(contests_, [](const Contest& contest) { return !contest.winners().empty(); });
+    const double reserve =
+        std::min(finals_seconds(contests_, builder_), max_finals_share * options_.budget_seconds);
+    const bool has_a_result = std::ranges::any_of(
+        contests_, [](const Contest& contest) { return !contest.winners().empty(); });
     return must_stop() || os::interrupted() || (has_a_result && now() > deadline_ - reserve);
   }
 
   void search() {
     const auto has_work = [&] {
-      return builder_.outstanding() > 0 || !ready_.empty() || std::ranges::any_of(contests_, &Contest::wants_more);
+      return builder_.outstanding() > 0 || !ready_.empty() ||
+             std::ranges::any_of(contests_, &Contest::wants_more);
     };
     while (has_work() && !search_is_over()) {
       if (device_.shares_host()) {
@@ -104,7 +107,8 @@ class Sweep {
     const double allowance = (now() - start) * share_without_builds;
     while (!ready_.empty() && !search_is_over()) measure_next();
     const double until = now() + allowance;
-    for (int misses = 0; now() < until && misses < 3 && builder_.outstanding() == 0 && !search_is_over();) {
+    for (int misses = 0;
+         now() < until && misses < 3 && builder_.outstanding() == 0 && !search_is_over();) {
       if (!enter_next(false)) ++misses;
       if (!ready_.empty()) measure_next();
     }
@@ -123,7 +127,8 @@ class Sweep {
 
   void fill_builders(int capacity) {
     // Bounded, since proposals may be known already or need no build.
-    for (int i = 0; i < 2 * capacity && builder_.outstanding() + std::ssize(ready_) / 2 < capacity; ++i) {
+    for (int i = 0; i < 2 * capacity && builder_.outstanding() + std::ssize(ready_) / 2 < capacity;
+         ++i) {
       enter_next(true);
     }
   }
@@ -141,9 +146,10 @@ class Sweep {
       if (!contest.wants_more()) continue;
       const auto& tally = contest.tally();
       open.push_back(&contest);
-      claims.push_back({contest.best_checked_us().value_or(0) * static_cast<double>(contest.entry().count),
-                        static_cast<double>(tally.since_gain),
-                        tally.seconds + static_cast<double>(tally.pending) * seconds_an_entrant});
+      claims.push_back(
+          {contest.best_checked_us().value_or(0) * static_cast<double>(contest.entry().count),
+           static_cast<double>(tally.since_gain),
+           tally.seconds + static_cast<double>(tally.pending) * seconds_an_entrant});
     }
     return open.empty() ? nullptr : open[most_deserving(claims)];
   }
@@ -157,7 +163,8 @@ class Sweep {
     if (!candidate) return false;
     const Case subject = contest->case_of(*candidate);
     const Family& family = contest->family_of(*candidate);
-    const auto done = [this, entrant = Entrant{contest, *candidate}](const Report& report, double seconds) {
+    const auto done = [this, entrant = Entrant{contest, *candidate}](const Report& report,
+                                                                     double seconds) {
       entrant.first->tally().seconds += seconds / jobs_;
       if (report.ok()) {
         ready_.push_back(entrant);
@@ -192,9 +199,11 @@ class Sweep {
       referee_.try_out(*contest, candidate);
       challenge(*contest, false);
     } catch (const WorkerTrouble& error) {
-      options_.on_warning(fmt::format("{} cannot be tuned: {}", to_string(contest->entry().problem), error.what()));
+      options_.on_warning(
+          fmt::format("{} cannot be tuned: {}", to_string(contest->entry().problem), error.what()));
       contest->give_up();
-      std::erase_if(ready_, [lost = contest](const Entrant& entrant) { return entrant.first == lost; });
+      std::erase_if(ready_,
+                    [lost = contest](const Entrant& entrant) { return entrant.first == lost; });
     }
     contest->tally().seconds += now() - start;
     drop_if_hopeless(family);

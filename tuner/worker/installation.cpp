@@ -17,7 +17,8 @@ std::vector<Device> devices_of(os::ChildProcess& worker, double deadline) {
     if (const auto line = worker.receive(0.05)) {
       const json::value message = parse_json(*line);
       std::vector<Device> devices;
-      for (const auto& value : JsonFields(message).list("devices")) devices.push_back(device_from(value));
+      for (const auto& value : JsonFields(message).list("devices"))
+        devices.push_back(device_from(value));
       return devices;
     }
   } while (!worker.ending() && now() < deadline && !os::interrupted());
@@ -44,7 +45,8 @@ std::unique_ptr<os::ChildProcess> start_worker(const std::string& driver_library
   if (!is_writable_folder(os::user_cache_folder())) {
     environment["XDG_CACHE_HOME"] = os::private_temporary_folder().string();
   }
-  return std::make_unique<os::ChildProcess>(os::executable_folder() / "clsweep-worker", environment);
+  return std::make_unique<os::ChildProcess>(os::executable_folder() / "clsweep-worker",
+                                            environment);
 }
 
 Installation discover() {
@@ -66,8 +68,9 @@ Installation discover() {
         ++index;
       }
     } catch (const std::runtime_error& error) {
-      found.broken_drivers.push_back(fmt::format(
-          "the driver {} is left out: {}", libraries[i].empty() ? "libOpenCL" : libraries[i], error.what()));
+      found.broken_drivers.push_back(fmt::format("the driver {} is left out: {}",
+                                                 libraries[i].empty() ? "libOpenCL" : libraries[i],
+                                                 error.what()));
     }
   }
   auto devices = found.devices();

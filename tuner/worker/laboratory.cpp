@@ -90,7 +90,8 @@ Executable Laboratory::built(const Case& subject, const Problem& problem) {
 
 // Some drivers compile at the first enqueue. So that one is never timed, and its errors are the
 // build's.
-void Laboratory::launch_first(Executable& executable, const Bindings& bindings, double expected_us) {
+void Laboratory::launch_first(Executable& executable, const Bindings& bindings,
+                              double expected_us) {
   enter(Stage::building, expected_us);
   executable.enqueue(queue_.get(), bindings);
   stage_ = Stage::running;
@@ -133,8 +134,12 @@ Report Laboratory::attempt(const Request& request) {
   const Case& subject = request.subject;
   Testbed& testbed = testbed_for(subject, Inputs::real);
   const auto ladder = ladder_of(subject.problem);
-  const auto too_long = [&](double us) { return request.max_launch_us > 0 && us > request.max_launch_us; };
-  const auto hopeless = [&](double us) { return request.best_us > 0 && us > 2 * request.best_us + 100; };
+  const auto too_long = [&](double us) {
+    return request.max_launch_us > 0 && us > request.max_launch_us;
+  };
+  const auto hopeless = [&](double us) {
+    return request.best_us > 0 && us > 2 * request.best_us + 100;
+  };
 
   std::size_t rung = ladder.size() - 1;
   Executable executable = built(subject, ladder[rung]);
@@ -142,7 +147,9 @@ Report Laboratory::attempt(const Request& request) {
   const auto time_once = [&](double expected_us) {
     return microseconds_per_call(executable, testbed.bindings_for(executable), 1, expected_us);
   };
-  const auto scaled = [&](double us, std::size_t to) { return us * flops(ladder[to]) / flops(ladder[rung]); };
+  const auto scaled = [&](double us, std::size_t to) {
+    return us * flops(ladder[to]) / flops(ladder[rung]);
+  };
 
   Report report;
   double once = time_once(0);
@@ -195,7 +202,8 @@ Report Laboratory::check(const Request& request) {
     if (call == 0) first_bits = bits;
     report.max_error = std::max(report.max_error, verdict.max_error);
     report.message = verdict.fault.empty() ? testbed.breached_guard() : verdict.fault;
-    if (report.message.empty() && bits != first_bits) report.message = "two calls gave different bits";
+    if (report.message.empty() && bits != first_bits)
+      report.message = "two calls gave different bits";
   }
   if (!report.message.empty()) report.outcome = Outcome::wrong;
   return report;
@@ -206,11 +214,13 @@ Report Laboratory::time(const Request& request) {
   Executable executable = built(request.subject, request.subject.problem);
   const Bindings& bindings = testbed.bindings_for(executable);
   // A long call gains nothing from warm caches, once its driver has compiled it.
-  const std::string name = to_string(request.subject) + request.subject.family + to_string(request.subject.config);
+  const std::string name =
+      to_string(request.subject) + request.subject.family + to_string(request.subject.config);
   if (request.expected_us < long_call_us || launched_.insert(name).second) {
     launch_first(executable, bindings, request.expected_us);
   }
-  return {.timing = {microseconds_per_call(executable, bindings, request.calls, request.expected_us)}};
+  return {
+      .timing = {microseconds_per_call(executable, bindings, request.calls, request.expected_us)}};
 }
 
 }  // namespace clsweep

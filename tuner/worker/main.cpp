@@ -26,7 +26,8 @@ int main() try {
   for (std::string line; std::getline(std::cin, line);) {
     try {
       const json::value request = parse_json(line);
-      if (!laboratory) laboratory.emplace(handles.at(JsonFields(request).integer("device")), announce);
+      if (!laboratory)
+        laboratory.emplace(handles.at(JsonFields(request).integer("device")), announce);
       say(to_json(laboratory->serve(request_from(request))));
     } catch (const std::exception& error) {
       say(json::object{{"error", printable(error.what())}});

@@ -6,7 +6,8 @@ namespace clsweep {
 
 BuildPool::BuildPool(const LocalDevice& local, WorkerLimits limits, int jobs) {
   limits.should_stop = [this, outer = limits.should_stop] { return cancelling_ || outer(); };
-  for (int i = 0; i < jobs; ++i) threads_.emplace_back(&BuildPool::work, this, Worker(local, limits));
+  for (int i = 0; i < jobs; ++i)
+    threads_.emplace_back(&BuildPool::work, this, Worker(local, limits));
 }
 
 BuildPool::~BuildPool() {
@@ -25,7 +26,8 @@ void BuildPool::submit(std::int64_t ticket, Case subject) {
 
 std::vector<BuildPool::Built> BuildPool::collect(double seconds) {
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, std::chrono::duration<double>(seconds), [&] { return !finished_.empty(); });
+  changed_.wait_for(lock, std::chrono::duration<double>(seconds),
+                    [&] { return !finished_.empty(); });
   outstanding_ -= static_cast<int>(finished_.size());
   if (trouble_) std::rethrow_exception(trouble_);
   return std::exchange(finished_, {});

@@ -23,14 +23,16 @@ std::string to_string(const Case& subject) {
   if (subject.call != dense_call(subject.problem)) {
     for (const Role role : {Role::a, Role::b, Role::c}) {
       const auto& [offset, ld, stride] = subject.call[role];
-      text += fmt::format(", {} at {} with ld {} and stride {}", role_names[role], offset, ld, stride);
+      text +=
+          fmt::format(", {} at {} with ld {} and stride {}", role_names[role], offset, ld, stride);
     }
   }
   return subject.accumulates ? text + ", adding to C" : text;
 }
 
 std::string to_string(const Report& report) {
-  return fmt::format("{}{}{}", outcome_names[report.outcome], report.message.empty() ? "" : ": ", report.message);
+  return fmt::format("{}{}{}", outcome_names[report.outcome], report.message.empty() ? "" : ": ",
+                     report.message);
 }
 
 std::int64_t testbed_allowance(const Device& device) {

@@ -1,5 +1,6 @@
-// What the tuner and a worker say to each other: one JSON object a line. For each request the worker
-// announces stages, by which the tuner knows how long to wait and whom to blame, and then reports.
+// What the tuner and a worker say to each other: one JSON object a line. For each request the
+// worker announces stages, by which the tuner knows how long to wait and whom to blame, and then
+// reports.
 #pragma once
 
 #include "kernels/call.hpp"

@@ -94,7 +94,8 @@ std::pair<Verdict, std::string> Testbed::judge_output(bool summed_directly) {
   if (room.size() < size) room.resize(size);
   const std::span output(room.data(), size);
   read(Role::c, guard_bytes, output, true);
-  return {reference_->judge(output, summed_directly), hash_of({reinterpret_cast<const char*>(room.data()), size})};
+  return {reference_->judge(output, summed_directly),
+          hash_of({reinterpret_cast<const char*>(room.data()), size})};
 }
 
 std::string Testbed::breached_guard() {
@@ -108,7 +109,8 @@ std::string Testbed::breached_guard() {
          pair.subspan(guard_bytes, guard_bytes), false);
   }
   opencl::check(clFinish(queue_), "clFinish");
-  const auto stray = std::ranges::find_if(bands, [&](auto byte) { return byte != reference_->poison(); });
+  const auto stray =
+      std::ranges::find_if(bands, [&](auto byte) { return byte != reference_->poison(); });
   if (stray == bands.end()) return "";
   const auto band = (stray - bands.begin()) / guard_bytes;
   return fmt::format("it wrote {} {}", band % 2 == 0 ? "before the start of" : "past the end of",

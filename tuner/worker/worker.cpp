@@ -14,8 +14,8 @@ using Mode = os::MachineLock::Mode;
 constexpr double preparing_seconds = 600;
 constexpr double poll_seconds = 0.02;
 
-// A process's turn on a piece of hardware. Timing is exclusive. Builds share the host's turn, and so
-// wait while a device that they would disturb is timed.
+// A process's turn on a piece of hardware. Timing is exclusive. Builds share the host's turn, and
+// so wait while a device that they would disturb is timed.
 class Turn {
  public:
   Turn(const std::string& hardware, Mode mode, const std::function<bool()>& should_stop)
@@ -49,7 +49,8 @@ Report Worker::ask(const Request& request) {
                   builds ? Mode::shared : Mode::exclusive, limits_.should_stop);
 
   // Compilers leak. Start afresh well before that would be blamed on a config.
-  if (process_ && process_->resident_bytes() > limits_.memory_bytes / 2 + data_bytes_) process_.reset();
+  if (process_ && process_->resident_bytes() > limits_.memory_bytes / 2 + data_bytes_)
+    process_.reset();
   if (!process_) process_ = start_worker(local_.driver_library);
   if (!builds) {
     const std::int64_t kept = device.shares_host() ? testbed_allowance(device) : 0;
@@ -102,7 +103,8 @@ Report Worker::await_report(std::int64_t memory_limit) {
 
 Report Worker::blame(Stage stage, Outcome outcome, const std::string& what_happened) {
   std::string message = fmt::format("{} while {}", what_happened, stage_names[stage]);
-  if (const auto errors = printable(process_->take_errors()); !errors.empty()) message += ": " + errors;
+  if (const auto errors = printable(process_->take_errors()); !errors.empty())
+    message += ": " + errors;
   if (stage == Stage::preparing) throw WorkerTrouble(message);
   return {outcome, message};
 }

@@ -16,7 +16,8 @@ namespace {
 constexpr std::size_t max_workload_bytes = 16 << 20;
 
 constexpr auto built_in = std::to_array<BuiltInWorkload>({
-    {"gemm", "square, skinny, odd and batched products from benchmarks and transformers", 1, nullptr},
+    {"gemm", "square, skinny, odd and batched products from benchmarks and transformers", 1,
+     nullptr},
     {"conv", "the layers that dlprimitives benchmarks", 64, nullptr},
     {"mnist", "two convolutions and two linear layers on 28x28 digits", 64, networks::mnist},
     {"alexnet", "AlexNet on 224x224 images", 64, networks::alexnet},
@@ -26,11 +27,13 @@ constexpr auto built_in = std::to_array<BuiltInWorkload>({
     {"mobilenet_v2", "MobileNetV2 on 224x224 images", 16, networks::mobilenet_v2},
     {"efficientnet_b0", "EfficientNet-B0 on 224x224 images", 16, networks::efficientnet_b0},
     {"bert-base", "BERT-base on sequences of 128 tokens", 8, networks::bert_base},
-    {"llm-7b-decode", "one token of a 7B language model in f16, after 2048 others", 1, networks::decode_7b},
+    {"llm-7b-decode", "one token of a 7B language model in f16, after 2048 others", 1,
+     networks::decode_7b},
 });
 
 Workload validated(Workload workload, std::int64_t batch) try {
-  for (const WorkloadEntry& entry : workload) std::visit([](const auto& problem) { validate(problem); }, entry.problem);
+  for (const WorkloadEntry& entry : workload)
+    std::visit([](const auto& problem) { validate(problem); }, entry.problem);
   return workload;
 } catch (const InputError& error) {
   throw InputError(fmt::format("with a batch of {}: {}", batch, error.what()));
@@ -52,29 +55,35 @@ Workload with_backward_passes(const Workload& workload) {
   Workload all;
   for (const WorkloadEntry& entry : workload) {
     all.push_back(entry);
-    for (const Problem& backward : backward_passes(entry.problem)) all.push_back({backward, entry.count, entry.name});
+    for (const Problem& backward : backward_passes(entry.problem))
+      all.push_back({backward, entry.count, entry.name});
   }
   return all;
 }
 
 Workload load_workload(const std::string& name_or_path, std::optional<std::int64_t> batch) {
   const std::string name = lower_case(name_or_path);
-  if (const auto* found = std::ranges::find(built_in, name, &BuiltInWorkload::name); found != built_in.end()) {
+  if (const auto* found = std::ranges::find(built_in, name, &BuiltInWorkload::name);
+      found != built_in.end()) {
     const std::int64_t size = batch.value_or(found->default_batch);
     if (found->layers != nullptr) return validated(without_repeats(found->layers(size)), size);
-    return with_batch(parse_workload(std::string(workload_file("workloads/" + name + ".txt")), name), batch);
+    return with_batch(
+        parse_workload(std::string(workload_file("workloads/" + name + ".txt")), name), batch);
   }
   if (std::error_code unreachable; !fs::exists(name_or_path, unreachable)) {
-    throw InputError(fmt::format(
-        "'{}' is neither a file nor a built-in workload; clsweep workloads lists those", name_or_path));
+    throw InputError(
+        fmt::format("'{}' is neither a file nor a built-in workload; clsweep workloads lists those",
+                    name_or_path));
   }
-  return with_batch(parse_workload(read_input_file(name_or_path, max_workload_bytes), name_or_path), batch);
+  return with_batch(parse_workload(read_input_file(name_or_path, max_workload_bytes), name_or_path),
+                    batch);
 }
 
 Workload parse_workload(const std::string& text, const std::string& source) {
   Workload workload;
   // A bare carriage return would otherwise let a comment swallow the problems after it.
-  std::istringstream lines(boost::replace_all_copy(boost::replace_all_copy(text, "\r\n", "\n"), "\r", "\n"));
+  std::istringstream lines(
+      boost::replace_all_copy(boost::replace_all_copy(text, "\r\n", "\n"), "\r", "\n"));
   std::string line;
   for (int number = 1; std::getline(lines, line); ++number) {
     line = line.substr(0, line.find('#'));

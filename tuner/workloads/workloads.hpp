@@ -20,7 +20,8 @@ std::span<const BuiltInWorkload> built_in_workloads();
 
 // A built-in workload by its name, or else a file. Errors name the file, the line and the key.
 // `batch` replaces a network's own, and the n of a file's convolutions.
-Workload load_workload(const std::string& name_or_path, std::optional<std::int64_t> batch = std::nullopt);
+Workload load_workload(const std::string& name_or_path,
+                       std::optional<std::int64_t> batch = std::nullopt);
 
 // Sets the n of each convolution.
 Workload with_batch(Workload workload, std::optional<std::int64_t> batch);

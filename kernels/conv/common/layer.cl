@@ -1,7 +1,8 @@
 // The arguments of kernels that see a convolution as it is, and not as a product.
 //
 // Parameters  PASS, NHWC
-//             LAYER, GEOMETRY_PARAMETERS  a Layer's initialiser and its arguments, written by the host
+//             LAYER, GEOMETRY_PARAMETERS  a Layer's initialiser and its arguments, written by the
+//             host
 
 #define FORWARD 0
 #define BACKWARD_DATA 1
@@ -18,9 +19,10 @@ typedef struct {
 } Layer;
 
 // A and B are what the pass reads: image and filter, result and filter, or result and image.
-#define LAYER_PARAMETERS \
-  scalar_t alpha, scalar_t beta, global const in_t *restrict a, long a_offset, global const in_t *restrict b, long b_offset, \
-      global out_t *restrict c, long c_offset, global const bias_t *restrict bias, long bias_offset, GEOMETRY_PARAMETERS
+#define LAYER_PARAMETERS                                                                     \
+  scalar_t alpha, scalar_t beta, global const in_t *restrict a, long a_offset,               \
+      global const in_t *restrict b, long b_offset, global out_t *restrict c, long c_offset, \
+      global const bias_t *restrict bias, long bias_offset, GEOMETRY_PARAMETERS
 
 typedef struct {
   int channels, height, width;
@@ -44,8 +46,11 @@ INLINE int index_of(Shape s, int outer, int channel, int y, int x) {
 INLINE int4 place_of(Shape s, uint index) {
   const uint channels = s.channels, height = s.height, width = s.width;
   const uint pixel = NHWC ? index / channels : index;
-  return (int4)(index / (channels * height * width), (NHWC ? index : index / (height * width)) % channels,
-                pixel / width % height, pixel % width);
+  return (int4)(index / (channels * height * width),
+                (NHWC ? index : index / (height * width)) % channels, pixel / width % height,
+                pixel % width);
 }
 
-INLINE bool is_within(Shape s, int y, int x) { return ((uint)y < (uint)s.height) & ((uint)x < (uint)s.width); }
+INLINE bool is_within(Shape s, int y, int x) {
+  return ((uint)y < (uint)s.height) & ((uint)x < (uint)s.width);
+}

@@ -11,6 +11,7 @@ enum class Fixed : std::uint8_t { nothing, window, all };
 Files with_layer_files(std::string_view own);
 
 // A launch with its program and the arguments of layer.cl. `definitions` come before `files`.
-Launch layer_launch(const Conv& problem, Fixed fixed, const std::string& definitions, const Files& files);
+Launch layer_launch(const Conv& problem, Fixed fixed, const std::string& definitions,
+                    const Files& files);
 
 }  // namespace clsweep::conv

@@ -10,7 +10,9 @@
 
 #if CHANNELS == 4
 typedef sum4 value;
-INLINE value load(global const in_t* from) { return widen4(IN_ALIGNED ? *(global const in4*)from : vload4(0, from)); }
+INLINE value load(global const in_t* from) {
+  return widen4(IN_ALIGNED ? *(global const in4*)from : vload4(0, from));
+}
 #define CHANNEL(v, i) ELEMENT(v, i)
 #else
 typedef sum_t value;
@@ -19,8 +21,10 @@ INLINE value load(global const in_t* from) { return widen(*from); }
 #endif
 
 // `corner` is the index of pixel (top, left), which may itself be padding.
-INLINE value load_pixel(global const in_t* tensor, Shape s, int corner, int top, int left, int y, int x) {
-  return is_within(s, top + y, left + x) ? load(tensor + (corner + index_of(s, 0, 0, y, x))) : (value)0;
+INLINE value load_pixel(global const in_t* tensor, Shape s, int corner, int top, int left, int y,
+                        int x) {
+  return is_within(s, top + y, left + x) ? load(tensor + (corner + index_of(s, 0, 0, y, x)))
+                                         : (value)0;
 }
 
 // A tap of neighbouring channels lies R * S apart in either layout.
@@ -54,17 +58,20 @@ INLINE Shape blocks_of(Shape s) {
 // The image's pixel under one tap, for the result at (i, j) in the block that starts `at`.
 INLINE value image_under(Layer l, global const in_t* image, int4 at, int i, int j, int tap) {
   const int top = at.s2 * l.y.stride - l.y.pad, left = at.s3 * l.x.stride - l.x.pad;
-  return load_pixel(image, image_shape(l), index_of(image_shape(l), at.s0, at.s1, top, left), top, left,
-                    i * l.y.stride + tap / S * l.y.dilation, j * l.x.stride + tap % S * l.x.dilation);
+  return load_pixel(image, image_shape(l), index_of(image_shape(l), at.s0, at.s1, top, left), top,
+                    left, i * l.y.stride + tap / S * l.y.dilation,
+                    j * l.x.stride + tap % S * l.x.dilation);
 }
 
 #if PASS != BACKWARD_FILTER
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LAYER_PARAMETERS) {
   const Layer l = LAYER;
   const Shape written = PASS == FORWARD ? result_shape(l) : image_shape(l);
-  const int4 at = place_of(blocks_of(written), get_global_id(0)) * (int4)(1, CHANNELS, ROWS, COLUMNS);
+  const int4 at =
+      place_of(blocks_of(written), get_global_id(0)) * (int4)(1, CHANNELS, ROWS, COLUMNS);
   if (at.s0 >= l.n) return;
   a += a_offset;
+  SEAL("l", a);
 
   value sums[ROWS * COLUMNS];
   UNROLL
@@ -79,8 +86,9 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
       const int y = i + l.y.pad - tap / S * l.y.dilation, x = j + l.x.pad - tap % S * l.x.dilation;
       if (y % l.y.stride != 0 || x % l.x.stride != 0) continue;
       const int top = (uint)at.s2 / l.y.stride, left = (uint)at.s3 / l.x.stride;
-      const value seen = load_pixel(a, result_shape(l), index_of(result_shape(l), at.s0, at.s1, top, left), top, left,
-                                    y / l.y.stride, x / l.x.stride);
+      const value seen =
+          load_pixel(a, result_shape(l), index_of(result_shape(l), at.s0, at.s1, top, left), top,
+                     left, y / l.y.stride, x / l.x.stride);
 #endif
       sums[pixel] = MULTIPLY_ADD(seen, load_tap(b + b_offset, at.s1, tap), sums[pixel]);
     }
@@ -91,25 +99,30 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
   UNROLL
   for (int pixel = 0; pixel < ROWS * COLUMNS; ++pixel) {
     const int i = pixel / COLUMNS, j = pixel % COLUMNS;
-    if (is_within(written, at.s2 + i, at.s3 + j)) store(c + index_of(written, 0, 0, i, j), sums[pixel], alpha, beta, added);
+    if (is_within(written, at.s2 + i, at.s3 + j))
+      store(c + index_of(written, 0, 0, i, j), sums[pixel], alpha, beta, added);
   }
 }
 #else
 #define MEMBERS (GROUP_SIZE / TEAMS)
 
-INLINE void add_block(Layer l, global const in_t* result, global const in_t* image, int4 at, value sums[R * S]) {
+INLINE void add_block(Layer l, global const in_t* result, global const in_t* image, int4 at,
+                      value sums[R * S]) {
   const int corner = index_of(result_shape(l), at.s0, at.s1, at.s2, at.s3);
   UNROLL
   for (int pixel = 0; pixel < ROWS * COLUMNS; ++pixel) {
     const int i = pixel / COLUMNS, j = pixel % COLUMNS;
     const value gradient = load_pixel(result, result_shape(l), corner, at.s2, at.s3, i, j);
     UNROLL
-    for (int tap = 0; tap < R * S; ++tap) sums[tap] = MULTIPLY_ADD(gradient, image_under(l, image, at, i, j, tap), sums[tap]);
+    for (int tap = 0; tap < R * S; ++tap)
+      sums[tap] = MULTIPLY_ADD(gradient, image_under(l, image, at, i, j, tap), sums[tap]);
   }
 }
 
 // Members of a team take turns over the blocks of its channel. `parts` is [split][channel][tap].
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LAYER_PARAMETERS, global sum_t* parts, int splits) {
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LAYER_PARAMETERS,
+                                                                              global sum_t* parts,
+                                                                              int splits) {
   local value shares[R * S * GROUP_SIZE];
   const Layer l = LAYER;
   const Shape blocks = blocks_of(result_shape(l));
@@ -117,13 +130,18 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
   const int channel = (get_group_id(0) / splits * TEAMS + item % TEAMS) * CHANNELS;
   const uint count = channel < l.c ? l.n * blocks.height * blocks.width : 0;
 
+  a += a_offset;
+  b += b_offset;
+  SEAL("l", a);
+  SEAL("l", b);
+
   value sums[R * S];
   UNROLL
   for (int tap = 0; tap < R * S; ++tap) sums[tap] = 0;
   for (uint block = split * MEMBERS + member; block < count; block += splits * MEMBERS) {
     int4 at = place_of(shape(1, blocks.height, blocks.width), block) * (int4)(1, 0, ROWS, COLUMNS);
     at.s1 = channel;
-    add_block(l, a + a_offset, b + b_offset, at, sums);
+    add_block(l, a, b, at, sums);
   }
 
   UNROLL
@@ -133,7 +151,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
     if (member >= active) continue;
     UNROLL
     for (int tap = 0; tap < R * S; ++tap) {
-      shares[tap * GROUP_SIZE + item] = sums[tap] += shares[tap * GROUP_SIZE + item + active * TEAMS];
+      shares[tap * GROUP_SIZE + item] = sums[tap] +=
+          shares[tap * GROUP_SIZE + item + active * TEAMS];
     }
   }
   if (member > 0 || channel >= l.c) return;

@@ -14,9 +14,12 @@ Files files() { return with_layer_files("conv/depthwise/depthwise.cl"); }
 
 // With NCHW, a filter that moves straight through the pixels may see them as any rectangle.
 Conv reshaped(Conv problem) {
-  const auto straight = [](const Direction& d) { return d.filter == 1 && d.stride == 1 && d.padded() == d.image; };
+  const auto straight = [](const Direction& d) {
+    return d.filter == 1 && d.stride == 1 && d.padded() == d.image;
+  };
   const std::int64_t pixels = problem.y.image * problem.x.image;
-  if (problem.layout == ImageLayout::nchw && straight(problem.y) && straight(problem.x) && pixels % 32 == 0) {
+  if (problem.layout == ImageLayout::nchw && straight(problem.y) && straight(problem.x) &&
+      pixels % 32 == 0) {
     problem.x.image = 32;
     problem.y.image = pixels / 32;
   }
@@ -37,23 +40,30 @@ Space space_for(const Conv& problem, const Device& device) {
   const auto columns = space.parameter("COLUMNS", {1, 2, 3, 4, 7, 8});
   const auto channels = space.parameter("CHANNELS", nhwc ? std::vector{1, 4} : std::vector{1});
   const auto group_size = space.parameter("GROUP_SIZE", {1, 32, 64, 128, 256, 512});
-  const auto teams = space.parameter("TEAMS", sums_pixels && nhwc ? std::vector{1, 4, 8, 16, 32} : std::vector{1});
-  const auto split = space.launch_parameter("SPLIT", sums_pixels ? std::vector(split_values) : std::vector{1});
+  const auto teams =
+      space.parameter("TEAMS", sums_pixels && nhwc ? std::vector{1, 4, 8, 16, 32} : std::vector{1});
+  const auto split =
+      space.launch_parameter("SPLIT", sums_pixels ? std::vector(split_values) : std::vector{1});
   space.parameter("FIXED", {0, 1});
 
-  space.require("the work-group fits the device", group_size <= device.max_group_size && teams <= group_size);
+  space.require("the work-group fits the device",
+                group_size <= device.max_group_size && teams <= group_size);
   space.require("quads divide the channels", problem.c % channels == 0);
   if (problem.pass == Pass::backward_data) {
-    space.require("a block spans whole strides", rows % problem.y.stride == 0 && columns % problem.x.stride == 0);
+    space.require("a block spans whole strides",
+                  rows % problem.y.stride == 0 && columns % problem.x.stride == 0);
   }
   if (sums_pixels) {
-    space.require("the teams' shares fit local memory", group_size * channels * taps * 4 <= device.local_memory_bytes);
+    space.require("the teams' shares fit local memory",
+                  group_size * channels * taps * 4 <= device.local_memory_bytes);
   }
   const Extent sizes = covered(problem);
   const auto blocks = ceil_div(sizes.y, rows) * ceil_div(sizes.x, columns) * problem.n;
   space.prefer("a block's sums fit the registers", rows * columns * channels <= 64);
-  space.prefer("a block is small enough to compile quickly", rows * columns * channels * taps <= (device.type == DeviceType::cpu ? 300 : 900));
-  space.prefer("a GPU's work-group fills its lanes", group_size >= (device.type == DeviceType::cpu ? 1 : 32));
+  space.prefer("a block is small enough to compile quickly",
+               rows * columns * channels * taps <= (device.type == DeviceType::cpu ? 300 : 900));
+  space.prefer("a GPU's work-group fills its lanes",
+               group_size >= (device.type == DeviceType::cpu ? 1 : 32));
   space.prefer("every member has a block", split == 1 || split * group_size / teams <= blocks);
   gemm::prefer_filled_tiles(space, rows, sizes.y, problem.y.stride);
   gemm::prefer_filled_tiles(space, columns, sizes.x, problem.x.stride);
@@ -80,10 +90,16 @@ Config default_config(const Conv& problem, const Device& device) {
     if (nhwc && room >= 32) teams = 8;
     const std::int64_t blocks = problem.n * sizes.y * sizes.x / rows;
     const std::int64_t groups = ceil_div(problem.c, std::int64_t{teams} * channels);
-    split = largest_within(split_values, std::min(16 * device.compute_units / groups, blocks * teams / 512));
+    split = largest_within(split_values,
+                           std::min(16 * device.compute_units / groups, blocks * teams / 512));
   }
-  return {{"ROWS", rows}, {"COLUMNS", columns}, {"CHANNELS", channels}, {"GROUP_SIZE", largest_within({1, 32, 64, 128}, room)},
-          {"TEAMS", teams}, {"SPLIT", split}, {"FIXED", 0}};
+  return {{"ROWS", rows},
+          {"COLUMNS", columns},
+          {"CHANNELS", channels},
+          {"GROUP_SIZE", largest_within({1, 32, 64, 128}, room)},
+          {"TEAMS", teams},
+          {"SPLIT", split},
+          {"FIXED", 0}};
 }
 
 class Depthwise final : public FamilyOf<Conv> {
@@ -93,28 +109,39 @@ class Depthwise final : public FamilyOf<Conv> {
  private:
   [[nodiscard]] Answer offer_for(const Conv& given, const Device& device) const override {
     if (!given.is_depthwise()) return Declined("needs groups = c = k");
-    if (given.y.filter * given.x.filter > max_taps) return Declined("the filter has more than 81 taps");
+    if (given.y.filter * given.x.filter > max_taps)
+      return Declined("the filter has more than 81 taps");
     const Conv problem = reshaped(given);
     Offer offer{space_for(problem, device), default_config(problem, device), Promise::excellent};
-    if (offer.space.objection(offer.default_config)) return Declined("no block spans whole strides");
+    if (offer.space.objection(offer.default_config))
+      return Declined("no block spans whole strides");
     return offer;
   }
 
-  [[nodiscard]] Plan plan_for(const Conv& given, const Call& call, const Device& device, const Config& config) const override {
+  [[nodiscard]] Plan plan_for(const Conv& given, const Call& call, const Device& device,
+                              const Config& config) const override {
     const Conv problem = reshaped(given);
-    const auto aligned = [&](Role role) { return call.buffers_aligned && call[role].offset % 4 == 0; };
+    const auto aligned = [&](Role role) {
+      return call.buffers_aligned && call[role].offset % 4 == 0;
+    };
     const std::int64_t split = config.at("SPLIT");
-    std::string definitions = definition("R", problem.y.filter) + definition("S", problem.x.filter) +
-                              definition("PARTIAL", split > 1 ? 1 : 0) + definition("C_ALIGNED", aligned(Role::c) ? 1 : 0) +
-                              definition("IN_ALIGNED", aligned(Role::a) && aligned(Role::b) && aligned(Role::bias) ? 1 : 0);
-    for (const char* name : {"ROWS", "COLUMNS", "CHANNELS", "GROUP_SIZE", "TEAMS"}) definitions += definition(name, config.at(name));
-    Launch launch = layer_launch(problem, config.at("FIXED") != 0 ? Fixed::all : Fixed::window, definitions, files());
+    std::string definitions =
+        definition("PTX_LEVEL", device.ptx_level) + definition("R", problem.y.filter) +
+        definition("S", problem.x.filter) + definition("PARTIAL", split > 1 ? 1 : 0) +
+        definition("C_ALIGNED", aligned(Role::c) ? 1 : 0) +
+        definition("IN_ALIGNED",
+                   aligned(Role::a) && aligned(Role::b) && aligned(Role::bias) ? 1 : 0);
+    for (const char* name : {"ROWS", "COLUMNS", "CHANNELS", "GROUP_SIZE", "TEAMS"})
+      definitions += definition(name, config.at(name));
+    Launch launch = layer_launch(problem, config.at("FIXED") != 0 ? Fixed::all : Fixed::window,
+                                 definitions, files());
     launch.kernel = "depthwise";
     launch.group_size = config.at("GROUP_SIZE");
     const std::int64_t channels = problem.c / config.at("CHANNELS");
     if (problem.pass != Pass::backward_filter) {
       const Extent sizes = covered(problem);
-      const auto blocks = ceil_div(sizes.y, config.at("ROWS")) * ceil_div(sizes.x, config.at("COLUMNS"));
+      const auto blocks =
+          ceil_div(sizes.y, config.at("ROWS")) * ceil_div(sizes.x, config.at("COLUMNS"));
       launch.groups = ceil_div(problem.n * channels * blocks, launch.group_size);
       return {{launch}};
     }

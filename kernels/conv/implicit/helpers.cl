@@ -1,6 +1,7 @@
 // What implicit GEMM sometimes needs done first.
 
-// Copies lines of `channels` into lines of `padded`, filled up with zeros. A work-item writes a quad.
+// Copies lines of `channels` into lines of `padded`, filled up with zeros. A work-item writes a
+// quad.
 kernel void pad_channels(global const in_t* from, long from_offset, global in4* to, long to_offset,
                          int lines, int channels, int padded) {
   const uint quad = get_global_id(0), line = quad / (padded / 4);

@@ -17,21 +17,28 @@ using Locations = std::map<Part, Location>;
 class WindowPlanner final : public gemm::Planner {
  public:
   WindowPlanner(const ImplicitProduct& view, Locations locations, const Device& device, Plan start)
-      : Planner(view.product, device, {Scalar::alpha, view.covers_output ? Scalar::beta : Scalar::one}, std::move(start)),
+      : Planner(view.product, device,
+                {Scalar::alpha, view.covers_output ? Scalar::beta : Scalar::one}, std::move(start)),
         view_(view),
         locations_(std::move(locations)) {}
 
-  [[nodiscard]] gemm::Operand a() const override { return described(view_.a, view_.a.runs_along_columns()); }
-  [[nodiscard]] gemm::Operand b() const override { return described(view_.b, view_.b.runs_along_columns()); }
+  [[nodiscard]] gemm::Operand a() const override {
+    return described(view_.a, view_.a.runs_along_columns());
+  }
+  [[nodiscard]] gemm::Operand b() const override {
+    return described(view_.b, view_.b.runs_along_columns());
+  }
 
   void pack(gemm::Packing a, gemm::Packing b) override {
-    if (a != gemm::Packing::none || b != gemm::Packing::none) throw Declined("the channels do not lie in aligned runs");
+    if (a != gemm::Packing::none || b != gemm::Packing::none)
+      throw Declined("the channels do not lie in aligned runs");
   }
 
  private:
   [[nodiscard]] gemm::Operand described(const Window& window, bool along_columns) const {
     const Location& location = locations_.at(window.part);
-    const std::int64_t run = location.aligned ? window.run_length(along_columns, location.offset) : 1;
+    const std::int64_t run =
+        location.aligned ? window.run_length(along_columns, location.offset) : 1;
     return {along_columns, run % 4 == 0, run};
   }
 
@@ -39,14 +46,18 @@ class WindowPlanner final : public gemm::Planner {
     return pointer_to(locations_.at(window.part).buffer, locations_.at(window.part).offset);
   }
 
-  [[nodiscard]] Addressing addressing(const std::optional<Placement>& parts, bool fixed) const override {
+  [[nodiscard]] Addressing addressing(const std::optional<Placement>& parts,
+                                      bool fixed) const override {
     Geometry geometry(fixed);
-    Addressing where{.a = pointer(view_.a), .b = pointer(view_.b), .c = pointer(view_.c),
+    Addressing where{.a = pointer(view_.a),
+                     .b = pointer(view_.b),
+                     .c = pointer(view_.c),
                      .c_aligned = parts || described(view_.c, true).whole_quads};
     where.definitions = definition("A_WINDOW", view_.a.text(geometry));
     where.definitions += definition("B_WINDOW", view_.b.text(geometry));
     if (parts) where.c = pointer_to(Role::scratch, parts->offset);
-    where.definitions += definition("C_WINDOW", parts ? matrices_text(*parts, geometry) : view_.c.text(geometry));
+    where.definitions +=
+        definition("C_WINDOW", parts ? matrices_text(*parts, geometry) : view_.c.text(geometry));
     where.definitions += geometry.parameters();
     where.geometry = geometry.arguments();
     return where;
@@ -56,9 +67,12 @@ class WindowPlanner final : public gemm::Planner {
   Locations locations_;
 };
 
-Launch helper(const char* kernel, Type type, std::int64_t items, const Device& device, KernelArguments arguments) {
+Launch helper(const char* kernel, Type type, std::int64_t items, const Device& device,
+              KernelArguments arguments) {
   const std::int64_t group_size = helper_group_size(device);
-  return {.program = {type_definitions(type, type) + joined({"gemm/common/types.cl", "gemm/common/epilogue.cl", "conv/implicit/helpers.cl"})},
+  return {.program = {type_definitions(type, type) +
+                      joined({"gemm/common/types.cl", "gemm/common/epilogue.cl",
+                              "conv/implicit/helpers.cl"})},
           .kernel = kernel,
           .groups = ceil_div(items, group_size),
           .group_size = group_size,
@@ -68,49 +82,61 @@ Launch helper(const char* kernel, Type type, std::int64_t items, const Device& d
 class Implicit final : public FamilyOf<Conv> {
  public:
   Implicit(const gemm::Core& core, std::int64_t run)
-      : FamilyOf("implicit-" + core.name(), core.all_files(Operands::windows, {"conv/implicit/helpers.cl"})), core_(core), run_(run) {}
+      : FamilyOf("implicit-" + core.name(),
+                 core.all_files(Operands::windows, {"conv/implicit/helpers.cl"})),
+        core_(core),
+        run_(run) {}
 
   [[nodiscard]] bool portable() const override { return core_.portable(); }
 
  private:
   // Going forward, input channels of zeros change nothing.
   [[nodiscard]] Conv with_whole_runs(Conv problem) const {
-    if (problem.pass == Pass::forward) problem.c = round_up(problem.c / problem.groups, run_) * problem.groups;
+    if (problem.pass == Pass::forward)
+      problem.c = round_up(problem.c / problem.groups, run_) * problem.groups;
     return problem;
   }
 
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
     const auto view = as_product(with_whole_runs(problem));
-    if (!view) return Declined("backward-data with both a stride and a dilation is no single product");
+    if (!view)
+      return Declined("backward-data with both a stride and a dilation is no single product");
     Answer answer = core_.offer(view->product, device, Operands::windows);
     auto* offer = std::get_if<Offer>(&answer);
     if (offer == nullptr) return answer;
     if (run_ > 1 && problem.layout != ImageLayout::nhwc) return Declined("needs layout=nhwc");
     for (const Window& window : {view->a, view->b}) {
       if (window.run_length(window.runs_along_columns(), 0) % run_ == 0) continue;
-      return Declined(fmt::format("a backward pass needs groups of a multiple of {} channels", run_));
+      return Declined(
+          fmt::format("a backward pass needs groups of a multiple of {} channels", run_));
     }
     const std::int64_t short_side = std::min(view->product.m, view->product.n);
-    if (short_side == 1 && problem.groups > 1) offer->promise = std::min(offer->promise, Promise::poor);
+    if (short_side == 1 && problem.groups > 1)
+      offer->promise = std::min(offer->promise, Promise::poor);
     // A few rows leave most of a tile idle, so what reads straight into registers deserves a trial.
-    if (short_side > 1 && short_side <= 16 && offer->promise == Promise::fair) offer->promise = Promise::good;
+    if (short_side > 1 && short_side <= 16 && offer->promise == Promise::fair)
+      offer->promise = Promise::good;
     return answer;
   }
 
   // Copies an input into whole, aligned runs of channels.
-  static Location copied(const Conv& given, const Conv& padded, Part part, const Device& device, Plan& plan) {
+  static Location copied(const Conv& given, const Conv& padded, Part part, const Device& device,
+                         Plan& plan) {
     const std::int64_t groups = part == Part::filter ? 1 : given.groups;
     const std::int64_t channels = sizes_of(given, part).channel / groups;
     const std::int64_t wider = sizes_of(padded, part).channel / groups;
     const std::int64_t elements = as_int(tensor(padded, role_of(padded, part)).length);
-    const std::int64_t offset = plan.reserve_scratch(elements * size_of(given.type)) / size_of(given.type);
+    const std::int64_t offset =
+        plan.reserve_scratch(elements * size_of(given.type)) / size_of(given.type);
     KernelArguments arguments = pointer_to(role_of(given, part));
-    append(arguments, {Role::scratch, offset, as_int(elements / wider), as_int(channels), as_int(wider)});
+    append(arguments,
+           {Role::scratch, offset, as_int(elements / wider), as_int(channels), as_int(wider)});
     plan.launches.push_back(helper("pad_channels", given.type, elements / 4, device, arguments));
     return {Role::scratch, offset, true};
   }
 
-  [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device, const Config& config) const override {
+  [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device,
+                              const Config& config) const override {
     const Conv padded = with_whole_runs(problem);
     const ImplicitProduct view = as_product(padded).value();
     Plan start;
@@ -123,10 +149,13 @@ class Implicit final : public FamilyOf<Conv> {
                             : Location{role, call[role].offset, call.buffers_aligned};
     }
     if (!view.covers_output) {
-      start.launches.push_back(helper("scale_by_beta", problem.type, ceil_div(view.c.elements, 4), device,
-                                      {Role::c, OffsetOf{Role::c}, as_int(view.c.elements), Scalar::beta}));
+      const std::int64_t elements = tensor(problem, Role::c).length;
+      start.launches.push_back(
+          helper("scale_by_beta", problem.type, ceil_div(elements, 4), device,
+                 {Role::c, OffsetOf{Role::c}, as_int(elements), Scalar::beta}));
     }
-    return core_.plan(WindowPlanner(view, locations, device, std::move(start)), Operands::windows, config);
+    return core_.plan(WindowPlanner(view, locations, device, std::move(start)), Operands::windows,
+                      config);
   }
 
   const gemm::Core& core_;

@@ -20,14 +20,14 @@ typedef struct {
 
 typedef struct {
   int count;
-  Digit digits[3];  // the fastest first; the last has no radix
+  Digit low, middle, high;  // the last that counts has no radix
 } Axis;
 
 typedef struct {
   Axis rows, columns;  // an operand's columns are K
   Spot origin;
-  int group_stride, elements;
-  bool bounded;  // whether any of it is padding
+  int group_stride, elements;  // those from the last group's start on
+  bool bounded;                // whether any of it is padding
   int height, width;
 } Window;
 
@@ -37,35 +37,50 @@ INLINE Spot plus(Spot a, Spot b) {
   return sum;
 }
 
-INLINE Spot spot_at(Axis axis, uint index) {
-  Spot spot = {0, 0, 0};
-  UNROLL
-  for (int i = 0; i < 3; ++i) {
-    if (i >= axis.count) continue;
-    const Digit digit = axis.digits[i];
-    const uint rest = i + 1 < axis.count ? mul_hi(index, (uint)digit.multiplier) >> digit.shift : 0;
-    const uint value = index - rest * digit.radix;
-    const Spot move = {value * digit.step.offset, value * digit.step.y, value * digit.step.x};
-    spot = plus(spot, move);
-    index = rest;
+INLINE uint above(const Digit* digit, uint index) {
+  return mul_hi(index, (uint)digit->multiplier) >> digit->shift;
+}
+
+INLINE Spot steps(const Digit* digit, uint count) {
+  const Spot move = {count * digit->step.offset, count * digit->step.y, count * digit->step.x};
+  return move;
+}
+
+// NVIDIA's compiler keeps a window in registers only if it holds no array, and no loop changes a
+// struct that points to it.
+INLINE Spot spot_at(const Axis* axis, uint index) {
+  const uint second = axis->count > 1 ? above(&axis->low, index) : 0;
+  const uint third = axis->count > 2 ? above(&axis->middle, second) : 0;
+  return plus(plus(steps(&axis->low, index - second * axis->low.radix),
+                   steps(&axis->middle, second - third * axis->middle.radix)),
+              steps(&axis->high, third));
+}
+
+INLINE Spot sealed(const Window* window, Spot spot) {
+  SEAL("r", spot.offset);
+  if (window->bounded) {
+    SEAL("r", spot.y);
+    SEAL("r", spot.x);
   }
   return spot;
 }
 
-INLINE Spot spot_in(Window window, int row, int column) {
-  return plus(plus(window.origin, spot_at(window.rows, row)), spot_at(window.columns, column));
+INLINE Spot spot_in(const Window* window, int row, int column) {
+  return plus(sealed(window, plus(window->origin, spot_at(&window->rows, row))),
+              sealed(window, spot_at(&window->columns, column)));
 }
 
-INLINE bool is_inside(Window window, int row, int column) {
+INLINE bool is_inside(const Window* window, int row, int column) {
+  if (!window->bounded) return true;
   const Spot spot = spot_in(window, row, column);
-  return !window.bounded || (((uint)spot.y < (uint)window.height) & ((uint)spot.x < (uint)window.width));
+  return ((uint)spot.y < (uint)window->height) & ((uint)spot.x < (uint)window->width);
 }
 
 typedef struct {
   global const in_t* data;
   int size, first_k;
   bool k_major, aligned;
-  Window window;
+  const Window* window;
 } Operand;
 
 typedef struct {
@@ -73,34 +88,41 @@ typedef struct {
   int rows, columns;
   scalar_t alpha, beta;
   global const bias_t* bias;
-  Window window;
+  const Window* window;
 } Output;
 
-#define OPERAND_A {a_data + a_offset, m, 0, A_K_MAJOR, A_ALIGNED, A_WINDOW}
-#define OPERAND_B {b_data + b_offset, n, 0, B_K_MAJOR, B_ALIGNED, B_WINDOW}
-#define OUTPUT_C {c_data + c_offset, m, n, alpha, beta, bias + bias_offset, C_WINDOW}
+#define OPERAND_A {a_data + a_offset, m, 0, A_K_MAJOR, A_ALIGNED, &(Window)A_WINDOW}
+#define OPERAND_B {b_data + b_offset, n, 0, B_K_MAJOR, B_ALIGNED, &(Window)B_WINDOW}
+#define OUTPUT_C {c_data + c_offset, m, n, alpha, beta, bias + bias_offset, &(Window)C_WINDOW}
 
-INLINE int index_in(Operand from, int row, int k) { return spot_in(from.window, row, from.first_k + k).offset; }
-INLINE bool is_stored(Operand from, int row, int k) { return is_inside(from.window, row, from.first_k + k); }
+INLINE int index_in(Operand from, int row, int k) {
+  return spot_in(from.window, row, from.first_k + k).offset;
+}
+INLINE bool is_stored(Operand from, int row, int k) {
+  return is_inside(from.window, row, from.first_k + k);
+}
 
 // The matrices of the batch are the groups of channels.
 INLINE Operand part_of(Operand whole, int matrix, int first_k) {
-  whole.window.origin.offset += matrix * whole.window.group_stride;
+  whole.data += matrix * whole.window->group_stride;
+  SEAL("l", whole.data);
   whole.first_k += first_k;
   return whole;
 }
 
-INLINE int output_index(Output c, int row, int column) { return spot_in(c.window, row, column).offset; }
+INLINE int output_index(Output c, int row, int column) {
+  return spot_in(c.window, row, column).offset;
+}
 INLINE bool has_output(Output c, int row, int column) { return is_inside(c.window, row, column); }
 
 INLINE bool is_contiguous(Output c, int row, int column, int count) {
-  return !c.window.bounded && c.window.columns.digits[0].step.offset == 1 &&
-         (c.window.columns.count == 1 ||
-          column % c.window.columns.digits[0].radix + count <= c.window.columns.digits[0].radix);
+  const Axis* axis = &c.window->columns;
+  return !c.window->bounded && axis->low.step.offset == 1 &&
+         (axis->count == 1 || column % axis->low.radix + count <= axis->low.radix);
 }
 
 INLINE Output matrix_of(Output whole, int matrix) {
-  whole.window.origin.offset += matrix * whole.window.group_stride;
+  whole.data += matrix * whole.window->group_stride;
   if (BIAS) whole.bias += matrix * (BIAS == BIAS_PER_ROW ? whole.rows : whole.columns);
   return whole;
 }

@@ -39,7 +39,9 @@ struct Loops {
   Loop origin;
 
   [[nodiscard]] const Nest& beside(Part part) const {
-    return part == Part::image ? beside_image : part == Part::filter ? beside_filter : beside_result;
+    return part == Part::image    ? beside_image
+           : part == Part::filter ? beside_filter
+                                  : beside_result;
   }
 };
 
@@ -48,17 +50,23 @@ Nest in_memory_order(const Conv& p, const Loop& x, const Loop& y, const Loop& ch
 }
 
 Loop images(const Conv& p) { return {.turns = p.n, .image = {.outer = 1}, .result = {.outer = 1}}; }
-Loop inputs(const Conv& p) { return {.turns = p.c / p.groups, .image = {.channel = 1}, .filter = {.channel = 1}}; }
-Loop outputs(const Conv& p) { return {.turns = p.k / p.groups, .filter = {.outer = 1}, .result = {.channel = 1}}; }
+Loop inputs(const Conv& p) {
+  return {.turns = p.c / p.groups, .image = {.channel = 1}, .filter = {.channel = 1}};
+}
+Loop outputs(const Conv& p) {
+  return {.turns = p.k / p.groups, .filter = {.outer = 1}, .result = {.channel = 1}};
+}
 
 Loops over_results(const Conv& p) {
-  return {.beside_image = {{outputs(p)}},
-          .beside_filter = {{{.turns = p.x.result(), .image = {.x = p.x.stride}, .result = {.x = 1}},
-                             {.turns = p.y.result(), .image = {.y = p.y.stride}, .result = {.y = 1}},
-                             images(p)}},
-          .beside_result = in_memory_order(p, {.turns = p.x.filter, .image = {.x = p.x.dilation}, .filter = {.x = 1}},
-                                           {.turns = p.y.filter, .image = {.y = p.y.dilation}, .filter = {.y = 1}}, inputs(p)),
-          .origin = {.image = {.y = -p.y.pad_before, .x = -p.x.pad_before}}};
+  return {
+      .beside_image = {{outputs(p)}},
+      .beside_filter = {{{.turns = p.x.result(), .image = {.x = p.x.stride}, .result = {.x = 1}},
+                         {.turns = p.y.result(), .image = {.y = p.y.stride}, .result = {.y = 1}},
+                         images(p)}},
+      .beside_result = in_memory_order(
+          p, {.turns = p.x.filter, .image = {.x = p.x.dilation}, .filter = {.x = 1}},
+          {.turns = p.y.filter, .image = {.y = p.y.dilation}, .filter = {.y = 1}}, inputs(p)),
+      .origin = {.image = {.y = -p.y.pad_before, .x = -p.x.pad_before}}};
 }
 
 // For backward-data, the padded image is cut into cells of one stride. The pixel at `phase` within
@@ -66,21 +74,28 @@ Loops over_results(const Conv& p) {
 // all phases read the same results, and are further rows of one product.
 Loops over_cells(const Conv& p) {
   const auto first_cell = [](const Direction& d) { return d.pad_before / d.stride; };
-  const auto cells = [&](const Direction& d) { return (d.pad_before + d.image - 1) / d.stride - first_cell(d) + 1; };
+  const auto cells = [&](const Direction& d) {
+    return (d.pad_before + d.image - 1) / d.stride - first_cell(d) + 1;
+  };
   const auto phases = [](const Direction& d) { return std::min(d.stride, d.filter); };
   const auto taps = [](const Direction& d) { return ceil_div(d.filter, d.stride); };
-  return {.beside_image = in_memory_order(p, {.turns = taps(p.x), .filter = {.x = p.x.stride}, .result = {.x = -p.x.dilation}},
-                                          {.turns = taps(p.y), .filter = {.y = p.y.stride}, .result = {.y = -p.y.dilation}}, outputs(p)),
+  return {.beside_image = in_memory_order(
+              p, {.turns = taps(p.x), .filter = {.x = p.x.stride}, .result = {.x = -p.x.dilation}},
+              {.turns = taps(p.y), .filter = {.y = p.y.stride}, .result = {.y = -p.y.dilation}},
+              outputs(p)),
           .beside_filter = {{{.turns = cells(p.x), .image = {.x = p.x.stride}, .result = {.x = 1}},
                              {.turns = cells(p.y), .image = {.y = p.y.stride}, .result = {.y = 1}},
                              images(p)}},
-          .beside_result = in_memory_order(p, {.turns = phases(p.x), .image = {.x = 1}, .filter = {.x = 1}},
-                                           {.turns = phases(p.y), .image = {.y = 1}, .filter = {.y = 1}}, inputs(p)),
-          .origin = {.image = {.y = -(p.y.pad_before % p.y.stride), .x = -(p.x.pad_before % p.x.stride)},
-                     .result = {.y = first_cell(p.y), .x = first_cell(p.x)}}};
+          .beside_result = in_memory_order(
+              p, {.turns = phases(p.x), .image = {.x = 1}, .filter = {.x = 1}},
+              {.turns = phases(p.y), .image = {.y = 1}, .filter = {.y = 1}}, inputs(p)),
+          .origin = {
+              .image = {.y = -(p.y.pad_before % p.y.stride), .x = -(p.x.pad_before % p.x.stride)},
+              .result = {.y = first_cell(p.y), .x = first_cell(p.x)}}};
 }
 
-bool leaves_bounds(const Loops& all, Part part, const Extent& sizes, std::int64_t Extent::* direction) {
+bool leaves_bounds(const Loops& all, Part part, const Extent& sizes,
+                   std::int64_t Extent::* direction) {
   std::int64_t lowest = all.origin.in(part).*direction;
   std::int64_t highest = lowest;
   for (const Nest* nest : {&all.beside_image, &all.beside_filter, &all.beside_result}) {
@@ -100,7 +115,8 @@ Axis axis_of(const Nest& nest, const std::function<Spot(const Loop&)>& step_of) 
     if (loop.turns == 1 && &loop != &nest.loops.back()) continue;
     const Spot step = step_of(loop);
     const auto continues = [&](const Digit& last) {
-      return step.offset == last.step.offset * last.radix && step.y == last.step.y * last.radix && step.x == last.step.x * last.radix;
+      return step.offset == last.step.offset * last.radix && step.y == last.step.y * last.radix &&
+             step.x == last.step.x * last.radix;
     };
     if (!axis.empty() && continues(axis.back())) {
       axis.back().radix *= loop.turns;
@@ -111,17 +127,29 @@ Axis axis_of(const Nest& nest, const std::function<Spot(const Loop&)>& step_of) 
   return axis;
 }
 
-Window window_of(const Conv& p, const Loops& all, Part part, const Nest& rows, const Nest& columns) {
+Window window_of(const Conv& p, const Loops& all, Part part, const Nest& rows,
+                 const Nest& columns) {
   const Extent sizes = sizes_of(p, part);
   const Extent strides = strides_of(p, part);
-  const bool bounded = leaves_bounds(all, part, sizes, &Extent::y) || leaves_bounds(all, part, sizes, &Extent::x);
+  const bool bounded =
+      leaves_bounds(all, part, sizes, &Extent::y) || leaves_bounds(all, part, sizes, &Extent::x);
   const auto step_of = [&](const Loop& loop) {
     const Extent& step = loop.in(part);
     return Spot{offset_of(step, strides), bounded ? step.y : 0, bounded ? step.x : 0};
   };
-  const Loop group{.image = {.channel = p.c / p.groups}, .filter = {.outer = p.k / p.groups}, .result = {.channel = p.k / p.groups}};
-  return {part, axis_of(rows, step_of), axis_of(columns, step_of), step_of(all.origin),
-          p.groups == 1 ? 0 : step_of(group).offset, sizes.outer * strides.outer, bounded, sizes.y, sizes.x};
+  const Loop group{.image = {.channel = p.c / p.groups},
+                   .filter = {.outer = p.k / p.groups},
+                   .result = {.channel = p.k / p.groups}};
+  const std::int64_t group_stride = p.groups == 1 ? 0 : step_of(group).offset;
+  return {part,
+          axis_of(rows, step_of),
+          axis_of(columns, step_of),
+          step_of(all.origin),
+          group_stride,
+          sizes.outer * strides.outer - (p.groups - 1) * group_stride,
+          bounded,
+          sizes.y,
+          sizes.x};
 }
 
 // Zeros and ones are the structure of a pass, which the compiler must see.
@@ -140,13 +168,14 @@ std::string axis_text(const Axis& axis, Geometry& geometry) {
     if (digits.size() + 1 < axis.size()) {
       // Exact for every index below 2^31.
       const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(radix - 1)));
-      const auto multiplier = static_cast<std::int32_t>((std::int64_t{1} << (31 + bits)) / radix + 1);
+      const auto multiplier =
+          static_cast<std::int32_t>((std::int64_t{1} << (31 + bits)) / radix + 1);
       fields = {geometry(radix), geometry(multiplier), geometry(bits - 1)};
     }
     fields.push_back(spot_text(step, geometry));
     digits.push_back(fmt::format("{{{}}}", fmt::join(fields, ", ")));
   }
-  return fmt::format("{{{}, {{{}}}}}", axis.size(), fmt::join(digits, ", "));
+  return fmt::format("{{{}, {}}}", axis.size(), fmt::join(digits, ", "));
 }
 
 }  // namespace
@@ -158,7 +187,8 @@ bool Window::runs_along_columns() const {
 std::int64_t Window::run_length(bool along_columns, std::int64_t offset) const {
   const Digit& fastest = (along_columns ? columns : rows).front();
   if (fastest.step.offset != 1 || fastest.step.x != 0 || fastest.step.y != 0) return 1;
-  std::int64_t length = gemm::common_alignment({offset, origin.offset, group_stride, fastest.radix});
+  std::int64_t length =
+      gemm::common_alignment({offset, origin.offset, group_stride, fastest.radix});
   for (const Axis* axis : {&rows, &columns}) {
     for (const Digit& digit : *axis) {
       if (&digit != &fastest) length = std::gcd(length, digit.step.offset);
@@ -168,15 +198,21 @@ std::int64_t Window::run_length(bool along_columns, std::int64_t offset) const {
 }
 
 std::string Window::text(Geometry& geometry) const {
-  const std::vector<std::string> fields{axis_text(rows, geometry), axis_text(columns, geometry), spot_text(origin, geometry),
-                                        geometry(group_stride), geometry.at_run_time(elements), bounded ? "true" : "false",
-                                        geometry(height), geometry(width)};
+  const std::vector<std::string> fields{axis_text(rows, geometry),
+                                        axis_text(columns, geometry),
+                                        spot_text(origin, geometry),
+                                        geometry(group_stride),
+                                        geometry.at_run_time(elements),
+                                        bounded ? "true" : "false",
+                                        geometry(height),
+                                        geometry(width)};
   return fmt::format("{{{}}}", fmt::join(fields, ", "));
 }
 
 std::string matrices_text(const Placement& place, Geometry& geometry) {
   const std::string ld = geometry.at_run_time(place.ld);
-  return "{.rows = {1, {{.step = {" + ld + "}}}}, .columns = {1, {{.step = {1}}}}, .group_stride = " + geometry.at_run_time(place.stride) + "}";
+  return "{.rows = {1, {.step = {" + ld + "}}}, .columns = {1, {.step = {1}}}, .group_stride = " +
+         geometry.at_run_time(place.stride) + "}";
 }
 
 std::optional<ImplicitProduct> as_product(const Conv& problem) {
@@ -201,9 +237,16 @@ std::optional<ImplicitProduct> as_product(const Conv& problem) {
                        .b = window_of(problem, all, b, columns, depth),
                        .c = window_of(problem, all, c, rows, columns),
                        .covers_output = covers_output};
-  view.product = {.m = rows.size(), .n = columns.size(), .k = depth.size(), .batch = problem.groups, .type = problem.type,
-                  .a_transposed = !view.a.runs_along_columns(), .b_transposed = view.b.runs_along_columns(),
-                  .bias = !problem.bias ? Bias::none : a == Part::filter ? Bias::per_row : Bias::per_column,
+  view.product = {.m = rows.size(),
+                  .n = columns.size(),
+                  .k = depth.size(),
+                  .batch = problem.groups,
+                  .type = problem.type,
+                  .a_transposed = !view.a.runs_along_columns(),
+                  .b_transposed = view.b.runs_along_columns(),
+                  .bias = !problem.bias       ? Bias::none
+                          : a == Part::filter ? Bias::per_row
+                                              : Bias::per_column,
                   .activation = problem.activation};
   return view;
 }

@@ -24,7 +24,7 @@ struct Window {
   Axis columns;
   Spot origin;
   std::int64_t group_stride;
-  std::int64_t elements;
+  std::int64_t elements;  // from the last group's start on
   bool bounded;
   std::int64_t height;
   std::int64_t width;

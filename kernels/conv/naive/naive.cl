@@ -34,7 +34,8 @@ INLINE sum_t backward_data(Layer l, int4 at, global const in_t* result, global c
   return sum;
 }
 
-INLINE sum_t backward_filter(Layer l, int4 at, global const in_t* result, global const in_t* image) {
+INLINE sum_t backward_filter(Layer l, int4 at, global const in_t* result,
+                             global const in_t* image) {
   const int input = at.s0 / (l.k / l.groups) * (l.c / l.groups) + at.s1;
   sum_t sum = 0;
   for (int n = 0; n < l.n; ++n) {
@@ -56,8 +57,13 @@ kernel void convolve(LAYER_PARAMETERS, int elements) {
   if (get_global_id(0) >= elements) return;
   a += a_offset;
   b += b_offset;
-  const Shape written = PASS == FORWARD ? result_shape(l) : PASS == BACKWARD_DATA ? image_shape(l) : filter_shape(l);
+  const Shape written = PASS == FORWARD         ? result_shape(l)
+                        : PASS == BACKWARD_DATA ? image_shape(l)
+                                                : filter_shape(l);
   const int4 at = place_of(written, get_global_id(0));
-  const sum_t sum = PASS == FORWARD ? forward(l, at, a, b) : PASS == BACKWARD_DATA ? backward_data(l, at, a, b) : backward_filter(l, at, a, b);
-  store_element(c + c_offset + get_global_id(0), sum, alpha, beta, BIAS ? widen(bias[bias_offset + at.s1]) : 0);
+  const sum_t sum = PASS == FORWARD         ? forward(l, at, a, b)
+                    : PASS == BACKWARD_DATA ? backward_data(l, at, a, b)
+                                            : backward_filter(l, at, a, b);
+  store_element(c + c_offset + get_global_id(0), sum, alpha, beta,
+                BIAS ? widen(bias[bias_offset + at.s1]) : 0);
 }

@@ -1,7 +1,6 @@
-#include "kernels/gemm/plain/plain.hpp"
-
 #include "kernels/conv/common/layer.hpp"
 #include "kernels/conv/families.hpp"
+#include "kernels/gemm/plain/plain.hpp"
 
 namespace clsweep::conv {
 namespace {
@@ -18,7 +17,8 @@ class Naive final : public FamilyOf<Conv> {
     return gemm::plain_core().offer({}, device, gemm::Operands::strided);
   }
 
-  [[nodiscard]] Plan plan_for(const Conv& problem, const Call& /*call*/, const Device& /*device*/, const Config& config) const override {
+  [[nodiscard]] Plan plan_for(const Conv& problem, const Call& /*call*/, const Device& /*device*/,
+                              const Config& config) const override {
     const std::int64_t elements = tensor(problem, Role::c).length;
     Launch launch = layer_launch(problem, Fixed::nothing, "", files());
     launch.kernel = "convolve";

@@ -19,26 +19,46 @@ PlainProduct as_gemm(const Conv& p) {
   const std::int64_t from = forward ? p.c : p.k;
   const std::int64_t to = forward ? p.k : p.c;
   if (p.pass == Pass::backward_filter) {
-    return {{.m = p.k, .n = p.c, .k = p.n * pixels, .type = p.type, .a_transposed = true}, Role::a, Role::b};
+    return {{.m = p.k, .n = p.c, .k = p.n * pixels, .type = p.type, .a_transposed = true},
+            Role::a,
+            Role::b};
   }
   if (p.layout == ImageLayout::nhwc) {
-    return {{.m = p.n * pixels, .n = to, .k = from, .type = p.type, .b_transposed = forward,
-             .bias = p.bias ? Bias::per_column : Bias::none, .activation = p.activation}, Role::a, Role::b};
+    return {{.m = p.n * pixels,
+             .n = to,
+             .k = from,
+             .type = p.type,
+             .b_transposed = forward,
+             .bias = p.bias ? Bias::per_column : Bias::none,
+             .activation = p.activation},
+            Role::a,
+            Role::b};
   }
-  return {{.m = to, .n = pixels, .k = from, .batch = p.n, .type = p.type, .a_transposed = !forward,
-           .bias = p.bias ? Bias::per_row : Bias::none, .activation = p.activation}, Role::b, Role::a};
+  return {{.m = to,
+           .n = pixels,
+           .k = from,
+           .batch = p.n,
+           .type = p.type,
+           .a_transposed = !forward,
+           .bias = p.bias ? Bias::per_row : Bias::none,
+           .activation = p.activation},
+          Role::b,
+          Role::a};
 }
 
 class Pointwise final : public FamilyOf<Conv> {
  public:
-  explicit Pointwise(const gemm::Core& core) : FamilyOf("pointwise-" + core.name(), core.all_files(Operands::strided)), core_(core) {}
+  explicit Pointwise(const gemm::Core& core)
+      : FamilyOf("pointwise-" + core.name(), core.all_files(Operands::strided)), core_(core) {}
 
   [[nodiscard]] bool portable() const override { return core_.portable(); }
 
  private:
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
     for (const Direction& direction : {problem.y, problem.x}) {
-      if (direction.filter == 1 && direction.stride == 1 && direction.padded() == direction.image && problem.groups == 1) continue;
+      if (direction.filter == 1 && direction.stride == 1 && direction.padded() == direction.image &&
+          problem.groups == 1)
+        continue;
       return Declined("needs a 1x1 filter with no stride, padding or groups");
     }
     if (problem.pass == Pass::backward_filter && problem.layout == ImageLayout::nchw) {
@@ -47,15 +67,20 @@ class Pointwise final : public FamilyOf<Conv> {
     return core_.offer(as_gemm(problem).product, device, Operands::strided);
   }
 
-  [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device, const Config& config) const override {
+  [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device,
+                              const Config& config) const override {
     const PlainProduct view = as_gemm(problem);
     const auto matrix = [&](Role in_product, Role buffer) {
       const Tensor shape = tensor(view.product, in_product);
-      const bool batched = problem.layout == ImageLayout::nchw && part_in(problem, buffer) != Part::filter;
-      return gemm::Matrix{buffer, {call[buffer].offset, shape.length, batched ? shape.lines * shape.length : 0}};
+      const bool batched =
+          problem.layout == ImageLayout::nchw && part_in(problem, buffer) != Part::filter;
+      return gemm::Matrix{
+          buffer, {call[buffer].offset, shape.length, batched ? shape.lines * shape.length : 0}};
     };
-    const gemm::Wiring wiring{matrix(Role::a, view.a), matrix(Role::b, view.b), matrix(Role::c, Role::c)};
-    return core_.plan(gemm::StridedPlanner(view.product, wiring, call.buffers_aligned, device), Operands::strided, config);
+    const gemm::Wiring wiring{matrix(Role::a, view.a), matrix(Role::b, view.b),
+                              matrix(Role::c, Role::c)};
+    return core_.plan(gemm::StridedPlanner(view.product, wiring, call.buffers_aligned, device),
+                      Operands::strided, config);
   }
 
   const gemm::Core& core_;
@@ -63,6 +88,8 @@ class Pointwise final : public FamilyOf<Conv> {
 
 }  // namespace
 
-std::shared_ptr<const Family> pointwise_family(const gemm::Core& core) { return std::make_shared<Pointwise>(core); }
+std::shared_ptr<const Family> pointwise_family(const gemm::Core& core) {
+  return std::make_shared<Pointwise>(core);
+}
 
 }  // namespace clsweep::conv

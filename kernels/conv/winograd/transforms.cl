@@ -4,7 +4,7 @@
 //
 // Layout      the transformed side is f32 [point][channel][square], or [point][square][channel] if
 //             CHANNELS_LAST. Squares past the tensor's end are zero
-// Parameters  TILE    2 or 4
+// Parameters  TILE    2 or 4    BACK  from the transformed side to the tensor
 //             MATRIX  that of the overlapping squares of an input, of a filter, or of a result
 
 #define POINTS (TILE + 2)
@@ -35,45 +35,53 @@ constant float matrix[POINTS][SIDE] = {
 #endif
 // clang-format on
 
-// `from` is `before` square and `to` is `after` square. Going back, the matrix is transposed.
-INLINE void sandwich(const float* from, int before, float* to, int after, bool back) {
-  float half_way[POINTS * POINTS];
+// Going back, the matrix is transposed.
+#define BEFORE (BACK ? POINTS : SIDE)
+#define AFTER (BACK ? SIDE : POINTS)
+
+// Multiplies each of `lines` by the matrix, and transposes the result.
+INLINE void multiply(const float* from, int lines, float* to) {
   UNROLL
-  for (int side = 0; side < 2; ++side) {
-    // Each side multiplies and transposes, so two give T X T'.
-    const int lines = side == 0 ? before : after;
+  for (int i = 0; i < AFTER; ++i) {
     UNROLL
-    for (int cell = 0; cell < lines * after; ++cell) {
-      const int i = cell / lines, line = cell % lines;
+    for (int line = 0; line < lines; ++line) {
       float sum = -0.0f;
       UNROLL
-      for (int j = 0; j < before; ++j) {
-        const float factor = back ? matrix[j][i] : matrix[i][j];
-        if (factor != 0) sum += factor * (side == 0 ? from : half_way)[line * before + j];
+      for (int j = 0; j < BEFORE; ++j) {
+        const float factor = BACK ? matrix[j][i] : matrix[i][j];
+        if (factor != 0) sum += factor * from[line * BEFORE + j];
       }
-      (side == 0 ? half_way : to)[cell] = sum;
+      to[i * lines + line] = sum;
     }
   }
 }
 
-#define SQUARES_PARAMETERS \
-  int images, int channels, int height, int width, int image_step, int channel_step, int y_step, int x_step, int origin, \
-      int top, int left, int down, int across, int squares
+INLINE void sandwich(const float* from, float* to) {
+  float half_way[AFTER * BEFORE];
+  multiply(from, BEFORE, half_way);
+  multiply(half_way, AFTER, to);
+}
 
-// Declares the work-item's channel, the place (y, x) of its square, and that place's index `corner`.
-#define LOCATE_SQUARE                                                             \
-  const uint item = get_global_id(0), plane = channels * squares;                 \
-  if (item >= plane) return;                                                      \
-  const uint channel = CHANNELS_LAST ? item % channels : item / squares;          \
-  const uint square = CHANNELS_LAST ? item / channels : item % squares;           \
-  const uint image = square / across / down;                                      \
+#define SQUARES_PARAMETERS                                                                       \
+  int images, int channels, int height, int width, int image_step, int channel_step, int y_step, \
+      int x_step, int origin, int top, int left, int down, int across, int squares
+
+// Declares the work-item's channel, the place (y, x) of its square, and that place's index
+// `corner`.
+#define LOCATE_SQUARE                                                                   \
+  const uint item = get_global_id(0), plane = channels * squares;                       \
+  if (item >= plane) return;                                                            \
+  const uint channel = CHANNELS_LAST ? item % channels : item / squares;                \
+  const uint square = CHANNELS_LAST ? item / channels : item % squares;                 \
+  const uint image = square / across / down;                                            \
   const int y = top + square / across % down * TILE, x = left + square % across * TILE; \
   const int corner = origin + image * image_step + channel * channel_step + y * y_step + x * x_step
 
 #define IS_INSIDE(i, j) ((image < images) & ((uint)(y + (i)) < height) & ((uint)(x + (j)) < width))
 
 #if !BACK
-kernel void transform(global const in_t* restrict tensor, long offset, global float* restrict points, long points_offset, SQUARES_PARAMETERS) {
+kernel void transform(global const in_t* restrict tensor, long offset,
+                      global float* restrict points, long points_offset, SQUARES_PARAMETERS) {
   LOCATE_SQUARE;
   tensor += offset;
   float given[SIDE * SIDE], transformed[POINTS * POINTS];
@@ -82,20 +90,25 @@ kernel void transform(global const in_t* restrict tensor, long offset, global fl
     const int i = cell / SIDE, j = cell % SIDE;
     given[cell] = IS_INSIDE(i, j) ? widen(tensor[corner + i * y_step + j * x_step]) : 0;
   }
-  sandwich(given, SIDE, transformed, POINTS, false);
+  sandwich(given, transformed);
   UNROLL
-  for (int point = 0; point < POINTS * POINTS; ++point) points[points_offset + point * plane + item] = transformed[point];
+  for (int point = 0; point < POINTS * POINTS; ++point)
+    points[points_offset + point * plane + item] = transformed[point];
 }
 #else
-// ROW_QUADS promises that each row of a square is an aligned quad that lies wholly inside or outside.
-kernel void transform(global out_t* restrict tensor, long offset, global const float* restrict points, long points_offset, SQUARES_PARAMETERS,
-                      scalar_t alpha, scalar_t beta, global const bias_t* restrict bias, long bias_offset) {
+// ROW_QUADS promises that each row of a square is an aligned quad that lies wholly inside or
+// outside.
+kernel void transform(global out_t* restrict tensor, long offset,
+                      global const float* restrict points, long points_offset, SQUARES_PARAMETERS,
+                      scalar_t alpha, scalar_t beta, global const bias_t* restrict bias,
+                      long bias_offset) {
   LOCATE_SQUARE;
   tensor += offset;
   float transformed[POINTS * POINTS], sums[SIDE * SIDE];
   UNROLL
-  for (int point = 0; point < POINTS * POINTS; ++point) transformed[point] = points[points_offset + point * plane + item];
-  sandwich(transformed, POINTS, sums, SIDE, true);
+  for (int point = 0; point < POINTS * POINTS; ++point)
+    transformed[point] = points[points_offset + point * plane + item];
+  sandwich(transformed, sums);
   const float added = BIAS ? widen(bias[bias_offset + channel]) : 0;
   UNROLL
   for (int cell = 0; cell < SIDE * SIDE; cell += ROW_QUADS ? 4 : 1) {
@@ -103,7 +116,8 @@ kernel void transform(global out_t* restrict tensor, long offset, global const f
     if (!IS_INSIDE(i, j)) continue;
     global out_t* to = tensor + (corner + i * y_step + j * x_step);
 #if ROW_QUADS
-    float4 quad = alpha * (float4)(sums[cell], sums[cell + 1], sums[cell + 2], sums[cell + 3]) + added;
+    float4 quad =
+        alpha * (float4)(sums[cell], sums[cell + 1], sums[cell + 2], sums[cell + 3]) + added;
     if (beta != 0) quad += beta * widen4(*(global const out4*)to);
     store_words(to, narrow(activate(quad)));
 #else

@@ -42,15 +42,25 @@ Scheme scheme_of(const Conv& p, std::int64_t tile) {
   const auto squares_of = [&](Part part, Transform transform, const Extent& first) {
     const std::int64_t down = ceil_div(covered.y, tile);
     const std::int64_t across = ceil_div(covered.x, tile);
-    return Squares{role_of(p, part), transform, sizes_of(p, part), strides_of(p, part), 0, first, down, across,
-                   round_up(p.n * down * across, 4), nhwc};
+    return Squares{role_of(p, part),
+                   transform,
+                   sizes_of(p, part),
+                   strides_of(p, part),
+                   0,
+                   first,
+                   down,
+                   across,
+                   round_up(p.n * down * across, 4),
+                   nhwc};
   };
   const auto first = [&](const Direction& d) { return turned ? d.pad_before - 2 : -d.pad_before; };
   const Squares inputs = squares_of(input, Transform::of_input, {.y = first(p.y), .x = first(p.x)});
   const Squares outputs = squares_of(output, Transform::of_result, {});
 
-  // Transformed, a filter is [channel summed over][channel written], or for its own gradient [k][c].
-  Squares filter{role_of(p, Part::filter), Transform::of_filter, sizes_of(p, Part::filter), strides_of(p, Part::filter)};
+  // Transformed, a filter is [channel summed over][channel written], or for its own gradient
+  // [k][c].
+  Squares filter{role_of(p, Part::filter), Transform::of_filter, sizes_of(p, Part::filter),
+                 strides_of(p, Part::filter)};
   if (p.pass != Pass::forward) {
     std::swap(filter.sizes.outer, filter.sizes.channel);
     std::swap(filter.steps.outer, filter.steps.channel);
@@ -66,28 +76,44 @@ Scheme scheme_of(const Conv& p, std::int64_t tile) {
   const std::int64_t from = inputs.sizes.channel;
   const std::int64_t to = outputs.sizes.channel;
   if (p.pass == Pass::backward_filter) {
-    return {{outputs, inputs, filter}, {.m = to, .n = from, .k = inputs.count, .batch = points, .a_transposed = nhwc, .b_transposed = !nhwc}, false};
+    return {{outputs, inputs, filter},
+            {.m = to,
+             .n = from,
+             .k = inputs.count,
+             .batch = points,
+             .a_transposed = nhwc,
+             .b_transposed = !nhwc},
+            false};
   }
-  if (nhwc) return {{inputs, filter, outputs}, {.m = inputs.count, .n = to, .k = from, .batch = points}, false};
-  return {{inputs, filter, outputs}, {.m = to, .n = inputs.count, .k = from, .batch = points, .a_transposed = true}, true};
+  if (nhwc)
+    return {
+        {inputs, filter, outputs}, {.m = inputs.count, .n = to, .k = from, .batch = points}, false};
+  return {{inputs, filter, outputs},
+          {.m = to, .n = inputs.count, .k = from, .batch = points, .a_transposed = true},
+          true};
 }
 
-Launch transform(const Conv& problem, const Call& call, const Squares& squares, std::int64_t tile, std::int64_t points_offset, const Device& device) {
+Launch transform(const Conv& problem, const Call& call, const Squares& squares, std::int64_t tile,
+                 std::int64_t points_offset, const Device& device) {
   const bool back = squares.role == Role::c;
-  const bool row_quads = back && squares.transform == Transform::of_result && tile == 4 && !squares.channels_last &&
-                         squares.sizes.x % 4 == 0 && call.buffers_aligned && call[Role::c].offset % 4 == 0;
-  const std::string text = type_definitions(problem.type, problem.type, back ? problem.activation : Activation::none) +
-                           definition("BIAS", back && problem.bias ? 1 : 0) + definition("TILE", tile) +
-                           definition("MATRIX", static_cast<int>(squares.transform)) + definition("BACK", back ? 1 : 0) +
-                           definition("CHANNELS_LAST", squares.channels_last ? 1 : 0) + definition("ROW_QUADS", row_quads ? 1 : 0) +
-                           joined({"gemm/common/types.cl", "gemm/common/epilogue.cl", "conv/winograd/transforms.cl"});
+  const bool row_quads = back && squares.transform == Transform::of_result && tile == 4 &&
+                         !squares.channels_last && squares.sizes.x % 4 == 0 &&
+                         call.buffers_aligned && call[Role::c].offset % 4 == 0;
+  const std::string text =
+      type_definitions(problem.type, problem.type, back ? problem.activation : Activation::none) +
+      definition("BIAS", back && problem.bias ? 1 : 0) + definition("TILE", tile) +
+      definition("MATRIX", static_cast<int>(squares.transform)) + definition("BACK", back ? 1 : 0) +
+      definition("CHANNELS_LAST", squares.channels_last ? 1 : 0) +
+      definition("ROW_QUADS", row_quads ? 1 : 0) +
+      joined({"gemm/common/types.cl", "gemm/common/epilogue.cl", "conv/winograd/transforms.cl"});
   KernelArguments arguments = pointer_to(squares.role);
   append(arguments, pointer_to(Role::scratch, points_offset));
   for (const Extent& extent : {squares.sizes, squares.steps}) {
-    append(arguments, {as_int(extent.outer), as_int(extent.channel), as_int(extent.y), as_int(extent.x)});
+    append(arguments,
+           {as_int(extent.outer), as_int(extent.channel), as_int(extent.y), as_int(extent.x)});
   }
-  append(arguments, {as_int(squares.origin), as_int(squares.first.y), as_int(squares.first.x), as_int(squares.down),
-                     as_int(squares.across), as_int(squares.count)});
+  append(arguments, {as_int(squares.origin), as_int(squares.first.y), as_int(squares.first.x),
+                     as_int(squares.down), as_int(squares.across), as_int(squares.count)});
   if (back) {
     append(arguments, {Scalar::alpha, Scalar::beta});
     append(arguments, pointer_to_bias(problem.bias));
@@ -99,14 +125,18 @@ Launch transform(const Conv& problem, const Call& call, const Squares& squares, 
 class Winograd final : public FamilyOf<Conv> {
  public:
   explicit Winograd(const gemm::Core& core)
-      : FamilyOf("winograd-" + core.name(), core.all_files(Operands::strided, {"conv/winograd/transforms.cl"})), core_(core) {}
+      : FamilyOf("winograd-" + core.name(),
+                 core.all_files(Operands::strided, {"conv/winograd/transforms.cl"})),
+        core_(core) {}
 
   [[nodiscard]] bool sums_directly() const override { return false; }
 
  private:
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
     for (const Direction& direction : {problem.y, problem.x}) {
-      if (direction.filter == 3 && direction.stride == 1 && direction.dilation == 1 && problem.groups == 1) continue;
+      if (direction.filter == 3 && direction.stride == 1 && direction.dilation == 1 &&
+          problem.groups == 1)
+        continue;
       return Declined("needs a 3x3 filter with no stride, dilation or groups");
     }
     Answer answer = core_.offer(scheme_of(problem, 4).product, device, Operands::strided);
@@ -114,27 +144,33 @@ class Winograd final : public FamilyOf<Conv> {
       offer->space.parameter("TILE", {2, 4});
       offer->default_config["TILE"] = 4;
       // The transforms cost more than they save when there are few channels.
-      offer->promise = std::min(offer->promise, std::min(problem.c, problem.k) >= 16 ? Promise::good : Promise::poor);
+      offer->promise = std::min(
+          offer->promise, std::min(problem.c, problem.k) >= 16 ? Promise::good : Promise::poor);
     }
     return answer;
   }
 
-  [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device, const Config& config) const override {
+  [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device,
+                              const Config& config) const override {
     const std::int64_t tile = config.at("TILE");
     const Scheme scheme = scheme_of(problem, tile);
     Plan plan;
     std::vector<gemm::Matrix> matrices;
     for (const Squares& squares : scheme.tensors) {
       const std::int64_t bytes = size_of(Type::f32);
-      const std::int64_t offset = plan.reserve_scratch(as_int(scheme.product.batch * squares.plane()) * bytes) / bytes;
-      matrices.push_back({Role::scratch, {offset, squares.channels_last ? squares.sizes.channel : squares.count, squares.plane()}});
+      const std::int64_t offset =
+          plan.reserve_scratch(as_int(scheme.product.batch * squares.plane()) * bytes) / bytes;
+      matrices.push_back({Role::scratch,
+                          {offset, squares.channels_last ? squares.sizes.channel : squares.count,
+                           squares.plane()}});
       plan.launches.push_back(transform(problem, call, squares, tile, offset, device));
     }
     const Launch back = plan.launches.back();
     plan.launches.pop_back();
     if (scheme.swapped) std::swap(matrices[0], matrices[1]);
     const gemm::Wiring wiring{matrices[0], matrices[1], matrices[2], {Scalar::one, Scalar::zero}};
-    plan = core_.plan(gemm::StridedPlanner(scheme.product, wiring, true, device, std::move(plan)), Operands::strided, config);
+    plan = core_.plan(gemm::StridedPlanner(scheme.product, wiring, true, device, std::move(plan)),
+                      Operands::strided, config);
     plan.launches.push_back(back);
     return plan;
   }
@@ -144,6 +180,8 @@ class Winograd final : public FamilyOf<Conv> {
 
 }  // namespace
 
-std::shared_ptr<const Family> winograd_family(const gemm::Core& core) { return std::make_shared<Winograd>(core); }
+std::shared_ptr<const Family> winograd_family(const gemm::Core& core) {
+  return std::make_shared<Winograd>(core);
+}
 
 }  // namespace clsweep::conv

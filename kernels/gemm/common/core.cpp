@@ -13,7 +13,8 @@ Files in_order(std::initializer_list<Files> lists) {
 
 class GemmFamily final : public FamilyOf<Gemm> {
  public:
-  explicit GemmFamily(const Core& core) : FamilyOf(core.name(), core.all_files(Operands::strided)), core_(core) {}
+  explicit GemmFamily(const Core& core)
+      : FamilyOf(core.name(), core.all_files(Operands::strided)), core_(core) {}
 
   [[nodiscard]] bool portable() const override { return core_.portable(); }
 
@@ -22,10 +23,14 @@ class GemmFamily final : public FamilyOf<Gemm> {
     return core_.offer(as_row_major(problem), device, Operands::strided);
   }
 
-  [[nodiscard]] Plan plan_for(const Gemm& problem, const Call& call, const Device& device, const Config& config) const override {
-    Wiring wiring{.a = {Role::a, call[Role::a]}, .b = {Role::b, call[Role::b]}, .c = {Role::c, call[Role::c]}};
+  [[nodiscard]] Plan plan_for(const Gemm& problem, const Call& call, const Device& device,
+                              const Config& config) const override {
+    Wiring wiring{.a = {Role::a, call[Role::a]},
+                  .b = {Role::b, call[Role::b]},
+                  .c = {Role::c, call[Role::c]}};
     if (problem.layout == Layout::column) std::swap(wiring.a, wiring.b);
-    return core_.plan(StridedPlanner(as_row_major(problem), wiring, call.buffers_aligned, device), Operands::strided, config);
+    return core_.plan(StridedPlanner(as_row_major(problem), wiring, call.buffers_aligned, device),
+                      Operands::strided, config);
   }
 
   const Core& core_;
@@ -44,15 +49,19 @@ Files Core::program_files(Operands operands) const {
 }
 
 Files Core::all_files(Operands operands, const Files& more) const {
-  return in_order({program_files(operands), {"gemm/common/pack.cl", "gemm/common/reduce.cl"}, more});
+  return in_order(
+      {program_files(operands), {"gemm/common/pack.cl", "gemm/common/reduce.cl"}, more});
 }
 
 Plan Core::plan(Planner&& planner, Operands operands, const Config& config) const {
   const MainKernel kernel = prepare(planner, config);
-  const Files reduction = in_order({{"gemm/common/types.cl"}, common_files(operands), {"gemm/common/reduce.cl"}});
+  const Files reduction =
+      in_order({{"gemm/common/types.cl"}, common_files(operands), {"gemm/common/reduce.cl"}});
   return std::move(planner).finish(kernel, program_files(operands), reduction);
 }
 
-std::shared_ptr<const Family> gemm_family(const Core& core) { return std::make_shared<GemmFamily>(core); }
+std::shared_ptr<const Family> gemm_family(const Core& core) {
+  return std::make_shared<GemmFamily>(core);
+}
 
 }  // namespace clsweep::gemm

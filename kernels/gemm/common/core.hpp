@@ -7,8 +7,8 @@ namespace clsweep::gemm {
 // Matrices, or windows onto a convolution's tensors.
 enum class Operands : std::uint8_t { strided, windows };
 
-// One way to multiply. Each is a GEMM family, and several are the heart of a convolution family too.
-// Problems here are row-major.
+// One way to multiply. Each is a GEMM family, and several are the heart of a convolution family
+// too. Problems here are row-major.
 class Core {
  public:
   Core() = default;
@@ -22,7 +22,8 @@ class Core {
   [[nodiscard]] virtual Files prelude() const { return {}; }
   [[nodiscard]] virtual Files files(Operands operands) const = 0;
 
-  [[nodiscard]] virtual Answer offer(const Gemm& problem, const Device& device, Operands operands) const = 0;
+  [[nodiscard]] virtual Answer offer(const Gemm& problem, const Device& device,
+                                     Operands operands) const = 0;
   virtual MainKernel prepare(Planner& planner, const Config& config) const = 0;
 
   // Those of its main program, and of all that it may need.

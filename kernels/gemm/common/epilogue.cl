@@ -67,7 +67,8 @@ INLINE void store_words(global out_t* to, out4 quad) {
 }
 
 // For kernels whose outputs are not side by side. The old value is read only if beta is not 0.
-INLINE void store_element(global out_t* to, sum_t sum, scalar_t alpha, scalar_t beta, scalar_t bias) {
+INLINE void store_element(global out_t* to, sum_t sum, scalar_t alpha, scalar_t beta,
+                          scalar_t bias) {
   scalar4 value = alpha * sum + bias;
   if (beta != 0) value += beta * STORED_TO_SCALARS((out4)*to);
   *to = narrow(activate(value)).x;

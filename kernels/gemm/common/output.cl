@@ -3,13 +3,13 @@
 // Parameters  C_ALIGNED  quads of C are contiguous and aligned, and lie wholly inside it
 //             PARTIAL    the output is one part of a split sum, and is stored as it is
 
-
 INLINE scalar4 bias_of(Output c, int row, int column) {
   typedef JOIN(BIAS_ELEMENT, 4) bias4;
   if (BIAS == BIAS_PER_ROW) return STORED_TO_SCALARS((bias4)c.bias[row]);
   global const bias_t* first = c.bias + column;
   const int last = c.columns - column - 1;
-  return STORED_TO_SCALARS((bias4)(first[0], first[min(1, last)], first[min(2, last)], first[min(3, last)]));
+  return STORED_TO_SCALARS(
+      (bias4)(first[0], first[min(1, last)], first[min(2, last)], first[min(3, last)]));
 }
 
 // Whether a block of C lies wholly inside it and need not be read.

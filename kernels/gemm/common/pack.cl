@@ -18,9 +18,9 @@ typedef struct {
   global const in_t *x##_from, long x##_offset, int x##_ld, int x##_stride, int x##_transpose, \
       long x##_to, int x##_lines, int x##_length, int x##_pitch
 
-#define COPY_FROM_PARAMETERS(x)                                                             \
-  {x##_from + x##_offset, x##_ld, x##_stride, x##_transpose, scratch + x##_to / 4, x##_lines, \
-   x##_length, x##_pitch}
+#define COPY_FROM_PARAMETERS(x)                                 \
+  {x##_from + x##_offset, x##_ld,    x##_stride, x##_transpose, \
+   scratch + x##_to / 4,  x##_lines, x##_length, x##_pitch}
 
 // Neighbouring work-items read neighbouring elements, whichever way the source lies.
 INLINE void read_block(Copy copy, int top, int left, bool transpose, local in_t* block) {
@@ -61,8 +61,10 @@ INLINE void copy_block(Copy copy, uint index, local in_t* block) {
   write_block(copy, top, left, block);
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void pack(
-    global in4* scratch, int first_groups, COPY_PARAMETERS(first), COPY_PARAMETERS(second)) {
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void pack(global in4* scratch,
+                                                                         int first_groups,
+                                                                         COPY_PARAMETERS(first),
+                                                                         COPY_PARAMETERS(second)) {
   local in_t block[BLOCK_LINES * BLOCK_PITCH];
   const Copy first = COPY_FROM_PARAMETERS(first), second = COPY_FROM_PARAMETERS(second);
   const int group = get_group_id(0);

@@ -4,12 +4,18 @@
 
 namespace clsweep::gemm {
 
-Planner::Planner(const Gemm& problem, const Device& device, std::array<Scalar, 2> scalars, Plan start)
-    : problem_(problem), device_(device), scalars_(scalars), plan_(std::move(start)), split_depth_(problem.k) {
+Planner::Planner(const Gemm& problem, const Device& device, std::array<Scalar, 2> scalars,
+                 Plan start)
+    : problem_(problem),
+      device_(device),
+      scalars_(scalars),
+      plan_(std::move(start)),
+      split_depth_(problem.k) {
   plan_.scalar_type = sum_type(problem.i8_output ? Type::f32 : problem.type);
 }
 
-// Even if one part remains, it goes through the reduction, so that a smaller k runs the same programs.
+// Even if one part remains, it goes through the reduction, so that a smaller k runs the same
+// programs.
 void Planner::split_k(std::int64_t parts, std::int64_t step) {
   wanted_parts_ = parts;
   if (parts > 1) split_depth_ = round_up(ceil_div(problem_.k, parts), step);
@@ -25,50 +31,61 @@ std::int64_t Planner::tiles(std::int64_t tile_m, std::int64_t tile_n) const {
 }
 
 KernelArguments Planner::arguments_for(const Addressing& addressing) const {
-  KernelArguments arguments{as_int(problem_.m),   as_int(problem_.n),  as_int(problem_.k), as_int(problem_.batch),
-                            as_int(split_depth_), std::int32_t{band_}, scalars_[0],        scalars_[1]};
-  for (const auto& more : {addressing.a, addressing.b, addressing.c, pointer_to_bias(problem_.bias != Bias::none), addressing.geometry}) {
+  KernelArguments arguments{
+      as_int(problem_.m),   as_int(problem_.n),  as_int(problem_.k), as_int(problem_.batch),
+      as_int(split_depth_), std::int32_t{band_}, scalars_[0],        scalars_[1]};
+  for (const auto& more : {addressing.a, addressing.b, addressing.c,
+                           pointer_to_bias(problem_.bias != Bias::none), addressing.geometry}) {
     append(arguments, more);
   }
   return arguments;
 }
 
 std::string Planner::definitions_for(const Addressing& addressing, bool partial) const {
-  const std::string types = partial ? type_definitions(problem_.type, sum_type(problem_.type))
-                                    : type_definitions(problem_.type, tensor(problem_, Role::c).type, problem_.activation);
-  return types + definition("PARTIAL", partial ? 1 : 0) + definition("C_ALIGNED", addressing.c_aligned ? 1 : 0) +
+  const std::string types =
+      partial
+          ? type_definitions(problem_.type, sum_type(problem_.type))
+          : type_definitions(problem_.type, tensor(problem_, Role::c).type, problem_.activation);
+  return types + definition("PARTIAL", partial ? 1 : 0) +
+         definition("C_ALIGNED", addressing.c_aligned ? 1 : 0) +
          definition("BIAS", partial ? 0 : static_cast<int>(problem_.bias)) + addressing.definitions;
 }
 
 Launch Planner::reduction(const Placement& parts, const Files& files) const {
   constexpr std::int64_t parts_worth_sharing = 24;
   const std::int64_t group_size = helper_group_size(device_);
-  const std::int64_t lanes = wanted_parts_ >= parts_worth_sharing ? std::min<std::int64_t>(16, group_size) : 1;
+  const std::int64_t lanes =
+      wanted_parts_ >= parts_worth_sharing ? std::min<std::int64_t>(16, group_size) : 1;
   Addressing where = addressing(std::nullopt, false);
   where.a = pointer_to(Role::scratch, parts.offset);
-  return {.program = {definitions_for(where, false) + definition("LANES", lanes) + definition("GROUP_SIZE", group_size) + joined(files)},
+  return {.program = {definitions_for(where, false) + definition("LANES", lanes) +
+                      definition("GROUP_SIZE", group_size) + joined(files)},
           .kernel = "reduce",
           .groups = ceil_div(problem_.batch * parts.stride / 4, group_size / lanes),
           .group_size = group_size,
           .arguments = arguments_for(where)};
 }
 
-Plan Planner::finish(const MainKernel& kernel, const Files& files, const Files& reduction_files) && {
+Plan Planner::finish(const MainKernel& kernel, const Files& files,
+                     const Files& reduction_files) && {
   for (const auto& [letter, operand] : {std::pair{'A', a()}, {'B', b()}}) {
     define(fmt::format("{}_K_MAJOR", letter), operand.k_major ? 1 : 0);
     define(fmt::format("{}_ALIGNED", letter), operand.whole_quads ? 1 : 0);
   }
+  define("PTX_LEVEL", device_.ptx_level);
   std::optional<Placement> parts;
   if (wanted_parts_ > 1) {
     const std::int64_t bytes = size_of(sum_type(problem_.type));
     const std::int64_t ld = round_up(problem_.n, 4);
-    const std::int64_t elements = as_int(problem_.m * ld * problem_.batch * ceil_div(problem_.k, split_depth_));
+    const std::int64_t elements =
+        as_int(problem_.m * ld * problem_.batch * ceil_div(problem_.k, split_depth_));
     parts = {reserve_scratch(elements * bytes) / bytes, ld, problem_.m * ld};
   }
   const Addressing where = addressing(parts, fixed_);
   KernelArguments arguments = arguments_for(where);
   append(arguments, kernel.arguments);
-  add_launch({.program = {definitions_for(where, parts.has_value()) + definitions_ + joined(files), kernel.options, kernel.needs_sm90a},
+  add_launch({.program = {definitions_for(where, parts.has_value()) + definitions_ + joined(files),
+                          kernel.options, kernel.needs_sm90a},
               .kernel = kernel.name,
               .groups = kernel.groups,
               .group_size = kernel.group_size,
@@ -78,7 +95,8 @@ Plan Planner::finish(const MainKernel& kernel, const Files& files, const Files& 
 }
 
 std::int64_t common_alignment(std::initializer_list<std::int64_t> values) {
-  return std::accumulate(values.begin(), values.end(), alignment_period, std::gcd<std::int64_t, std::int64_t>);
+  return std::accumulate(values.begin(), values.end(), alignment_period,
+                         std::gcd<std::int64_t, std::int64_t>);
 }
 
 }  // namespace clsweep::gemm

@@ -67,7 +67,8 @@ class Planner {
   Planner(const Gemm& problem, const Device& device, std::array<Scalar, 2> scalars, Plan start);
 
   // If `parts` is given, the kernel writes those matrices of the scratch buffer, and not C.
-  [[nodiscard]] virtual Addressing addressing(const std::optional<Placement>& parts, bool fixed) const = 0;
+  [[nodiscard]] virtual Addressing addressing(const std::optional<Placement>& parts,
+                                              bool fixed) const = 0;
   void add_launch(Launch launch) { plan_.launches.push_back(std::move(launch)); }
 
  private:

@@ -15,10 +15,11 @@ typedef struct {
   int band;         // tiles are visited down bands of this many tile rows, to reuse the cache
 } Product;
 
-#define PRODUCT_PARAMETERS \
-  int m, int n, int k, int batch, int split_depth, int band, scalar_t alpha, scalar_t beta, \
-      global const in_t *restrict a_data, long a_offset, global const in_t *restrict b_data, long b_offset, \
-      global out_t *restrict c_data, long c_offset, global const bias_t *restrict bias, long bias_offset, GEOMETRY_PARAMETERS
+#define PRODUCT_PARAMETERS                                                                   \
+  int m, int n, int k, int batch, int split_depth, int band, scalar_t alpha, scalar_t beta,  \
+      global const in_t *restrict a_data, long a_offset, global const in_t *restrict b_data, \
+      long b_offset, global out_t *restrict c_data, long c_offset,                           \
+      global const bias_t *restrict bias, long bias_offset, GEOMETRY_PARAMETERS
 
 #define PRODUCT_FROM_PARAMETERS {OPERAND_A, OPERAND_B, OUTPUT_C, k, batch, split_depth, band}
 
@@ -58,23 +59,33 @@ INLINE Tile tile_at(Product p, uint index, int tile_m, int tile_n) {
 INLINE int nearest_row(Operand from, int row) { return min((uint)row, (uint)from.size - 1); }
 
 // One element, or a whole aligned vector that starts with it.
-#define LOAD(type, from, row, k) \
-  (is_stored(from, row, k) ? *(global const type*)((from).data + index_in(from, row, k)) : (type)0)
+#define DEFINE_LOAD(type)                                                                \
+  INLINE type load_##type(Operand from, int row, int k) {                                \
+    const int index = index_in(from, row, k);                                            \
+    return is_stored(from, row, k) ? *(global const type*)(from.data + index) : (type)0; \
+  }
+DEFINE_LOAD(in_t)
+DEFINE_LOAD(in2)
+DEFINE_LOAD(in4)
 
-INLINE in_t load_stored(Operand from, int row, int k) { return LOAD(in_t, from, nearest_row(from, row), k); }
+INLINE in_t load_stored(Operand from, int row, int k) {
+  return load_in_t(from, nearest_row(from, row), k);
+}
 INLINE sum_t load_element(Operand from, int row, int k) { return widen(load_stored(from, row, k)); }
 
 // Rows `row` to `row` + 3, at one k. `row` is a multiple of 4.
 INLINE in4 load_across_rows(Operand from, int row, int k) {
   if (!from.k_major && from.aligned) {
     const int first = min((uint)row, ((uint)from.size - 1) & ~3u);
-    return LOAD(in4, from, first, k);
+    return load_in4(from, first, k);
   }
-  return (in4)(load_stored(from, row, k), load_stored(from, row + 1, k), load_stored(from, row + 2, k), load_stored(from, row + 3, k));
+  return (in4)(load_stored(from, row, k), load_stored(from, row + 1, k),
+               load_stored(from, row + 2, k), load_stored(from, row + 3, k));
 }
 
 // One row, from k to k + 3. `k` is a multiple of 4.
 INLINE in4 load_along_k(Operand from, int row, int k) {
-  if (from.k_major && from.aligned) return LOAD(in4, from, nearest_row(from, row), k);
-  return (in4)(load_stored(from, row, k), load_stored(from, row, k + 1), load_stored(from, row, k + 2), load_stored(from, row, k + 3));
+  if (from.k_major && from.aligned) return load_in4(from, nearest_row(from, row), k);
+  return (in4)(load_stored(from, row, k), load_stored(from, row, k + 1),
+               load_stored(from, row, k + 2), load_stored(from, row, k + 3));
 }

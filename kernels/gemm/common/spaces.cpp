@@ -3,7 +3,8 @@
 namespace clsweep::gemm {
 namespace {
 
-constexpr std::initializer_list<int> split_values{1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024};
+constexpr std::initializer_list<int> split_values{1,  2,  3,  4,  5,   6,   7,   8,   12,  16,  24,
+                                                  32, 48, 64, 96, 128, 192, 256, 384, 512, 1024};
 
 }  // namespace
 
@@ -22,8 +23,8 @@ int default_split_k(const Gemm& problem, const Device& device, std::int64_t tile
   constexpr std::int64_t min_depth = 128;
   if (problem.k < 4 * min_depth) return 1;
   const auto tiles = ceil_div(problem.m, tile_m) * ceil_div(problem.n, tile_n) * problem.batch;
-  return largest_within(
-      split_values, std::min(groups_per_unit * device.compute_units / tiles, problem.k / min_depth));
+  return largest_within(split_values, std::min(groups_per_unit * device.compute_units / tiles,
+                                               problem.k / min_depth));
 }
 
 void add_band(Space& space, const Gemm& problem, const Formula& tile_m) {

@@ -17,7 +17,8 @@ int default_split_k(const Gemm& problem, const Device& device, std::int64_t tile
 void add_band(Space& space, const Gemm& problem, const Formula& tile_m);
 int default_band(const Gemm& problem, std::int64_t tile_m);
 
-// A tile much larger than the problem only multiplies padding, unless it is the `smallest` there is.
+// A tile much larger than the problem only multiplies padding, unless it is the `smallest` there
+// is.
 void prefer_filled_tiles(Space& space, const Formula& tile, std::int64_t size,
                          std::int64_t smallest);
 

@@ -17,8 +17,10 @@ typedef struct {
 } Output;
 
 #define GEOMETRY_PARAMETERS int lda, int a_stride, int ldb, int b_stride, int ldc, int c_stride
-#define OPERAND_A {a_data + a_offset, m, FIXED_LDA ? FIXED_LDA : lda, a_stride, A_K_MAJOR, A_ALIGNED}
-#define OPERAND_B {b_data + b_offset, n, FIXED_LDB ? FIXED_LDB : ldb, b_stride, B_K_MAJOR, B_ALIGNED}
+#define OPERAND_A \
+  {a_data + a_offset, m, FIXED_LDA ? FIXED_LDA : lda, a_stride, A_K_MAJOR, A_ALIGNED}
+#define OPERAND_B \
+  {b_data + b_offset, n, FIXED_LDB ? FIXED_LDB : ldb, b_stride, B_K_MAJOR, B_ALIGNED}
 #define OUTPUT_C {c_data + c_offset, m, n, ldc, c_stride, alpha, beta, bias + bias_offset}
 
 INLINE int index_in(Operand from, int row, int k) {
@@ -30,6 +32,7 @@ INLINE bool is_stored(Operand from, int row, int k) { return true; }
 
 INLINE Operand part_of(Operand whole, int matrix, int first_k) {
   whole.data += matrix * whole.stride + index_in(whole, 0, first_k);
+  SEAL("l", whole.data);
   return whole;
 }
 

@@ -7,12 +7,17 @@ constexpr std::int64_t pack_block_lines = 32;
 constexpr std::int64_t pack_block_length = 64;
 constexpr std::int64_t pack_pitch_bytes = 64;
 
-KernelArguments pointer_to(const Matrix& matrix) { return clsweep::pointer_to(matrix.buffer, matrix.place.offset); }
-KernelArguments strides_of(const Matrix& matrix) { return {as_int(matrix.place.ld), as_int(matrix.place.stride)}; }
+KernelArguments pointer_to(const Matrix& matrix) {
+  return clsweep::pointer_to(matrix.buffer, matrix.place.offset);
+}
+KernelArguments strides_of(const Matrix& matrix) {
+  return {as_int(matrix.place.ld), as_int(matrix.place.stride)};
+}
 
 }  // namespace
 
-StridedPlanner::StridedPlanner(const Gemm& problem, const Wiring& wiring, bool buffers_aligned, const Device& device, Plan start)
+StridedPlanner::StridedPlanner(const Gemm& problem, const Wiring& wiring, bool buffers_aligned,
+                               const Device& device, Plan start)
     : Planner(problem, device, wiring.scalars, std::move(start)),
       a_{wiring.a, problem.m, !problem.a_transposed},
       b_{wiring.b, problem.n, problem.b_transposed},
@@ -41,8 +46,10 @@ void StridedPlanner::pack(Packing a, Packing b) {
   append(arguments, first.empty() ? second : first);
   append(arguments, second.empty() ? first : second);
   const std::int64_t group_size = helper_group_size(device());
-  add_launch({.program = {type_definitions(problem().type, problem().type) + definition("BLOCK_LINES", pack_block_lines) +
-                          definition("BLOCK_LENGTH", pack_block_length) + definition("GROUP_SIZE", group_size) +
+  add_launch({.program = {type_definitions(problem().type, problem().type) +
+                          definition("BLOCK_LINES", pack_block_lines) +
+                          definition("BLOCK_LENGTH", pack_block_length) +
+                          definition("GROUP_SIZE", group_size) +
                           joined({"gemm/common/types.cl", "gemm/common/pack.cl"})},
               .kernel = "pack",
               .groups = as_int(first_groups + second_groups),
@@ -63,19 +70,27 @@ std::int64_t StridedPlanner::add_copy(Source& source, Packing packing, KernelArg
 
   arguments = pointer_to(source.matrix);
   append(arguments, strides_of(source.matrix));
-  append(arguments, {std::int32_t{k_major != source.k_major ? 1 : 0}, offset, as_int(lines), as_int(length), as_int(pitch)});
-  source = {{Role::scratch, {offset, pitch, matrices == 1 ? 0 : lines * pitch}}, source.size, k_major, true};
+  append(arguments, {std::int32_t{k_major != source.k_major ? 1 : 0}, offset, as_int(lines),
+                     as_int(length), as_int(pitch)});
+  source = {{Role::scratch, {offset, pitch, matrices == 1 ? 0 : lines * pitch}},
+            source.size,
+            k_major,
+            true};
   return matrices * ceil_div(lines, pack_block_lines) * ceil_div(pitch, pack_block_length);
 }
 
-Planner::Addressing StridedPlanner::addressing(const std::optional<Placement>& parts, bool fixed) const {
+Planner::Addressing StridedPlanner::addressing(const std::optional<Placement>& parts,
+                                               bool fixed) const {
   const Matrix c = parts ? Matrix{Role::scratch, *parts} : c_;
-  Addressing where{.a = pointer_to(a_.matrix), .b = pointer_to(b_.matrix), .c = pointer_to(c),
+  Addressing where{.a = pointer_to(a_.matrix),
+                   .b = pointer_to(b_.matrix),
+                   .c = pointer_to(c),
                    .c_aligned = parts || (alignment_of(c) % 4 == 0 && problem().n % 4 == 0)};
   for (const Matrix& matrix : {a_.matrix, b_.matrix, c}) append(where.geometry, strides_of(matrix));
   // Those in scratch memory follow the problem's size, which is smaller in a first trial.
   for (const auto& [name, matrix] : {std::pair{"FIXED_LDA", a_.matrix}, {"FIXED_LDB", b_.matrix}}) {
-    where.definitions += definition(name, fixed && matrix.buffer != Role::scratch ? matrix.place.ld : 0);
+    where.definitions +=
+        definition(name, fixed && matrix.buffer != Role::scratch ? matrix.place.ld : 0);
   }
   return where;
 }

@@ -20,7 +20,8 @@ struct Wiring {
 // Plans a product of matrices.
 class StridedPlanner final : public Planner {
  public:
-  StridedPlanner(const Gemm& problem, const Wiring& wiring, bool buffers_aligned, const Device& device, Plan start = {});
+  StridedPlanner(const Gemm& problem, const Wiring& wiring, bool buffers_aligned,
+                 const Device& device, Plan start = {});
 
   [[nodiscard]] Operand a() const override { return described(a_); }
   [[nodiscard]] Operand b() const override { return described(b_); }
@@ -34,7 +35,8 @@ class StridedPlanner final : public Planner {
     bool padded = false;  // with zeros, to whole quads
   };
 
-  [[nodiscard]] Addressing addressing(const std::optional<Placement>& parts, bool fixed) const override;
+  [[nodiscard]] Addressing addressing(const std::optional<Placement>& parts,
+                                      bool fixed) const override;
   [[nodiscard]] std::int64_t alignment_of(const Matrix& matrix) const;
   [[nodiscard]] Operand described(const Source& source) const;
   std::int64_t add_copy(Source& source, Packing packing, KernelArguments& arguments);

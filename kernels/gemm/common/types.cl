@@ -1,6 +1,7 @@
 // Element types and their conversions.
 //
 // Parameters  INPUT, OUTPUT  the type of A and B, and of C
+//             PTX_LEVEL      90 for sm_90; 0 or undefined if the compiler takes no PTX
 // Types       in_t, out_t    as stored. f16 and bf16 are held as bits, so need no extension
 //             sum_t          what products are added up in    scalar_t  alpha and beta
 
@@ -86,7 +87,16 @@ INLINE sum4 widen4(in4 stored) { return WIDEN(4, stored); }
 #define MULTIPLY_ADD(a, b, c) mad(a, b, c)
 #endif
 
+// NVIDIA's compiler takes sums apart and redoes their invariant parts for every load, unless they
+// are sealed. The constraint is "r" for an int and "l" for a pointer.
+#if PTX_LEVEL
+#define SEAL(constraint, value) __asm__("" : "+" constraint(value))
+#else
+#define SEAL(constraint, value)
+#endif
+
 // `i` must be known at compile time for this to cost nothing.
-#define ELEMENT(quad, i) ((i) == 0 ? (quad).x : (i) == 1 ? (quad).y : (i) == 2 ? (quad).z : (quad).w)
+#define ELEMENT(quad, i) \
+  ((i) == 0 ? (quad).x : (i) == 1 ? (quad).y : (i) == 2 ? (quad).z : (quad).w)
 
 INLINE int ceil_div(int a, int b) { return (a - 1) / b + 1; }

@@ -77,7 +77,8 @@ INLINE void multiply(Strip strip, local const vector* panel, int depth, Lookahea
 
 INLINE void store_strip(Output c, int row, int column, vector sums[ROWS][VECTORS]) {
 #if (OUTPUT == F32 || OUTPUT == TF32 || OUTPUT == F64 || OUTPUT == I32) && !BIAS && !ACTIVATION
-  if (ROWS <= c.rows - row && COLUMNS <= c.columns - column && is_contiguous(c, row, column, COLUMNS)) {
+  if (ROWS <= c.rows - row && COLUMNS <= c.columns - column &&
+      is_contiguous(c, row, column, COLUMNS)) {
     UNROLL
     for (int i = 0; i < ROWS * VECTORS; ++i) {
       global out_t* to = c.data + output_index(c, row + i / VECTORS, column);

@@ -41,8 +41,7 @@ Space space_for(const Gemm& problem, const Device& device, Operands operands) {
   space.prefer("the sums and one step of B fit the registers",
                (rows + 1) * vectors * spread <= registers - 1);
   space.prefer("there are enough sums to hide latency",
-               rows * vectors >= std::min<std::int64_t>(8, problem.m) ||
-                   (problem.n < 32 ? 1 : 0));
+               rows * vectors >= std::min<std::int64_t>(8, problem.m) || (problem.n < 32 ? 1 : 0));
   space.prefer("vectors are at least half the native width",
                2 * width >= native_width(problem, device) || (problem.n <= 8 ? 1 : 0));
   prefer_filled_tiles(space, rows, problem.m, 1);
@@ -54,17 +53,17 @@ Space space_for(const Gemm& problem, const Device& device, Operands operands) {
   return space;
 }
 
-Config default_config(const Space& space, const Gemm& problem, const Device& device, Operands operands) {
-  const int width = std::min(native_width(problem, device),
-                             largest_within({4, 8, 16}, 2 * problem.n - 1));
-  const int vectors =
-      largest_within({1, 2, 3, 4},
-                     std::min<std::int64_t>(device.vector_bytes == 32 ? 2 : 4,
-                                            ceil_div(problem.n, width)));
-  const int rows = problem.m % 4 == 0 && problem.m <= 16
-                       ? 4
-                       : largest_within({1, 2, 4, 5, 6}, problem.m);
-  const bool in_place = operands == Operands::strided && !problem.a_transposed && size_of(problem.type) >= 4;
+Config default_config(const Space& space, const Gemm& problem, const Device& device,
+                      Operands operands) {
+  const int width =
+      std::min(native_width(problem, device), largest_within({4, 8, 16}, 2 * problem.n - 1));
+  const int vectors = largest_within(
+      {1, 2, 3, 4},
+      std::min<std::int64_t>(device.vector_bytes == 32 ? 2 : 4, ceil_div(problem.n, width)));
+  const int rows =
+      problem.m % 4 == 0 && problem.m <= 16 ? 4 : largest_within({1, 2, 4, 5, 6}, problem.m);
+  const bool in_place =
+      operands == Operands::strided && !problem.a_transposed && size_of(problem.type) >= 4;
   const auto block_for = [](std::int64_t size, std::int64_t limit) {
     return largest_within(block_sizes, std::min(2 * size - 1, limit));
   };
@@ -94,9 +93,13 @@ class Cpu final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "cpu"; }
   [[nodiscard]] Files files(Operands operands) const override {
- return {"gemm/cpu/vectors.cl", operands == Operands::strided ? "gemm/cpu/panels.cl" : "gemm/cpu/gathered_panels.cl", "gemm/cpu/cpu.cl"}; }
+    return {"gemm/cpu/vectors.cl",
+            operands == Operands::strided ? "gemm/cpu/panels.cl" : "gemm/cpu/gathered_panels.cl",
+            "gemm/cpu/cpu.cl"};
+  }
 
-  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device, Operands operands) const override {
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
+                             Operands operands) const override {
     if (device.type != DeviceType::cpu) return Declined("the device is not a CPU");
     Space space = space_for(problem, device, operands);
     Config config = default_config(space, problem, device, operands);
@@ -112,18 +115,18 @@ class Cpu final : public Core {
     const auto block_k = even_block(product.k, config.at("BLOCK_K"), 16);
     const auto a_pitch = block_k + row_padding;
     const auto room = [&](std::int64_t elements) {
-      return LocalMemory{std::max<std::int64_t>(elements * size_of(sum_type(planner.problem().type)), 128)};
+      return LocalMemory{
+          std::max<std::int64_t>(elements * size_of(sum_type(planner.problem().type)), 128)};
     };
     planner.split_k(config.at("SPLIT_K"), 16);
     planner.define(config, {"ROWS", "VECTORS", "WIDTH", "PACK_A", "PREFETCH"});
     return {.name = "cpu",
-                   .groups = planner.tiles(block_m, block_n),
-                   .group_size = 1,
-                   .arguments = {static_cast<int>(block_m), static_cast<int>(block_n),
-                                 static_cast<int>(block_k), static_cast<int>(a_pitch),
-                                 room(block_k * columns),
-                                 room(config.at("PACK_A") * block_m * a_pitch),
-                                 room(product.k > block_k ? block_m * block_n : 0)}};
+            .groups = planner.tiles(block_m, block_n),
+            .group_size = 1,
+            .arguments = {static_cast<int>(block_m), static_cast<int>(block_n),
+                          static_cast<int>(block_k), static_cast<int>(a_pitch),
+                          room(block_k * columns), room(config.at("PACK_A") * block_m * a_pitch),
+                          room(product.k > block_k ? block_m * block_n : 0)}};
   }
 };
 

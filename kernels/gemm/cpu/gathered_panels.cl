@@ -7,13 +7,13 @@
 
 typedef JOIN(int, WIDTH) lanes;
 
-// WIDTH neighbours along one axis of a window. Those past the axis's end repeat its last.
+// WIDTH neighbours along one axis of a window-> Those past the axis's end repeat its last.
 typedef struct {
   lanes offset, y, x;
   bool contiguous;
 } Run;
 
-INLINE Run run_at(Axis axis, int first, int end) {
+INLINE Run run_at(const Axis* axis, int first, int end) {
   int offset[WIDTH], y[WIDTH], x[WIDTH];
   Run run;
   run.contiguous = true;
@@ -32,16 +32,16 @@ INLINE Run run_at(Axis axis, int first, int end) {
 
 // `across` is the place on the window's other axis.
 INLINE vector load_run(Operand from, const Run* run, Spot across) {
-  const Window window = from.window;
-  const Spot base = plus(window.origin, across);
+  const Window* window = from.window;
+  const Spot base = plus(window->origin, across);
   lanes stored = -1;
-  if (window.bounded) {
+  if (window->bounded) {
     const lanes y = run->y + base.y, x = run->x + base.x;
-    stored = (y >= 0) & (y < window.height) & (x >= 0) & (x < window.width);
+    stored = (y >= 0) & (y < window->height) & (x >= 0) & (x < window->width);
   }
   const int first = run->offset.s0 + base.offset;
   vector values;
-  if (run->contiguous && first >= 0 && first <= window.elements - WIDTH) {
+  if (run->contiguous && first >= 0 && first <= window->elements - WIDTH) {
     values = load_vector(from.data + first);
   } else {
     int offsets[WIDTH];
@@ -55,10 +55,12 @@ INLINE vector load_run(Operand from, const Run* run, Spot across) {
   return JOIN(as_float, WIDTH)(JOIN(as_int, WIDTH)(values) & stored);
 }
 
-INLINE Spot row_spot(Operand from, int row) { return spot_at(from.window.rows, nearest_row(from, row)); }
+INLINE Spot row_spot(Operand from, int row) {
+  return spot_at(&from.window->rows, nearest_row(from, row));
+}
 
 INLINE Run run_along_k(Operand from, int step, int depth) {
-  return run_at(from.window.columns, from.first_k + step, from.first_k + depth);
+  return run_at(&from.window->columns, from.first_k + step, from.first_k + depth);
 }
 
 // A K-major panel is filled up to a whole number of WIDTH steps.
@@ -69,7 +71,8 @@ INLINE void pack_panel(Operand b, int column, int depth, local vector* panel) {
       for (int j = 0; j < VECTORS; ++j) {
         vector square[WIDTH];
         UNROLL_BY(1)
-        for (int i = 0; i < WIDTH; ++i) square[i] = load_run(b, &run, row_spot(b, column + j * WIDTH + i));
+        for (int i = 0; i < WIDTH; ++i)
+          square[i] = load_run(b, &run, row_spot(b, column + j * WIDTH + i));
         transpose(square);
         UNROLL
         for (int i = 0; i < WIDTH; ++i) panel[(step + i) * VECTORS + j] = square[i];
@@ -78,9 +81,9 @@ INLINE void pack_panel(Operand b, int column, int depth, local vector* panel) {
     return;
   }
   Run runs[VECTORS];
-  for (int j = 0; j < VECTORS; ++j) runs[j] = run_at(b.window.rows, column + j * WIDTH, b.size);
+  for (int j = 0; j < VECTORS; ++j) runs[j] = run_at(&b.window->rows, column + j * WIDTH, b.size);
   for (int step = 0; step < depth; ++step) {
-    const Spot spot = spot_at(b.window.columns, b.first_k + step);
+    const Spot spot = spot_at(&b.window->columns, b.first_k + step);
     for (int j = 0; j < VECTORS; ++j) panel[step * VECTORS + j] = load_run(b, &runs[j], spot);
   }
 }

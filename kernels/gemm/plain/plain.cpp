@@ -8,9 +8,12 @@ namespace {
 class Plain final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "plain"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override { return {"gemm/plain/plain.cl"}; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override {
+    return {"gemm/plain/plain.cl"};
+  }
 
-  [[nodiscard]] Answer offer(const Gemm& /*problem*/, const Device& device, Operands /*operands*/) const override {
+  [[nodiscard]] Answer offer(const Gemm& /*problem*/, const Device& device,
+                             Operands /*operands*/) const override {
     Space space;
     const auto group_size = space.parameter("GROUP_SIZE", {1, 16, 64, 256});
     space.require("the work-group fits the device", group_size <= device.max_group_size);
@@ -22,8 +25,8 @@ class Plain final : public Core {
   MainKernel prepare(Planner& planner, const Config& config) const override {
     const int group_size = config.at("GROUP_SIZE");
     return {.name = "plain",
-                                     .groups = ceil_div(planner.tiles(1, 4), group_size),
-                                     .group_size = group_size};
+            .groups = ceil_div(planner.tiles(1, 4), group_size),
+            .group_size = group_size};
   }
 };
 

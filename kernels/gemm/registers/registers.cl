@@ -42,7 +42,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_M * GROUP_N, 1, 1))) void regis
     load_rows(tile.a, row, ITEM_M, step, a);
     load_rows(tile.b, column, ITEM_N, step, b);
     UNROLL
-    for (int i = 0; i < ITEM_M * ITEM_N; ++i) sums[i] = add_dot(a[i / ITEM_N], b[i % ITEM_N], sums[i]);
+    for (int i = 0; i < ITEM_M * ITEM_N; ++i)
+      sums[i] = add_dot(a[i / ITEM_N], b[i % ITEM_N], sums[i]);
   }
   for (int step = whole_depth; step < tile.depth; ++step) {
     UNROLL

@@ -8,9 +8,12 @@ namespace {
 class Registers final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "registers"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override { return {"gemm/common/dot.cl", "gemm/registers/registers.cl"}; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override {
+    return {"gemm/common/dot.cl", "gemm/registers/registers.cl"};
+  }
 
-  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device, Operands /*operands*/) const override {
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
+                             Operands /*operands*/) const override {
     Space space;
     const auto group_m = space.parameter("GROUP_M", {1, 2, 4, 8, 16});
     const auto group_n = space.parameter("GROUP_N", {1, 4, 8, 16, 32, 64, 128});
@@ -54,9 +57,8 @@ class Registers final : public Core {
     const std::int64_t group_m = config.at("GROUP_M");
     const std::int64_t group_n = config.at("GROUP_N");
     return {.name = "registers",
-                                     .groups = planner.tiles(group_m * config.at("ITEM_M"),
-                                                             group_n * config.at("ITEM_N")),
-                                     .group_size = group_m * group_n};
+            .groups = planner.tiles(group_m * config.at("ITEM_M"), group_n * config.at("ITEM_N")),
+            .group_size = group_m * group_n};
   }
 };
 

@@ -4,8 +4,8 @@
 //
 // Parameters  LANES  work-items in a team. A team of one suits CPUs, and keeps its sums in vectors
 //             TEAMS  teams in a work-group, side by side    ROWS  rows of C for each
-//             RUN    elements in one load                   STEPS turns of the loop that are unrolled
-//             RUNS_ALIGNED  every run of a K-major operand starts at a multiple of RUN
+//             RUN    elements in one load                   STEPS turns of the loop that are
+//             unrolled RUNS_ALIGNED  every run of a K-major operand starts at a multiple of RUN
 
 typedef JOIN(IN, RUN) stored_run;
 typedef JOIN(SUM, RUN) run;
@@ -21,7 +21,8 @@ typedef JOIN(SUM, RUN) run;
 
 INLINE stored_run load_run(Operand from, int row, int k) {
   global const in_t* first = from.data + index_in(from, nearest_row(from, row), k);
-  if (from.k_major) return RUNS_ALIGNED ? *(global const stored_run*)first : JOIN(vload, RUN)(0, first);
+  if (from.k_major)
+    return RUNS_ALIGNED ? *(global const stored_run*)first : JOIN(vload, RUN)(0, first);
   in_t elements[RUN];
   UNROLL
   for (int i = 0; i < RUN; ++i) elements[i] = first[i * from.ld];
@@ -81,7 +82,8 @@ INLINE void sum_share(Tile tile, int column, int lane, sum4 totals[ROWS]) {
   for (int extra = lane; extra < tile.depth % RUN; extra += LANES) {
     const sum4 b = widen4(load_across_rows(tile.b, column, runs * RUN + extra));
     UNROLL
-    for (int i = 0; i < ROWS; ++i) totals[i] += load_element(tile.a, tile.row + i, runs * RUN + extra) * b;
+    for (int i = 0; i < ROWS; ++i)
+      totals[i] += load_element(tile.a, tile.row + i, runs * RUN + extra) * b;
   }
 }
 

@@ -17,8 +17,9 @@ Space space_for(const Gemm& problem, const Device& device) {
   const auto steps = space.parameter("STEPS", {1, 2, 4});
   const auto work_items = lanes * teams;
   space.require("the work-group fits the device", work_items <= device.max_group_size);
-  space.require("the lanes' exchange fits local memory",
-                rows * work_items * 4 * size_of(sum_type(problem.type)) <= device.local_memory_bytes);
+  space.require(
+      "the lanes' exchange fits local memory",
+      rows * work_items * 4 * size_of(sum_type(problem.type)) <= device.local_memory_bytes);
   space.prefer("the work-group is small enough for its registers", work_items <= 256);
   space.prefer("a CPU has small teams, and a GPU large ones",
                on_cpu ? lanes <= 4 : lanes >= 4 && work_items >= 16);
@@ -35,15 +36,19 @@ Space space_for(const Gemm& problem, const Device& device) {
 class Skinny final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "skinny"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override { return {"gemm/common/dot.cl", "gemm/skinny/skinny.cl"}; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override {
+    return {"gemm/common/dot.cl", "gemm/skinny/skinny.cl"};
+  }
 
-  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device, Operands /*operands*/) const override {
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
+                             Operands /*operands*/) const override {
     if (std::min(problem.m, problem.n) > max_short_side) {
       return Declined("both m and n are above 64");
     }
     const bool on_cpu = device.type == DeviceType::cpu;
     const std::int64_t run_bytes = on_cpu ? device.vector_bytes : 16;
-    const int run = largest_within({4, 8, 16}, std::min(run_bytes / size_of(problem.type), problem.k));
+    const int run =
+        largest_within({4, 8, 16}, std::min(run_bytes / size_of(problem.type), problem.k));
     const int lanes = on_cpu ? 1 : largest_within({4, 8, 16, 32, 64}, problem.k / run / 4);
     const Config config{{"LANES", lanes},
                         {"TEAMS", on_cpu ? 4 : std::min(64 / lanes, 4)},
@@ -74,8 +79,8 @@ class Skinny final : public Core {
     planner.define(config, {"LANES", "TEAMS", "ROWS", "RUN", "STEPS", "DOT"});
     planner.define("RUNS_ALIGNED", aligned(planner.a()) && aligned(planner.b()) ? 1 : 0);
     return {.name = "skinny",
-                                     .groups = planner.tiles(config.at("ROWS"), teams * 4),
-                                     .group_size = teams * config.at("LANES")};
+            .groups = planner.tiles(config.at("ROWS"), teams * 4),
+            .group_size = teams * config.at("LANES")};
   }
 };
 

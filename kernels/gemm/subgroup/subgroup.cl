@@ -30,7 +30,8 @@ INLINE void add_step(Operand b, int column, int k, const sum_t a[ITEM_M],
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_M * LANES, 1, 1)))
-__attribute__((intel_reqd_sub_group_size(LANES))) void subgroup(PRODUCT_PARAMETERS) {
+__attribute__((intel_reqd_sub_group_size(LANES))) void
+subgroup(PRODUCT_PARAMETERS) {
   const Product product = PRODUCT_FROM_PARAMETERS;
   const Tile tile = tile_at(product, get_group_id(0), GROUP_M * ITEM_M, LANES * ITEM_N);
   const int row = tile.row + get_sub_group_id() * ITEM_M;

@@ -8,11 +8,14 @@ namespace {
 class Subgroup final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "subgroup"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override { return {"gemm/subgroup/subgroup.cl"}; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override {
+    return {"gemm/subgroup/subgroup.cl"};
+  }
 
   [[nodiscard]] bool portable() const override { return false; }
 
-  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device, Operands /*operands*/) const override {
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
+                             Operands /*operands*/) const override {
     if (!device.has("cl_intel_subgroups")) return Declined("the device lacks cl_intel_subgroups");
     std::vector<int> sizes;
     for (const int size : {8, 16, 32}) {
@@ -52,9 +55,8 @@ class Subgroup final : public Core {
     planner.visit_in_bands(config.at("BAND"));
     planner.define(config, {"LANES", "GROUP_M", "ITEM_M", "ITEM_N"});
     return {.name = "subgroup",
-                                     .groups = planner.tiles(group_m * config.at("ITEM_M"),
-                                                             lanes * config.at("ITEM_N")),
-                                     .group_size = group_m * lanes};
+            .groups = planner.tiles(group_m * config.at("ITEM_M"), lanes * config.at("ITEM_N")),
+            .group_size = group_m * lanes};
   }
 };
 

@@ -4,7 +4,8 @@
 
 namespace clsweep::gemm {
 
-// What a kernel may declare. NVIDIA reports 48 KiB, the limit for local memory passed as an argument.
+// What a kernel may declare. NVIDIA reports 48 KiB, the limit for local memory passed as an
+// argument.
 std::int64_t static_local_bytes(const Device& device);
 
 // Copies the operands that tensor cores cannot read where they lie.

@@ -21,23 +21,23 @@ INLINE void arrive(uint barrier) {
 }
 
 INLINE void arrive_and_expect(uint barrier, uint bytes) {
-  ASM("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
-      : "memory");
+  ASM("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier),
+      "r"(bytes) : "memory");
 }
 
 INLINE void wait_for(uint barrier, uint phase) {
   uint done;
   do {
-    ASM("{.reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p;}"
-        : "=r"(done)
-        : "r"(barrier), "r"(phase)
-        : "memory");
+    ASM("{.reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, "
+        "p;}" : "=r"(done) : "r"(barrier),
+        "r"(phase) : "memory");
   } while (!done);
 }
 
-#define SET_FIELD(field, width, operands, value)                                              \
-  ASM(SM90A "tensormap.replace.tile." field ".shared::cta.b1024." width " [%0], " operands ";" \
-      : : "r"(draft), value : "memory")
+#define SET_FIELD(field, width, operands, value)                                           \
+  ASM(SM90A "tensormap.replace.tile." field ".shared::cta.b1024." width " [%0], " operands \
+            ";" : : "r"(draft),                                                            \
+      value : "memory")
 
 // Describes an operand as three dimensions: along a line, its lines, and the batch.
 INLINE void fill_map(uint draft, Operand from, int rows, int k, int batch) {
@@ -64,10 +64,11 @@ INLINE void make_map(global uchar* map, uint draft, Operand from, int rows, int 
   const uint lane = get_local_id(0) % 32;
   ASM("st.shared.b32 [%0], 0; bar.warp.sync -1;" ::"r"(draft + lane * 4) : "memory");
   if (lane == 0) fill_map(draft, from, rows, k, batch);
-  ASM("bar.warp.sync -1;" ::: "memory");
-  ASM(SM90A "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned"
-            " [%0], [%1], 128;" ::"l"(map), "r"(draft)
-      : "memory");
+  ASM("bar.warp.sync -1;" :: : "memory");
+  ASM(SM90A
+      "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned"
+      " [%0], [%1], 128;" ::"l"(map),
+      "r"(draft) : "memory");
 }
 
 INLINE void acquire_map(global const uchar* map) {
@@ -77,8 +78,7 @@ INLINE void acquire_map(global const uchar* map) {
 INLINE void copy_box(uint to, global const uchar* map, uint barrier, int x, int y, int z) {
   ASM("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
       " [%0], [%1, {%3, %4, %5}], [%2];" ::"r"(to),
-      "l"(map), "r"(barrier), "r"(x), "r"(y), "r"(z)
-      : "memory");
+      "l"(map), "r"(barrier), "r"(x), "r"(y), "r"(z) : "memory");
 }
 
 // What lies past an edge arrives as zeros.

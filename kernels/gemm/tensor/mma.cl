@@ -5,7 +5,6 @@
 //             at a multiple of 16 bytes, and has made operands of 1 or 4 bytes K-major
 // Parameters  WARPS_M, WARPS_N  warps down and across the tile    WARP_M, WARP_N  a warp's part
 //             SLICE_BYTES       the depth of a slice              STAGES          slices in flight
-//             PTX_LEVEL         90 for sm_90
 
 #define TILE_M (WARPS_M * WARP_M)
 #define TILE_N (WARPS_N * WARP_N)
@@ -31,13 +30,13 @@ INLINE void copy_chunks(Operand from, int first_row, int rows, int depth, uint s
     const uint chunk = pass * GROUP_SIZE + (uint)get_local_id(0) % GROUP_SIZE;
     const int line = chunk / chunks_across, byte = chunk % chunks_across * 16;
     if ((pass + 1) * GROUP_SIZE > lines * chunks_across && line >= lines) break;
-    const int row = first_row + (from.k_major ? line : byte / BYTES), k = from.k_major ? byte / BYTES : line;
+    const int row = first_row + (from.k_major ? line : byte / BYTES),
+              k = from.k_major ? byte / BYTES : line;
     const int inside = whole ? 16 : line < valid_lines ? clamp(valid_bytes - byte, 0, 16) : 0;
     const int size = is_stored(from, row, k) ? inside : 0;
     ASM("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
             slice + line * PITCH(from.k_major, rows) + byte),
-        "l"(from.data + (size > 0 ? index_in(from, row, k) : 0)), "r"(size)
-        : "memory");
+        "l"(from.data + (size > 0 ? index_in(from, row, k) : 0)), "r"(size) : "memory");
   }
 }
 
@@ -55,7 +54,7 @@ INLINE void start_stage(Tile tile, int step, int steps, uint stage) {
     start_copy(part_of(tile.a, 0, done), tile.row, TILE_M, depth, stage);
     start_copy(part_of(tile.b, 0, done), tile.column, TILE_N, depth, stage + A_SLICE);
   }
-  ASM("cp.async.commit_group;" ::: "memory");
+  ASM("cp.async.commit_group;" :: : "memory");
 }
 
 // A lane's share of 16 rows by MMA_K steps: [upper or lower 8 rows][first or second half of K].
@@ -70,24 +69,23 @@ INLINE Fragment load_fragment(uint slice, bool k_major, int pitch, int row, int 
   UNROLL
   for (int lower = 0; lower < 2; ++lower) {
     const int y = row + lower * 8 + lane / 4, x = k + lane % 4;
-    ASM("ld.shared.f64 %0, [%1];"
-        : "=d"(fragment.words[lower][0])
-        : "r"(slice + (k_major ? y * pitch + x * 8 : x * pitch + y * 8)));
+    ASM("ld.shared.f64 %0, [%1];" : "=d"(fragment.words[lower][0]) : "r"(
+        slice + (k_major ? y * pitch + x * 8 : x * pitch + y * 8)));
   }
   return fragment;
 }
 
 INLINE void multiply(Fragment a, const double* b, sum_t* c) {
 #if PTX_LEVEL >= 90
-  ASM("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
-      : "d"(a.words[0][0]), "d"(a.words[1][0]), "d"(b[0]));
+  ASM("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+      "{%0,%1,%2,%3};" : "+d"(c[0]),
+      "+d"(c[1]), "+d"(c[2]), "+d"(c[3]) : "d"(a.words[0][0]), "d"(a.words[1][0]), "d"(b[0]));
 #else
   UNROLL
   for (int lower = 0; lower < 2; ++lower) {
-    ASM("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-        : "+d"(c[lower * 2]), "+d"(c[lower * 2 + 1])
-        : "d"(a.words[lower][0]), "d"(b[0]));
+    ASM("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};" : "+d"(
+            c[lower * 2]),
+        "+d"(c[lower * 2 + 1]) : "d"(a.words[lower][0]), "d"(b[0]));
   }
 #endif
 }
@@ -96,10 +94,10 @@ typedef struct {
   uint words[2][2];
 } Fragment;
 
-#define LOAD_MATRICES(variant, f, address)                                                     \
-  ASM("ldmatrix.sync.aligned.m8n8.x4" variant ".shared.b16 {%0,%1,%2,%3}, [%4];"               \
-      : "=r"(f.words[0][0]), "=r"(f.words[1][0]), "=r"(f.words[0][1]), "=r"(f.words[1][1])     \
-      : "r"(address))
+#define LOAD_MATRICES(variant, f, address)                      \
+  ASM("ldmatrix.sync.aligned.m8n8.x4" variant                   \
+      ".shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(f.words[0][0]), \
+      "=r"(f.words[1][0]), "=r"(f.words[0][1]), "=r"(f.words[1][1]) : "r"(address))
 
 INLINE Fragment load_fragment(uint slice, bool k_major, int pitch, int row, int k) {
   const uint lane = get_local_id(0) % 32;
@@ -124,10 +122,10 @@ INLINE Fragment load_fragment(uint slice, bool k_major, int pitch, int row, int 
 #endif
 
 INLINE void multiply(Fragment a, const uint* b, sum_t* c) {
-  ASM("mma.sync.aligned." MMA_SHAPE " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-      : SUM_OPERAND(c[0]), SUM_OPERAND(c[1]), SUM_OPERAND(c[2]), SUM_OPERAND(c[3])
-      : "r"(a.words[0][0]), "r"(a.words[1][0]), "r"(a.words[0][1]), "r"(a.words[1][1]), "r"(b[0]),
-        "r"(b[1]));
+  ASM("mma.sync.aligned." MMA_SHAPE
+      " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" : SUM_OPERAND(c[0]),
+      SUM_OPERAND(c[1]), SUM_OPERAND(c[2]), SUM_OPERAND(c[3]) : "r"(a.words[0][0]),
+      "r"(a.words[1][0]), "r"(a.words[0][1]), "r"(a.words[1][1]), "r"(b[0]), "r"(b[1]));
 }
 #endif
 
@@ -141,7 +139,8 @@ INLINE void multiply_stage(uint stage, int row, int column, sum_t* sums) {
     }
     UNROLL
     for (int j = 0; j < WARP_N / 16; ++j) {
-      b[j] = load_fragment(stage + A_SLICE, B_K_MAJOR, PITCH(B_K_MAJOR, TILE_N), column + j * 16, k);
+      b[j] =
+          load_fragment(stage + A_SLICE, B_K_MAJOR, PITCH(B_K_MAJOR, TILE_N), column + j * 16, k);
     }
     UNROLL
     for (int i = 0; i < WARP_M / 16; ++i) {
@@ -163,7 +162,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void mma(PRODUCT_
   const int steps = ceil_div(tile.depth, TILE_K);
 
   UNROLL
-  for (int step = 0; step < STAGES - 1; ++step) start_stage(tile, step, steps, stages + step * STAGE);
+  for (int step = 0; step < STAGES - 1; ++step)
+    start_stage(tile, step, steps, stages + step * STAGE);
   sum_t sums[WARP_M * WARP_N / 32];
   UNROLL
   for (int i = 0; i < WARP_M * WARP_N / 32; ++i) sums[i] = 0;

@@ -63,12 +63,15 @@ Config default_config(const Gemm& problem, const Device& device) {
 class Mma final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "mma"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override { return {"gemm/tensor/fragments.cl", "gemm/tensor/mma.cl"}; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override {
+    return {"gemm/tensor/fragments.cl", "gemm/tensor/mma.cl"};
+  }
 
   [[nodiscard]] Files prelude() const override { return {"gemm/tensor/ptx.cl"}; }
   [[nodiscard]] bool portable() const override { return false; }
 
-  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device, Operands /*operands*/) const override {
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
+                             Operands /*operands*/) const override {
     if (device.ptx_level < 80) return Declined("needs NVIDIA's own driver and sm_80 or later");
     if (problem.type == Type::f32) return Declined("tensor cores have no f32; ask for tf32");
     return Offer{space_for(problem, device), default_config(problem, device), Promise::excellent};
@@ -76,16 +79,15 @@ class Mma final : public Core {
 
   MainKernel prepare(Planner& planner, const Config& config) const override {
     pack_for_tensor_cores(planner);
-    planner.split_k(config.at("SPLIT_K"), config.at("SLICE_BYTES") / size_of(planner.problem().type));
+    planner.split_k(config.at("SPLIT_K"),
+                    config.at("SLICE_BYTES") / size_of(planner.problem().type));
     planner.visit_in_bands(config.at("BAND"));
     planner.define(config, {"WARPS_M", "WARPS_N", "WARP_M", "WARP_N", "SLICE_BYTES", "STAGES"});
-    planner.define("PTX_LEVEL", planner.device().ptx_level);
     const std::int64_t warps_m = config.at("WARPS_M");
     const std::int64_t warps_n = config.at("WARPS_N");
     return {.name = "mma",
-                                     .groups = planner.tiles(warps_m * config.at("WARP_M"),
-                                                             warps_n * config.at("WARP_N")),
-                                     .group_size = warps_m * warps_n * 32};
+            .groups = planner.tiles(warps_m * config.at("WARP_M"), warps_n * config.at("WARP_N")),
+            .group_size = warps_m * warps_n * 32};
   }
 };
 

@@ -55,20 +55,19 @@ INLINE ulong describe(uint slice, bool k_major, int quarter) {
 }
 
 INLINE void start_products(uint a_slice, uint b_slice, sum_t* sums) {
-  ASM(SM90A "wgmma.fence.sync.aligned;" ::: "memory");
+  ASM(SM90A "wgmma.fence.sync.aligned;" :: : "memory");
   UNROLL
   for (int quarter = 0; quarter < 4; ++quarter) {
     UNROLL
     for (int strip = 0; strip < STRIPS; ++strip) {
       sum_t* c = sums + strip * STRIP_SUMS;
       ASM(SM90A "wgmma.mma_async.sync.aligned.m64n" TEXT(TILE_N) WGMMA_TYPES
-          " {" SUM_REGISTERS "}, " SLICE_REGISTERS ", " WGMMA_FLAGS ";"
-          : SUM_OPERANDS(c)
-          : "l"(describe(a_slice + strip * 64 * LINE_BYTES, A_K_MAJOR, quarter)),
-            "l"(describe(b_slice, B_K_MAJOR, quarter)));
+          " {" SUM_REGISTERS "}, " SLICE_REGISTERS ", " WGMMA_FLAGS ";" : SUM_OPERANDS(c) : "l"(
+              describe(a_slice + strip * 64 * LINE_BYTES, A_K_MAJOR, quarter)),
+          "l"(describe(b_slice, B_K_MAJOR, quarter)));
     }
   }
-  ASM(SM90A "wgmma.commit_group.sync.aligned;" ::: "memory");
+  ASM(SM90A "wgmma.commit_group.sync.aligned;" :: : "memory");
 }
 
 // The compiler does not know that wgmma writes later, and must not move uses of the sums past here.
@@ -112,13 +111,13 @@ INLINE void consume(Product product, Ring ring, uint warp) {
       const uint stage = ring.stages + ring.stage * STAGE;
       wait_for(ring.full + ring.stage * 8, ring.phase);
       start_products(stage + first_row * LINE_BYTES, stage + A_SLICE, sums);
-      ASM(SM90A "wgmma.wait_group.sync.aligned 1;" ::: "memory");
+      ASM(SM90A "wgmma.wait_group.sync.aligned 1;" :: : "memory");
       if (done > 0 && leader) arrive(ring.empty + previous * 8);
       previous = ring.stage;
       advance(&ring);
       done += TILE_K;
     } while (done < tile.depth);
-    ASM(SM90A "wgmma.wait_group.sync.aligned 0;" ::: "memory");
+    ASM(SM90A "wgmma.wait_group.sync.aligned 0;" :: : "memory");
     if (leader) arrive(ring.empty + previous * 8);
     pin(sums);
     store_warp_block(tile.c, tile.row + first_row + warp % 4 * 16, tile.column, sums, STRIPS, 64,
@@ -126,8 +125,9 @@ INLINE void consume(Product product, Ring ring, uint warp) {
   }
 }
 
-kernel __attribute__((reqd_work_group_size(CONSUMERS + 32, 1, 1))) void wgmma(
-    PRODUCT_PARAMETERS, global uchar* maps, long maps_offset) {
+kernel __attribute__((reqd_work_group_size(CONSUMERS + 32, 1, 1))) void wgmma(PRODUCT_PARAMETERS,
+                                                                              global uchar* maps,
+                                                                              long maps_offset) {
   // The swizzle repeats every 1024 bytes, so the ring must start at such a multiple.
   local uint4 memory[(1024 + STAGES * STAGE + 2 * MAP_BYTES + 2 * STAGES * 8) / 16];
   const uint stages = (shared_address(memory) + 1023) & 0x3fc00, drafts = stages + STAGES * STAGE;
@@ -144,7 +144,7 @@ kernel __attribute__((reqd_work_group_size(CONSUMERS + 32, 1, 1))) void wgmma(
       init_barrier(ring.full + stage * 8, 1);
       init_barrier(ring.empty + stage * 8, WARPGROUPS);
     }
-    ASM("fence.proxy.async;" ::: "memory");
+    ASM("fence.proxy.async;" :: : "memory");
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 

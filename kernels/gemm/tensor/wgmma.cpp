@@ -74,12 +74,15 @@ void define_operand_lists(Planner& planner, int sums) {
 class Wgmma final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "wgmma"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override { return {"gemm/tensor/fragments.cl", "gemm/tensor/copy_engine.cl", "gemm/tensor/wgmma.cl"}; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override {
+    return {"gemm/tensor/fragments.cl", "gemm/tensor/copy_engine.cl", "gemm/tensor/wgmma.cl"};
+  }
 
   [[nodiscard]] Files prelude() const override { return {"gemm/tensor/ptx.cl"}; }
   [[nodiscard]] bool portable() const override { return false; }
 
-  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device, Operands /*operands*/) const override {
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
+                             Operands /*operands*/) const override {
     if (device.ptx_level != 90) return Declined("needs NVIDIA's own driver and a Hopper GPU");
     if (problem.type == Type::f32 || problem.type == Type::f64) {
       return Declined("wgmma takes only f16, bf16, tf32 and i8");
@@ -102,10 +105,10 @@ class Wgmma final : public Core {
                  planner.device().compute_units * config.at("RESIDENT"));
     const std::int64_t maps = planner.reserve_scratch(groups * 2 * map_bytes);
     return {.name = "wgmma",
-                                     .groups = groups,
-                                     .group_size = warpgroups * 128 + 32,
-                                     .arguments = {Role::scratch, maps},
-                                     .needs_sm90a = true};
+            .groups = groups,
+            .group_size = warpgroups * 128 + 32,
+            .arguments = {Role::scratch, maps},
+            .needs_sm90a = true};
   }
 };
 

@@ -54,12 +54,12 @@ INLINE void fetch_wide_piece(Operand from, int row, int k, int width, in4* quads
   UNROLL
   for (int i = 0; i < 4; ++i) {
     const int nearest = nearest_row(from, row + i);
-    rows[i] = width == 4 ? LOAD(in4, from, nearest, k) : LOAD(in2, from, nearest, k).xyxy;
+    rows[i] = width == 4 ? load_in4(from, nearest, k) : load_in2(from, nearest, k).xyxy;
   }
   UNROLL
   for (int x = 0; x < width; ++x) {
-    quads[x] = (in4)(ELEMENT(rows[0], x), ELEMENT(rows[1], x), ELEMENT(rows[2], x),
-                     ELEMENT(rows[3], x));
+    quads[x] =
+        (in4)(ELEMENT(rows[0], x), ELEMENT(rows[1], x), ELEMENT(rows[2], x), ELEMENT(rows[3], x));
   }
 }
 
@@ -127,12 +127,14 @@ INLINE void gather_planes(int plane, local sum4* exchange, sum4 sums[ITEM_M][QUA
     barrier(CLK_LOCAL_MEM_FENCE);
     if (plane == giver) {
       UNROLL
-      for (int i = 0; i < ITEM_M * QUADS_N; ++i) exchange[i * PLANE] = sums[i / QUADS_N][i % QUADS_N];
+      for (int i = 0; i < ITEM_M * QUADS_N; ++i)
+        exchange[i * PLANE] = sums[i / QUADS_N][i % QUADS_N];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (plane == 0) {
       UNROLL
-      for (int i = 0; i < ITEM_M * QUADS_N; ++i) sums[i / QUADS_N][i % QUADS_N] += exchange[i * PLANE];
+      for (int i = 0; i < ITEM_M * QUADS_N; ++i)
+        sums[i / QUADS_N][i % QUADS_N] += exchange[i * PLANE];
     }
   }
 }
@@ -162,7 +164,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(PRODUC
   local const sum4* const my_b = b_slices + plane * ITEM_K * B_PITCH + place.y;
 
   // The last slice may be short. Taking it first leaves the loop with no edge to check.
-  const int whole_slices = (tile.depth - 1) / TILE_K, last_k = whole_slices * TILE_K;
+  const int last_k = (tile.depth - 1) / TILE_K * TILE_K;
   in4 a_fetched[PASSES(TILE_M, A_WIDTH) * A_WIDTH], b_fetched[PASSES(TILE_N, B_WIDTH) * B_WIDTH];
   fetch(part_of(tile.a, 0, last_k), a_route, tile.depth - last_k, a_fetched);
   fetch(part_of(tile.b, 0, last_k), b_route, tile.depth - last_k, b_fetched);
@@ -176,24 +178,27 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(PRODUC
   Factors factors[2];  // read one step ahead of their use, across the barrier too
   read_factors(my_a, my_b, 0, &factors[0]);
 
-  Operand a = tile.a, b = tile.b;
-  for (int left = whole_slices, stage = 0; left >= 0; --left) {
-    if (left > 0) {
-      fetch(a, a_route, TILE_K, a_fetched);
-      fetch(b, b_route, TILE_K, b_fetched);
-    }
-    a = part_of(a, 0, TILE_K);
-    b = part_of(b, 0, TILE_K);
+  int stage = 0;
+  for (int done = 0; done < last_k; done += TILE_K) {
+    fetch(part_of(tile.a, 0, done), a_route, TILE_K, a_fetched);
+    fetch(part_of(tile.b, 0, done), b_route, TILE_K, b_fetched);
     UNROLL
     for (int step = 0; step < ITEM_K - 1; ++step) {
       read_factors(my_a + stage, my_b + stage, step + 1, &factors[(step + 1) % 2]);
       add_outer_product(&factors[step % 2], sums);
     }
     stage = STAGE - stage;
-    stash(a, a_route, a_fetched, slices + stage);
-    stash(b, b_route, b_fetched, b_slices + stage);
+    stash(tile.a, a_route, a_fetched, slices + stage);
+    stash(tile.b, b_route, b_fetched, b_slices + stage);
     barrier(CLK_LOCAL_MEM_FENCE);
     read_factors(my_a + stage, my_b + stage, 0, &factors[0]);
+    add_outer_product(&factors[1], sums);
+  }
+  UNROLL_BY(1)
+  for (int step = 0; step < ITEM_K; step += 2) {
+    read_factors(my_a + stage, my_b + stage, step + 1, &factors[1]);
+    add_outer_product(&factors[0], sums);
+    read_factors(my_a + stage, my_b + stage, min(step + 2, ITEM_K - 1), &factors[0]);
     add_outer_product(&factors[1], sums);
   }
 

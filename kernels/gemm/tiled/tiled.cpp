@@ -21,7 +21,8 @@ Space space_for(const Gemm& problem, const Device& device, Operands operands) {
   const auto tile_k = space.parameter("TILE_K", {8, 16, 32, 64});
   const auto fetch_k = space.parameter("FETCH_K", {1, 2, 4});
   const auto fixed = space.parameter("FIXED", {0, 1});
-  const auto pack = space.parameter("PACK", operands == Operands::strided ? std::vector{0, 1} : std::vector{0});
+  const auto pack =
+      space.parameter("PACK", operands == Operands::strided ? std::vector{0, 1} : std::vector{0});
   const auto registers = space.parameter(
       "REGISTERS", device.ptx_level > 0 ? std::vector{0, 128, 168} : std::vector{0});
 
@@ -45,8 +46,9 @@ Space space_for(const Gemm& problem, const Device& device, Operands operands) {
   space.prefer("a step is short enough to compile quickly",
                unrolled <= (device.type == DeviceType::cpu ? 512 : 2304));
   space.prefer("a step is long enough to pay for its barrier", tile_k / group_k >= 8);
-  space.prefer("a cap on registers is near what the sums need",
-               registers == 0 || (sums * bytes / 4 + 48 <= registers && registers <= sums * 2 + 8));
+  space.prefer(
+      "a cap on registers is near what the sums need",
+      registers == 0 || (sums * bytes / 4 + 48 <= registers && registers <= sums * 2 + 40));
   space.prefer("wide fetches need aligned rows along K",
                fetch_k == 1 || (pack == 0 && (can_fetch_wide(problem) ? 1 : 0)));
   space.prefer("a copy pays only for a large product",
@@ -59,12 +61,13 @@ Space space_for(const Gemm& problem, const Device& device, Operands operands) {
 }
 
 // The largest tile that the problem fills and that leaves no compute unit idle.
-std::optional<Config> default_config(const Space& space, const Gemm& problem, const Device& device, Operands operands) {
+std::optional<Config> default_config(const Space& space, const Gemm& problem, const Device& device,
+                                     Operands operands) {
   struct Shape {
     int group_m, group_n, item_m, item_n, tile_k;
   };
   constexpr auto shapes = std::to_array<Shape>({{16, 16, 8, 8, 16},
-{16, 16, 8, 8, 8},
+                                                {16, 16, 8, 8, 8},
                                                 {8, 16, 8, 8, 16},
                                                 {16, 8, 8, 8, 16},
                                                 {8, 16, 8, 4, 16},
@@ -72,7 +75,8 @@ std::optional<Config> default_config(const Space& space, const Gemm& problem, co
                                                 {4, 32, 4, 4, 16},
                                                 {8, 8, 4, 4, 16},
                                                 {4, 8, 4, 4, 8}});
-  const bool pack = operands == Operands::strided && std::min({problem.m, problem.n, 2 * problem.k}) >= 1024;
+  const bool pack =
+      operands == Operands::strided && std::min({problem.m, problem.n, 2 * problem.k}) >= 1024;
   const bool wide = !pack && can_fetch_wide(problem);
   std::optional<Config> chosen;
   for (const Shape& shape : shapes) {
@@ -80,7 +84,8 @@ std::optional<Config> default_config(const Space& space, const Gemm& problem, co
     const int tile_n = shape.group_n * shape.item_n;
     const int split = default_split_k(problem, device, tile_m, tile_n, 3);
     // Two large work-groups share a compute unit only under this cap.
-    const bool cap_registers = device.ptx_level > 0 && tile_m * tile_n == 128 * 128 && problem.type != Type::f64;
+    const bool cap_registers =
+        device.ptx_level > 0 && tile_m * tile_n == 128 * 128 && problem.type != Type::f64;
     const Config config{{"GROUP_M", shape.group_m},
                         {"GROUP_N", shape.group_n},
                         {"GROUP_K", 1},
@@ -110,9 +115,12 @@ Packing packing(const Operand& operand) {
 class Tiled final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "tiled"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override { return {"gemm/tiled/tiled.cl"}; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override {
+    return {"gemm/tiled/tiled.cl"};
+  }
 
-  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device, Operands operands) const override {
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
+                             Operands operands) const override {
     Space space = space_for(problem, device, operands);
     const auto config = default_config(space, problem, device, operands);
     if (!config) return Declined("the device's work-groups or its local memory are too small");
@@ -131,9 +139,9 @@ class Tiled final : public Core {
     const std::int64_t group_n = config.at("GROUP_N");
     const int registers = config.at("REGISTERS");
     return {.name = "tiled",
-         .groups = planner.tiles(group_m * config.at("ITEM_M"), group_n * config.at("ITEM_N")),
-         .group_size = group_m * group_n * config.at("GROUP_K"),
-         .options = registers == 0 ? "" : fmt::format("-cl-nv-maxrregcount={}", registers)};
+            .groups = planner.tiles(group_m * config.at("ITEM_M"), group_n * config.at("ITEM_N")),
+            .group_size = group_m * group_n * config.at("GROUP_K"),
+            .options = registers == 0 ? "" : fmt::format("-cl-nv-maxrregcount={}", registers)};
   }
 };
 
