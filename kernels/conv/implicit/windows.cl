@@ -91,9 +91,10 @@ typedef struct {
   const Window* window;
 } Output;
 
-#define OPERAND_A {a_data + a_offset, m, 0, A_K_MAJOR, A_ALIGNED, &(Window)A_WINDOW}
-#define OPERAND_B {b_data + b_offset, n, 0, B_K_MAJOR, B_ALIGNED, &(Window)B_WINDOW}
-#define OUTPUT_C {c_data + c_offset, m, n, alpha, beta, bias + bias_offset, &(Window)C_WINDOW}
+#define OPERAND_A {a_data + a_offset, m, 0, A_K_MAJOR, A_ALIGNED, &(private Window)A_WINDOW}
+#define OPERAND_B {b_data + b_offset, n, 0, B_K_MAJOR, B_ALIGNED, &(private Window)B_WINDOW}
+#define OUTPUT_C \
+  {c_data + c_offset, m, n, alpha, beta, bias + bias_offset, &(private Window)C_WINDOW}
 
 INLINE int index_in(Operand from, int row, int k) {
   return spot_in(from.window, row, from.first_k + k).offset;
