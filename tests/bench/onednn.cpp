@@ -59,11 +59,25 @@ Ways prepare_conv(const Conv& p, const Reference& reference) {
   const auto x = memory_of(Part::image);
   const auto w = memory_of(Part::filter);
   const auto y = memory_of(Part::result);
+  // For the filter as it lies, oneDNN may have only its reference code. So it picks the filter's
+  // layout, and the copy into that counts, as our own packing does.
+  const dnnl::memory::desc any_layout(w.get_desc().get_dims(), dnnl::memory::data_type::f32,
+                                      dnnl::memory::format_tag::any);
   const dnnl::convolution_forward::primitive_desc chosen(
       engine, dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_auto, x.get_desc(),
-      w.get_desc(), y.get_desc(), {p.y.stride, p.x.stride}, {p.y.dilation - 1, p.x.dilation - 1},
+      any_layout, y.get_desc(), {p.y.stride, p.x.stride}, {p.y.dilation - 1, p.x.dilation - 1},
       {p.y.pad_before, p.x.pad_before}, {p.y.pad_after, p.x.pad_after});
-  return way_of(data, dnnl::convolution_forward(chosen), x, w, y);
+  if (chosen.weights_desc() == w.get_desc())
+    return way_of(data, dnnl::convolution_forward(chosen), x, w, y);
+  const dnnl::memory copy(chosen.weights_desc(), engine);
+  Ways ways = way_of(data, dnnl::convolution_forward(chosen), x, copy, y);
+  ways.front().call = [convolve = ways.front().call, reorder = dnnl::reorder(w, copy), w, copy,
+                       stream = dnnl::stream(engine)]() mutable {
+    reorder.dnnl::primitive::execute(stream, {{DNNL_ARG_FROM, w}, {DNNL_ARG_TO, copy}});
+    stream.wait();
+    convolve();
+  };
+  return ways;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <Eigen/Core>
 #include <cstring>
+#include <utility>
 
 #include "tuner/checking/numbers.hpp"
 #include "tuner/checking/reference.hpp"
@@ -191,10 +192,14 @@ Verdict GemmReference::judge(std::span<const std::byte> output, bool /*summed_di
   for (std::int64_t matrix = 0; matrix < problem_.batch; ++matrix) {
     const auto rows = patterns(Role::a, matrix);
     const auto columns = patterns(Role::b, matrix);
+    std::array<const std::byte*, pattern_count> accepted{};
     for (std::int64_t i = 0; i < problem_.m; ++i) {
       const std::int64_t start = (place.offset + matrix * place.stride + i * place.ld) * size;
       if (!untouched_until(start)) return verdict;
       judged = start + problem_.n * size;
+      // Copies of one row nearly always give the same bits, and comparing those is far quicker.
+      const std::byte* twin = std::exchange(accepted.at(rows[i]), &output[start]);
+      if (twin != nullptr && std::memcmp(twin, &output[start], problem_.n * size) == 0) continue;
       decode(type, &output[start], values);
       const Expected* row = &expected_[std::size_t{rows[i]} * pattern_count];
       for (std::int64_t j = 0; j < problem_.n; ++j) {

@@ -205,7 +205,9 @@ class Sweep {
       std::erase_if(ready_,
                     [lost = contest](const Entrant& entrant) { return entrant.first == lost; });
     }
-    contest->tally().seconds += now() - start;
+    // A first trial mostly makes the problem's buffers, which says nothing of what the next will
+    // cost.
+    contest->tally().seconds += contest->tally().evaluated > 1 ? now() - start : 0.01;
     drop_if_hopeless(family);
     report_progress();
   }
