@@ -29,7 +29,10 @@ def passes(build: Path, entry: dict[str, str]) -> bool:
     if mark.exists():
         return True
     command = ["clang-tidy-19", "--quiet", "-p", str(build), entry["file"]]
-    command += ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-ignored-optimization-argument"]
+    command += [
+        "--extra-arg=-Wno-unknown-warning-option",
+        "--extra-arg=-Wno-ignored-optimization-argument",
+    ]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -42,7 +45,9 @@ def main() -> int:
     build = Path(sys.argv[1]).resolve()
     (build / "tidy").mkdir(exist_ok=True)
     entries = json.loads((build / "compile_commands.json").read_text())
-    sources = {entry["file"]: entry for entry in entries if build not in Path(entry["file"]).parents}
+    sources = {
+        entry["file"]: entry for entry in entries if build not in Path(entry["file"]).parents
+    }
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda entry: passes(build, entry), sources.values()))
     print(f"clang-tidy: {sum(results)} of {len(results)} files pass")

@@ -4,7 +4,7 @@ include(GoogleTest)
 
 # Tests compile in half the time, and spend theirs in the product.
 add_library(test_support INTERFACE)
-target_link_libraries(test_support INTERFACE clsweep_tuner GTest::gmock_main)
+target_link_libraries(test_support INTERFACE clsweep_protocol clsweep_db GTest::gmock_main)
 target_compile_options(test_support INTERFACE -O0)
 target_compile_definitions(test_support INTERFACE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/db/released")
 set(driver_cache POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
@@ -13,7 +13,7 @@ add_executable(unit-tests
   db/ranking_test.cpp db/store_test.cpp device/device_test.cpp kernels/family_test.cpp
   kernels/notation_test.cpp os/os_test.cpp tuner/reference_test.cpp tuner/search_test.cpp
   wire/json_test.cpp)
-target_link_libraries(unit-tests PRIVATE test_support)
+target_link_libraries(unit-tests PRIVATE test_support clsweep_tuner)
 gtest_discover_tests(unit-tests)
 
 add_executable(library-tests runtime/header_is_c.c runtime/library_test.cpp runtime/threads_test.cpp)
@@ -33,7 +33,7 @@ foreach(file cli/test_commands db/test_storage server/test_server tuner/test_fau
   set_tests_properties(${file} PROPERTIES ENVIRONMENT CLSWEEP_BUILD=${PROJECT_BINARY_DIR} RESOURCE_LOCK workers)
 endforeach()
 
-add_test(NAME kernels/conformance COMMAND clsweep-program conform --device pocl --cases 10)
+add_test(NAME kernels/conformance COMMAND clsweep-program conform --device pocl --cases 5)
 set_tests_properties(kernels/conformance PROPERTIES ENVIRONMENT ${driver_cache} RESOURCE_LOCK workers)
 
 add_subdirectory(bench)

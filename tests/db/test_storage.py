@@ -20,7 +20,9 @@ class Storage(ProgramTest):
             self.assertEqual(self.json("best", SMALL, "--db", verb)[0]["time_us"], tuned["time_us"])
 
         self.json("db", "export", "--format", "t4", "-o", "t4.json")
-        self.assertEqual(json.loads((self.home / "t4.json").read_text())["results"][0]["invalidity"], "correct")
+        self.assertEqual(
+            json.loads((self.home / "t4.json").read_text())["results"][0]["invalidity"], "correct"
+        )
         self.assertEqual(self.json("replay", "t4.json")["configs"], 4)
 
         self.run_program("db", "export", self.database, status=2)
@@ -38,7 +40,9 @@ class Storage(ProgramTest):
             resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 21, 1 << 21))
 
         problems = [f"gemm m={32 + 4 * i} n=32 k=32" for i in range(60)]
-        errors = self.run_program("tune", *problems, "--only", "plain", status=1, preexec_fn=limit)[1]
+        errors = self.run_program("tune", *problems, "--only", "plain", status=1, preexec_fn=limit)[
+            1
+        ]
         self.assertIn("Is the disk full?", errors)
         self.assertEqual(self.query("PRAGMA integrity_check"), [("ok",)])
         self.assertEqual(self.best()["config"], tuned["config"])
@@ -47,8 +51,12 @@ class Storage(ProgramTest):
         self.tune("--only", "plain")
         del self.environment["POCL_CACHE_DIR"]
         for folder in ("bin", "lib"):
-            shutil.copytree(BUILD / folder, self.home / folder, symlinks=True,
-                            ignore=shutil.ignore_patterns("*test*", "*peers*"))
+            shutil.copytree(
+                BUILD / folder,
+                self.home / folder,
+                symlinks=True,
+                ignore=shutil.ignore_patterns("*test*", "*peers*"),
+            )
         shutil.rmtree(self.home / ".cache")
         scratch = self.home / "tmp"
         scratch.mkdir()

@@ -26,7 +26,7 @@
 namespace {
 
 // The places of arguments in kernels/gemm/common/product.cl.
-enum Place : std::uint8_t { m_place = 0, k_place = 2, c_place = 16, c_offset_place = 17 };
+enum Place : std::uint8_t { m_place = 0, k_place = 2, c_place = 12, c_offset_place = 13 };
 
 cl_icd_dispatch real;
 cl_icd_dispatch faulty;
@@ -91,7 +91,8 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
 cl_int set_argument(cl_kernel kernel, cl_uint place, std::size_t size, const void* value) {
   if (value != nullptr && size <= sizeof(std::uint64_t)) {
     std::memcpy(&(arguments[kernel][place] = 0), value, size);
-    if (place == c_place) outputs[kernel] = *static_cast<const cl_mem*>(value);
+    if (place == c_place && size == sizeof(cl_mem))
+      outputs[kernel] = *static_cast<const cl_mem*>(value);
   }
   return real.clSetKernelArg(kernel, place, size, value);
 }

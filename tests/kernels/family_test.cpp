@@ -1,5 +1,5 @@
 #include "tests/support/fixtures.hpp"
-#include "tuner/checking/checks.hpp"
+#include "tuner/checking/conformance.hpp"
 
 namespace clsweep {
 namespace {
@@ -46,12 +46,12 @@ TEST(Families, EveryDefaultAndSampleRunsOnEveryShape) {
       const auto size = [&] {
         return static_cast<std::int64_t>(1 + random() % (1U << random() % 14));
       };
-      const Problem problem{.m = size(),
-                            .n = size(),
-                            .k = size(),
-                            .type = static_cast<Type>(random() % 6),
-                            .a_transposed = random() % 2 == 0,
-                            .b_transposed = random() % 2 == 0};
+      const Gemm problem{.m = size(),
+                         .n = size(),
+                         .k = size(),
+                         .type = static_cast<Type>(random() % 6),
+                         .a_transposed = random() % 2 == 0,
+                         .b_transposed = random() % 2 == 0};
       for (const auto& [family, offer] : offers_for(built_in_families(), problem, device)) {
         SCOPED_TRACE(family->name() + " on " + device.name + ": " + to_string(problem));
         ASSERT_EQ(offer.space.objection(offer.default_config), std::nullopt);
@@ -72,6 +72,41 @@ TEST(Families, EveryDefaultAndSampleRunsOnEveryShape) {
   }
 }
 
+TEST(Families, EveryConvolutionHasADefaultThatFitsTheDevice) {
+  for (const Device& device : {gpu(), mobile_gpu(), cpu(32)}) {
+    for (std::uint64_t seed = 0; seed < 100; ++seed) {
+      const Problem problem =
+          std::get<Case>(conformance_case(family_named("naive"), device, seed, 300)).problem;
+      SCOPED_TRACE(device.name + ": " + to_string(problem));
+      const Family& family = family_named(default_family(to_string(problem), device));
+      const Plan plan = family.plan(problem, dense_call(problem), device,
+                                    offer_of(family.name(), problem, device).default_config);
+      ASSERT_FALSE(plan.launches.empty());
+      for (const Launch& launch : plan.launches) {
+        EXPECT_GE(launch.groups, 1);
+        EXPECT_LE(launch.group_size, device.max_group_size);
+      }
+    }
+  }
+}
+
+TEST(Conformance, CoversAwkwardConvolutions) {
+  std::set<std::string> seen;
+  for (std::uint64_t seed = 1; seed <= 100; ++seed) {
+    const auto p = std::get<Conv>(
+        std::get<Case>(conformance_case(family_named("naive"), cpu(), seed, 300)).problem);
+    if (p.c == 1) seen.insert("one channel");
+    if (p.c > 1 && p.k > 1 && p.c % 2 == 1 && p.k % 2 == 1) seen.insert("odd channels");
+    for (const Direction& d : {p.y, p.x}) {
+      if (d.filter > 1 && d.filter == d.image) seen.insert("whole image");
+      if (d.pad_before > d.filter) seen.insert("wide padding");
+      if (d.stride > d.filter) seen.insert("long stride");
+    }
+  }
+  EXPECT_THAT(seen, testing::UnorderedElementsAre("one channel", "odd channels", "whole image",
+                                                  "wide padding", "long stride"));
+}
+
 TEST(Families, DefaultsSuitTheDeviceAndTheShape) {
   EXPECT_EQ(default_family("gemm m=1024 n=1024 k=1024 type=f16", gpu()), "tiled");
   EXPECT_EQ(default_family("gemm m=1024 n=1024 k=1024", cpu()), "cpu");
@@ -83,7 +118,7 @@ TEST(Families, DefaultsSuitTheDeviceAndTheShape) {
 TEST(Families, TheCpuTileFitsTheRegisters) {
   for (const auto& [vector_bytes, registers] : {std::pair{16, 32}, {32, 16}, {64, 32}}) {
     const Config config =
-        offer_of("cpu", {.m = 512, .n = 512, .k = 512}, cpu(vector_bytes)).default_config;
+        offer_of("cpu", Gemm{.m = 512, .n = 512, .k = 512}, cpu(vector_bytes)).default_config;
     EXPECT_EQ(config.at("WIDTH") * 4, vector_bytes);
     EXPECT_LT((config.at("ROWS") + 1) * config.at("VECTORS"), registers);
     EXPECT_GT(config.at("ROWS") * config.at("VECTORS"), registers / 2);

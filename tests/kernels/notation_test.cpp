@@ -5,7 +5,8 @@ namespace clsweep {
 
 TEST(Notation, HasOnePrintedForm) {
   EXPECT_EQ(
-      to_string(parse_entry(" GEMM,TB=1, K = 3\tn=2 Type=F16 m=1 ta=0 batch=1 name=Ab count=2")),
+      to_string(
+          parse_entries(" GEMM,TB=1, K = 3\tn=2 Type=F16 m=1 ta=0 batch=1 name=Ab count=2").at(0)),
       "gemm m=1 n=2 k=3 type=f16 tb=1 count=2 name=Ab");
   EXPECT_EQ(parse_problem("gemm m=1 n=2 k=3 type=i8 out=i32 name=x"),
             parse_problem("gemm m=1 n=2 k=3 type=i8"));
@@ -30,16 +31,58 @@ TEST(Notation, ErrorsNameTheCause) {
            {"gemm m=65536 n=1 k=32768", "A has 2147483648 elements"},
            {"gemm m=2147483647 n=2147483647 k=2147483647 batch=2147483647", "too large"},
            {std::string(2000, 'x'), "at most 1000 bytes"}}) {
-    EXPECT_THAT([&] { parse_entry(row.first); }, fails_with(row.second)) << row.first;
+    EXPECT_THAT([&] { parse_entries(row.first); }, fails_with(row.second)) << row.first;
+  }
+}
+
+TEST(Notation, AConvolutionIsPrintedInItsShortestForm) {
+  const std::string layer = "conv n=1 c=4 h=9 w=8 k=6 r=3 s=2";
+  for (const auto& [given, printed] : std::vector<std::pair<std::string, std::string>>{
+           {" stride=1x1 pad=0 dilation=1 groups=1 pass=fwd layout=nchw", ""},
+           {" pad=1x1x1x1 stride=2X2", " stride=2 pad=1"},
+           {" pad=1x2x1x2 stride=2x1", " stride=2x1 pad=1x2"},
+           {" pass=bwd-data groups=2 pad=0x0x1x1", " pad=0x0x1x1 groups=2 pass=bwd-data"}}) {
+    EXPECT_EQ(to_string(parse_problem(layer + given)), layer + printed);
+  }
+  const auto p = std::get<Conv>(parse_problem(layer + " pad=1x2x3x4 stride=5x6 dilation=2x3"));
+  EXPECT_EQ(p.y, (Direction{9, 3, 5, 2, 1, 3}));
+  EXPECT_EQ(p.x, (Direction{8, 2, 6, 3, 2, 4}));
+}
+
+TEST(Notation, AllPassesAreThreeProblemsAndOnlyTheFirstIsFused) {
+  const std::string layer = "conv n=1 c=4 h=9 w=8 k=6 r=3 s=2";
+  std::vector<std::string> printed;
+  for (const WorkloadEntry& entry : parse_entries(layer + " pass=all bias=1 act=relu count=2"))
+    printed.push_back(to_string(entry));
+  EXPECT_THAT(printed, testing::ElementsAre(layer + " bias=1 act=relu count=2",
+                                            layer + " pass=bwd-data count=2",
+                                            layer + " pass=bwd-filter count=2"));
+  EXPECT_THAT([&] { parse_problem(layer + " pass=all"); }, fails_with("three problems"));
+}
+
+TEST(Notation, AnImpossibleConvolutionNamesTheKey) {
+  for (const auto& row : std::vector<std::pair<std::string, std::string>>{
+           {"r=8 s=3 pad=1", "r=8 with dilation=1 spans 8, but h=5 with pad is only 7"},
+           {"r=3 s=3 dilation=1x3", "s=3 with dilation=3 spans 7"},
+           {"r=3 s=3 groups=4", "groups=4 must divide c=4 and k=6"},
+           {"r=3 s=3 pass=bwd-data bias=1", "'bias' is only for pass=fwd"},
+           {"r=3 s=3 pass=bwd-filter act=relu", "'act' is only for pass=fwd"},
+           {"r=3 s=3 type=f64", "type=f64 is not for conv"},
+           {"r=3 s=3 stride=0", "stride=0"},
+           {"r=3 s=3 pad=1x1x1", "pad=1x1x1"},
+           {"r=3 s=3 tb=1", "unknown key 'tb'"},
+           {"r=3", "'s' is missing"}}) {
+    EXPECT_THAT([&] { parse_problem("conv n=1 c=4 h=5 w=5 k=6 " + row.first); },
+                fails_with(row.second));
   }
 }
 
 TEST(Notation, RandomProblemsSurviveARoundTripAndDamageIsNeverMisread) {
   std::mt19937_64 random(1);
   const std::string letters("0123456789=, mnk-x\0\xff", 20);
-  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
-    const Problem problem =
-        std::get<Case>(conformance_case(family_named("plain"), gpu(), seed, 300)).problem;
+  for (std::uint64_t seed = 0; seed < 4000; ++seed) {
+    const Family& family = family_named(seed % 2 == 0 ? "plain" : "naive");
+    const Problem problem = std::get<Case>(conformance_case(family, gpu(), seed, 300)).problem;
     std::string text = to_string(problem);
     ASSERT_EQ(parse_problem(text), problem) << text;
     text[random() % text.size()] = letters[random() % letters.size()];

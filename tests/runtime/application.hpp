@@ -30,49 +30,70 @@ struct Application {
   }
 };
 
-// One call's descriptors and buffers.
-struct Product {
-  Product(const Application& application, const std::string& text, std::int64_t offset = 0,
-          bool accumulates = false)
+// One call's buffers, and what it should leave in them.
+struct Operands {
+  Operands(const Application& application, const std::string& text, std::int64_t offset,
+           bool accumulates)
       : problem(parse_problem(text)),
         call(padded_call(problem, offset, offset)),
-        reference(problem, call, Inputs::real, accumulates),
-        desc(desc_of(problem, call)) {
-    for (const auto& [role, buffer] : {std::pair{Role::a, &args.a},
-                                       {Role::b, &args.b},
-                                       {Role::c, &args.c},
-                                       {Role::bias, &args.bias}}) {
-      auto bytes = reference.contents(role);
+        reference(make_reference(problem, call, Inputs::real, accumulates)) {
+    for (const Role role : tensor_roles) {
+      auto bytes = reference->contents(role);
       if (bytes.empty()) continue;
-      *buffer = buffers
-                    .emplace_back(opencl::create<opencl::Buffer>(
-                        "buffer", clCreateBuffer, application.context.get(),
-                        cl_mem_flags{CL_MEM_COPY_HOST_PTR}, bytes.size(), bytes.data()))
-                    .get();
+      buffers[role] = opencl::create<opencl::Buffer>(
+          "buffer", clCreateBuffer, application.context.get(), cl_mem_flags{CL_MEM_COPY_HOST_PTR},
+          bytes.size(), bytes.data());
     }
-    args.offset_a = args.offset_b = args.offset_c = args.offset_bias = offset;
-    args.alpha = reference.alpha();
-    args.beta = reference.beta();
   }
 
   [[nodiscard]] std::vector<std::byte> output(cl_command_queue queue) const {
-    auto bytes = reference.contents(Role::c);
+    auto bytes = reference->contents(Role::c);
     clFinish(queue);
-    opencl::check(clEnqueueReadBuffer(queue, args.c, CL_TRUE, 0, bytes.size(), bytes.data(), 0,
-                                      nullptr, nullptr),
+    opencl::check(clEnqueueReadBuffer(queue, buffers.at(Role::c).get(), CL_TRUE, 0, bytes.size(),
+                                      bytes.data(), 0, nullptr, nullptr),
                   "read");
     return bytes;
   }
-  [[nodiscard]] std::string fault(cl_command_queue queue) const {
-    return reference.judge(output(queue)).fault;
+  [[nodiscard]] std::string fault(cl_command_queue queue, bool summed_directly = true) const {
+    return reference->judge(output(queue), summed_directly).fault;
   }
 
   Problem problem;
   Call call;
-  Reference reference;
-  GemmDesc desc;
-  GemmArgs args{nullptr, nullptr, nullptr};
-  std::vector<opencl::Buffer> buffers;
+  std::unique_ptr<Reference> reference;
+  std::map<Role, opencl::Buffer> buffers;
+};
+
+struct Product : Operands {
+  Product(const Application& application, const std::string& text, std::int64_t offset = 0,
+          bool accumulates = false)
+      : Operands(application, text, offset, accumulates) {
+    args.bias = buffers[Role::bias].get();
+    args.offset_a = args.offset_b = args.offset_c = args.offset_bias = offset;
+    args.alpha = reference->alpha();
+    args.beta = reference->beta();
+  }
+
+  GemmDesc desc = desc_of(std::get<Gemm>(problem), call);
+  GemmArgs args{buffers[Role::a].get(), buffers[Role::b].get(), buffers[Role::c].get()};
+};
+
+struct Convolution : Operands {
+  Convolution(const Application& application, const std::string& text, std::int64_t offset = 0,
+              bool accumulates = false)
+      : Operands(application, text, offset, accumulates) {
+    args.bias = buffers[Role::bias].get();
+    args.offset_input = args.offset_filter = args.offset_output = args.offset_bias = offset;
+    args.alpha = reference->alpha();
+    args.beta = reference->beta();
+  }
+
+  [[nodiscard]] cl_mem buffer_of(Part part) const {
+    return buffers.at(role_of(std::get<Conv>(problem), part)).get();
+  }
+
+  ConvDesc desc = desc_of(std::get<Conv>(problem));
+  ConvArgs args{buffer_of(Part::image), buffer_of(Part::filter), buffer_of(Part::result)};
 };
 
 inline Handle handle_for(const std::string& database) {

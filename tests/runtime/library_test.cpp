@@ -7,6 +7,7 @@ namespace clsweep {
 namespace {
 
 constexpr const char* deep = "gemm m=20 n=24 k=200 batch=3";
+constexpr const char* layer = "conv n=3 c=16 h=8 w=8 k=16 r=3 s=3 pad=1";
 
 class LibraryTest : public testing::Test {
  public:
@@ -14,6 +15,11 @@ class LibraryTest : public testing::Test {
   Application application;
   cl_command_queue queue = application.queue.get();
   Handle library = handle_for(folder / "db");
+
+  void store_winograd_winner() const {
+    Store::for_writing(folder / "db")
+        .save(winner_for(opencl::describe(pocl_device()), layer, "winograd-cpu", 1));
+  }
 };
 
 TEST_F(LibraryTest, RunsEveryTypeWithOffsetsGapsAndBeta) {
@@ -42,16 +48,17 @@ TEST_F(LibraryTest, AlphaOfZeroReadsNeitherAnorB) {
   product.args.alpha = 0;
   product.args.beta = 1;
   library.gemm(queue, product.desc, product.args);
-  EXPECT_EQ(product.output(queue), product.reference.contents(Role::c));
+  EXPECT_EQ(product.output(queue), product.reference->contents(Role::c));
 }
 
 TEST_F(LibraryTest, TakesBuffersOverUnalignedHostMemory) {
   Product product(application, "gemm m=32 n=32 k=32 type=f16");
-  auto bytes = product.reference.contents(Role::c);
+  auto bytes = product.reference->contents(Role::c);
   bytes.resize(bytes.size() + 2);
-  const auto buffer = opencl::create<opencl::Buffer>(
-      "buffer", clCreateBuffer, application.context.get(), cl_mem_flags{CL_MEM_USE_HOST_PTR},
-      bytes.size() - 2, &bytes[2]);
+  auto& buffer = product.buffers[Role::c];
+  buffer = opencl::create<opencl::Buffer>("buffer", clCreateBuffer, application.context.get(),
+                                          cl_mem_flags{CL_MEM_USE_HOST_PTR}, bytes.size() - 2,
+                                          &bytes[2]);
   product.args.c = buffer.get();
   library.gemm(queue, product.desc, product.args);
   EXPECT_EQ(product.fault(queue), "");
@@ -94,6 +101,55 @@ TEST_F(LibraryTest, AScratchLimitPassesOverConfigsThatNeedMore) {
   EXPECT_STREQ(library.plan(queue, product.desc).info().family, "cpu");
 }
 
+TEST_F(LibraryTest, RunsEveryPassOfAConvolutionWithOffsetsAndBeta) {
+  for (const std::string rest : {"bias=1 act=relu", "type=f16 layout=nhwc groups=2"}) {
+    for (const WorkloadEntry& entry : parse_entries(
+             "conv n=2 c=6 h=9 w=11 k=10 r=3 s=2 stride=2x1 pad=1x0x2x1 pass=all " + rest)) {
+      const Convolution conv(application, to_string(entry), 19, true);
+      library.conv(queue, conv.desc, conv.args);
+      EXPECT_EQ(conv.fault(queue), "") << to_string(entry);
+    }
+  }
+}
+
+TEST_F(LibraryTest, AConvolutionPlanTakesASmallerBatchAndTheCallersScratch) {
+  store_winograd_winner();
+  const PlanHandle plan = library.plan(queue, Convolution(application, layer).desc);
+  Convolution two(application, "conv n=2 c=16 h=8 w=8 k=16 r=3 s=3 pad=1");
+  EXPECT_THAT([&] { plan.run(queue, two.args); }, fails_with<Error>("the input has 8192 bytes"));
+  const auto scratch = opencl::create_buffer(application.context.get(), plan.info().scratch_bytes);
+  two.args.scratch = scratch.get();
+  two.args.batch = 2;
+  plan.run(queue, two.args);
+  EXPECT_EQ(two.fault(queue, false), "");
+}
+
+TEST_F(LibraryTest, ABanOrAScratchLimitPassesOverAWinogradWinner) {
+  store_winograd_winner();
+  EXPECT_STREQ(library.plan(queue, Convolution(application, layer).desc).info().family,
+               "winograd-cpu");
+  Convolution banned(application, layer);
+  banned.desc.forbid_winograd = 1;
+  Convolution limited(application, layer);
+  limited.desc.scratch_limit = 0;
+  for (const Convolution* conv : {&banned, &limited}) {
+    const PlanHandle plan = library.plan(queue, conv->desc);
+    EXPECT_THAT(plan.info().family, testing::Not(HasSubstr("winograd")));
+    EXPECT_LE(plan.info().scratch_bytes, conv->desc.scratch_limit);
+    plan.run(queue, conv->args);
+    EXPECT_EQ(conv->fault(queue), "");
+  }
+}
+
+TEST_F(LibraryTest, APlanRefusesTheOtherOperationsArguments) {
+  const Product product(application, deep);
+  const Convolution conv(application, layer);
+  EXPECT_THAT([&] { library.plan(queue, product.desc).run(queue, conv.args); },
+              fails_with<Error>("another operation"));
+  EXPECT_THAT([&] { library.plan(queue, conv.desc).run(queue, product.args); },
+              fails_with<Error>("another operation"));
+}
+
 TEST_F(LibraryTest, HonoursEventsOnAnOutOfOrderQueueWithoutBlocking) {
   store_split_winner(folder / "db", deep);
   const auto unordered = application.new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -121,7 +177,7 @@ TEST_F(LibraryTest, BadArgumentsAreNamedAndNothingRuns) {
     change(product);
     EXPECT_EQ(clsweep_gemm(library.get(), queue, &product.desc, &product.args),
               CLSWEEP_INVALID_ARGUMENT);
-    EXPECT_EQ(product.output(queue), product.reference.contents(Role::c));
+    EXPECT_EQ(product.output(queue), product.reference->contents(Role::c));
     return std::string(clsweep_last_error());
   };
   EXPECT_THAT(with([](Product& p) { p.desc.size = 0; }), HasSubstr("desc.size"));

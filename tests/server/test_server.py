@@ -17,7 +17,9 @@ class Server(ProgramTest):
         self.addCleanup(self.connection.close)
 
     def ask(self, path, method="GET", headers=None, **query):
-        self.connection.request(method, path + ("?" + urlencode(query) if query else ""), headers=headers or {})
+        self.connection.request(
+            method, path + ("?" + urlencode(query) if query else ""), headers=headers or {}
+        )
         self.response = self.connection.getresponse()
         body = self.response.read()
         return self.response.status, json.loads(body) if body else None
@@ -36,7 +38,9 @@ class Server(ProgramTest):
 
         tuned = self.tune("--only", "plain")
         for device in (tuned["device"], tuned["target"]):
-            self.assertEqual(self.ask("/v1/configs", device=device, problem=SMALL), (200, self.best()))
+            self.assertEqual(
+                self.ask("/v1/configs", device=device, problem=SMALL), (200, self.best())
+            )
         self.assertEqual(self.ask("/v1/configs", headers=tag), (200, [self.best()]))
         self.daemon.terminate()
         self.assertEqual(self.daemon.wait(timeout=5), 0)
@@ -45,7 +49,9 @@ class Server(ProgramTest):
         tuned = self.tune("--only", "plain")
         self.environment["OCL_ICD_VENDORS"] = str(self.vendors("none"))
         self.serve()
-        self.assertEqual(self.ask("/v1/configs", device=tuned["target"], problem=SMALL)[1]["match"], "exact")
+        self.assertEqual(
+            self.ask("/v1/configs", device=tuned["target"], problem=SMALL)[1]["match"], "exact"
+        )
 
     def test_errors_are_problem_documents(self):
         self.serve()
@@ -73,14 +79,21 @@ class Server(ProgramTest):
             rude.sendall(b"\x00\xff\r\n\r\n")
             self.assertIn(b" 400 ", rude.recv(1000))
             self.assertEqual(self.ask("/v1/health")[0], 200)
-        self.assertIn("cannot listen", self.run_program("serve", "--listen", urlsplit(self.url).netloc, status=1)[1])
+        self.assertIn(
+            "cannot listen",
+            self.run_program("serve", "--listen", urlsplit(self.url).netloc, status=1)[1],
+        )
 
     def test_a_token_guards_it(self):
-        self.assertIn("CLSWEEP_TOKEN", self.run_program("serve", "--listen", "0.0.0.0:0", status=2)[1])
+        self.assertIn(
+            "CLSWEEP_TOKEN", self.run_program("serve", "--listen", "0.0.0.0:0", status=2)[1]
+        )
         self.environment["CLSWEEP_TOKEN"] = "secret"
         self.serve()
         for token, status in (("secret", 200), ("secre", 401), ("secretsecret", 401)):
-            self.assertEqual(self.ask("/v1/devices", headers={"Authorization": f"Bearer {token}"})[0], status)
+            self.assertEqual(
+                self.ask("/v1/devices", headers={"Authorization": f"Bearer {token}"})[0], status
+            )
 
     def test_the_library_asks_it_and_remembers_the_answer(self):
         self.tune("--only", "plain")
@@ -106,7 +119,8 @@ class Server(ProgramTest):
 
         replies = [b"", b"\xff" * 99] + [
             f"HTTP/1.1 200 OK\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
-            for body in ("[1]", json.dumps(unknown))]
+            for body in ("[1]", json.dumps(unknown))
+        ]
         for reply in replies:
             with self.subTest(reply[:50]), socket.create_server(("127.0.0.1", 0)) as listener:
                 thread = threading.Thread(target=answer, args=(listener, reply), daemon=True)

@@ -46,8 +46,13 @@ class ProgramTest(unittest.TestCase):
 
     def start(self, *words, program=CLSWEEP, **options):
         process = subprocess.Popen(
-            [program, *map(str, words)], env=self.environment, cwd=self.home, text=True,
-            stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options,
+            [program, *map(str, words)],
+            env=self.environment,
+            cwd=self.home,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            **options,
         )
         self.enterContext(process)
         self.addCleanup(process.kill)

@@ -17,10 +17,14 @@ class FaultyDriver(ProgramTest):
         result = self.tune(*BOTH, "--strategy", "random", "--evals", 6, *words)
         self.assertEqual((result["match"], result["family"]), ("exact", "plain"))
         self.assertGreater(result["failed"], 0)
-        self.assertNotIn("cpu", [choice["family"] for choice in result["alternatives"]
-                                 if choice["match"] != "default"])
+        self.assertNotIn(
+            "cpu",
+            [choice["family"] for choice in result["alternatives"] if choice["match"] != "default"],
+        )
         self.wait_until(lambda: not self.workers(), 2)
-        return self.query("SELECT DISTINCT outcome, message FROM trials WHERE family = 'cpu' AND outcome <> 'ok'")
+        return self.query(
+            "SELECT DISTINCT outcome, message FROM trials WHERE family = 'cpu' AND outcome <> 'ok'"
+        )
 
     def test_a_crash_is_blamed_on_one_config_with_its_output(self):
         for fault in ("build-crash", "launch-crash"):
@@ -37,7 +41,10 @@ class FaultyDriver(ProgramTest):
                 self.assertEqual({row[0] for row in self.sweep_with(fault)}, {"build_failed"})
 
     def test_a_compiler_that_eats_memory_is_stopped(self):
-        self.assertEqual({row[0] for row in self.sweep_with("build-hog", "--memory-limit", "600M")}, {"out_of_memory"})
+        self.assertEqual(
+            {row[0] for row in self.sweep_with("build-hog", "--memory-limit", "600M")},
+            {"out_of_memory"},
+        )
 
     def test_wrong_kernels_never_win(self):
         for fault, part in (
@@ -83,13 +90,25 @@ class FaultyDriver(ProgramTest):
     def test_a_launch_that_would_be_too_long_is_tried_only_small(self):
         log = self.home / "log"
         self.misbehave("slow", PLAIN, FAULT_SECONDS="0.2", FAULT_GPU="1", FAULT_LOG=str(log))
-        self.json("tune", "gemm m=1024 n=1024 k=1024", "--only", "plain", "--evals", 1, "--max-launch", "300ms", status=1)
+        self.json(
+            "tune",
+            "gemm m=1024 n=1024 k=1024",
+            "--only",
+            "plain",
+            "--evals",
+            1,
+            "--max-launch",
+            "300ms",
+            status=1,
+        )
         self.assertEqual(self.query("SELECT outcome FROM trials"), [("skipped",)])
         self.assertEqual(log.read_text().count("launch"), 3)
 
     def test_three_resets_end_the_sweep(self):
         self.misbehave("reset", PLAIN, FAULT_GPU="1")
-        self.assertIn("was lost 3 times", self.run_program("tune", SMALL, "--only", "plain", status=1)[1])
+        self.assertIn(
+            "was lost 3 times", self.run_program("tune", SMALL, "--only", "plain", status=1)[1]
+        )
         self.assertEqual(self.query("SELECT outcome FROM trials"), [("device_lost",)] * 3)
 
     def test_a_whole_family_failing_is_said_and_retried_only_on_request(self):
@@ -105,7 +124,11 @@ class FaultyDriver(ProgramTest):
         self.misbehave("launch-hang", PLAIN, FAULT_GPU="1")
         for attempts in (1, 2):
             sweep = self.start("tune", SMALL, "--only", "plain", "--evals", 1)
-            self.wait_until(lambda attempts=attempts: self.count(f"outcome = 'started' AND attempts = {attempts}"))
+            self.wait_until(
+                lambda attempts=attempts: self.count(
+                    f"outcome = 'started' AND attempts = {attempts}"
+                )
+            )
             sweep.kill()
             self.wait_until(lambda: not self.workers(), 2)
         self.misbehave()
@@ -125,7 +148,9 @@ class FaultyDriver(ProgramTest):
         self.misbehave(FAULT_DRIVER="99.0")
         new = self.best()
         self.assertNotEqual(new["target"], old["target"])
-        self.assertEqual((new["match"], new["config"], new["time_us"]), ("related", old["config"], None))
+        self.assertEqual(
+            (new["match"], new["config"], new["time_us"]), ("related", old["config"], None)
+        )
         self.tune(*BOTH, "--evals", 2)
         tried = self.query("SELECT family FROM trials WHERE target = ? ORDER BY 1", new["target"])
         self.assertEqual(tried, [("cpu",), ("plain",)])

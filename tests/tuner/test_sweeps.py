@@ -53,7 +53,9 @@ class Sweeps(ProgramTest):
     def test_processes_share_a_database_and_never_time_during_other_work(self):
         log = self.home / "log"
         self.misbehave(FAULT_LOG=str(log))
-        sweeps = [self.start("tune", f"gemm m={m} n=32 k=32", "--only", "plain") for m in (32, 48, 64, 80)]
+        sweeps = [
+            self.start("tune", f"gemm m={m} n=32 k=32", "--only", "plain") for m in (32, 48, 64, 80)
+        ]
         self.assertEqual([sweep.wait() for sweep in sweeps], [0] * 4)
         self.assertEqual(len(self.json("best")), 4)
         events = [line.split() for line in log.read_text().splitlines()]
@@ -63,7 +65,9 @@ class Sweeps(ProgramTest):
         self.assertEqual(len(timers), 4)
         busy_until = {}
         for _, process, start, end in sorted(events, key=lambda event: float(event[2])):
-            others = {other for other, until in busy_until.items() if until > float(start)} - {process}
+            others = {other for other, until in busy_until.items() if until > float(start)} - {
+                process
+            }
             self.assertFalse(others and timers & (others | {process}))
             busy_until[process] = float(end)
 
@@ -77,15 +81,33 @@ class Sweeps(ProgramTest):
 class Replay(ProgramTest):
     def setUp(self):
         super().setUp()
-        configs = [{"x": x, "y": y, "kind": kind}
-                   for x, y, kind in itertools.product(range(1, 21), range(1, 21), ("a", "b"))]
-        times = [1 + ((c["x"] - 7) ** 2 + (c["y"] - 15) ** 2) / 30 + (c["kind"] == "a") if c["x"] < 19
-                 else "RuntimeFailedConfig" for c in configs]
-        cache = {"tune_params_keys": ["x", "y", "kind"],
-                 "cache": {str(i): {**c, "time": t} for i, (c, t) in enumerate(zip(configs, times, strict=True))}}
-        t4 = {"results": [{"configuration": c, "invalidity": "runtime" if isinstance(t, str) else "correct",
-                           "measurements": [{"name": "time", "value": t}]}
-                          for c, t in zip(configs, times, strict=True)]}
+        configs = [
+            {"x": x, "y": y, "kind": kind}
+            for x, y, kind in itertools.product(range(1, 21), range(1, 21), ("a", "b"))
+        ]
+        times = [
+            1 + ((c["x"] - 7) ** 2 + (c["y"] - 15) ** 2) / 30 + (c["kind"] == "a")
+            if c["x"] < 19
+            else "RuntimeFailedConfig"
+            for c in configs
+        ]
+        cache = {
+            "tune_params_keys": ["x", "y", "kind"],
+            "cache": {
+                str(i): {**c, "time": t}
+                for i, (c, t) in enumerate(zip(configs, times, strict=True))
+            },
+        }
+        t4 = {
+            "results": [
+                {
+                    "configuration": c,
+                    "invalidity": "runtime" if isinstance(t, str) else "correct",
+                    "measurements": [{"name": "time", "value": t}],
+                }
+                for c, t in zip(configs, times, strict=True)
+            ]
+        }
         (self.home / "cache").write_text(json.dumps(cache))
         (self.home / "unclosed").write_text(json.dumps(cache)[:-2] + ",\n")
         (self.home / "t4.gz").write_bytes(gzip.compress(json.dumps(t4).encode()))
