@@ -33,6 +33,8 @@ def passes(build: Path, entry: dict[str, str]) -> bool:
         "--extra-arg=-Wno-unknown-warning-option",
         "--extra-arg=-Wno-ignored-optimization-argument",
     ]
+    # Clang 19 blames std::stable_sort for what GCC 12's library calls in it. GCC sees our own uses.
+    command += ["--extra-arg=-Wno-deprecated-declarations"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)

@@ -200,8 +200,8 @@ class ConvReference final : public Reference {
     std::vector<Expected>& all = expected_.at(summed_directly ? 1 : 0);
     if (!all.empty()) return all;
     const auto terms = static_cast<double>(terms_of(problem_));
-    const double copies_of_an_image =
-        problem_.pass == Pass::backward_filter ? static_cast<double>(problem_.n / core_.n) : 1;
+    const std::int64_t copies_of_an_image =
+        problem_.pass == Pass::backward_filter ? problem_.n / core_.n : 1;
     const double typical_sum = typical_term() * std::sqrt(terms * copies_of_an_image);
     // Winograd's transforms multiply by up to 100 and subtract again.
     const double winograd_error =

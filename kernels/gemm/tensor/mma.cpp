@@ -29,7 +29,7 @@ Space space_for(const Gemm& problem, const Device& device) {
   space.require("the sums fit a compute unit's registers",
                 sum_registers * warps_m * warps_n <= 1024);
   space.prefer("a work-item copies at most 16 chunks a step",
-               (tile_m + tile_n) * slice_bytes <= 16 * 16 * 32 * warps_m * warps_n);
+               (tile_m + tile_n) * slice_bytes <= warps_m * warps_n * 32 * 16 * 16);
   space.prefer("K is deep enough for the stages",
                (stages - 1) * slice_bytes <= std::max<std::int64_t>(problem.k * bytes, 128));
   prefer_filled_tiles(space, tile_m, problem.m, 16);
