@@ -1,12 +1,22 @@
 #include "tuner/search/replay.hpp"
 
+#include <numeric>
+
 #include "os/error.hpp"
 #include "tuner/search/search.hpp"
 
 namespace clsweep {
 namespace {
 
-constexpr std::size_t warm_configs = 5;
+// The very best are near copies of each other, and would all mislead alike. So those that are taken
+// differ in several parameters.
+constexpr std::size_t warm_configs = 10;
+constexpr int min_differences = 3;
+
+bool are_alike(const Point& a, const Point& b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0, std::plus(), std::not_equal_to()) <
+         min_differences;
+}
 
 std::vector<std::pair<double, Point>> by_time(const Recording& recording) {
   std::vector<std::pair<double, Point>> timed;
@@ -21,7 +31,10 @@ std::vector<Point> warm_start(const Recording& recording, const Recording& warm)
   std::vector<Point> points;
   for (const auto& [time, theirs] : by_time(warm)) {
     const auto point = recording.space.point_of(warm.space.config_of(theirs));
-    if (point && recording.times.contains(*point)) points.push_back(*point);
+    if (!point || !recording.times.contains(*point)) continue;
+    if (std::ranges::any_of(points, [&](const Point& taken) { return are_alike(taken, *point); }))
+      continue;
+    points.push_back(*point);
     if (points.size() == warm_configs) break;
   }
   if (points.empty())
