@@ -58,6 +58,7 @@ std::vector<Case> awkward_cases(const Case& subject, const Family& family, const
   // Unaligned ones share the first one's call, and so their programs.
   const Call unaligned = padded_call(problems.front().first, 3, 2);
   std::vector<Case> cases;
+  cases.reserve(problems.size());
   for (const auto& [problem, aligned] : problems) {
     cases.push_back({problem, aligned ? padded_call(problem, 16, 16) : unaligned, cases.size() != 1,
                      subject.family, subject.config});

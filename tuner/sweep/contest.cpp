@@ -228,6 +228,7 @@ std::optional<double> Contest::time_of(const Candidate& candidate) const {
 
 std::vector<Candidate> Contest::fastest(std::size_t count) const {
   std::vector<std::pair<double, const Candidate*>> order;
+  order.reserve(times_.size());
   for (const auto& [candidate, time] : times_) order.emplace_back(time, &candidate);
   std::vector<Candidate> result(std::min(count, order.size()));
   std::ranges::partial_sort(order, order.begin() + std::ssize(result));
@@ -251,6 +252,7 @@ std::optional<double> Contest::best_us() const {
 
 std::vector<Candidate> Contest::winners() const {
   std::vector<Candidate> all;
+  all.reserve(winners_.size());
   for (const auto& entry : winners_) all.push_back(entry.first);
   std::ranges::sort(all, {},
                     [&](const Candidate& winner) { return winners_.at(winner).timing.time_us; });

@@ -55,6 +55,8 @@ class Pointwise final : public FamilyOf<Conv> {
 
  private:
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
+    Answer answer = core_.offer(as_gemm(problem).product, device, Operands::strided);
+    if (std::holds_alternative<Declined>(answer)) return answer;
     for (const Direction& direction : {problem.y, problem.x}) {
       if (direction.filter == 1 && direction.stride == 1 && direction.padded() == direction.image &&
           problem.groups == 1)
@@ -64,7 +66,7 @@ class Pointwise final : public FamilyOf<Conv> {
     if (problem.pass == Pass::backward_filter && problem.layout == ImageLayout::nchw) {
       return Declined("backward-filter sums over the images, which is one GEMM only with NHWC");
     }
-    return core_.offer(as_gemm(problem).product, device, Operands::strided);
+    return answer;
   }
 
   [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device,
