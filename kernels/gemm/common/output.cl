@@ -17,36 +17,33 @@ INLINE bool is_plain_block(Output c, int row, int column, int rows, int columns)
   return rows <= c.rows - row && columns <= c.columns - column && (PARTIAL || c.beta == 0);
 }
 
+// A quad's `i`th element. With these in arrays, Intel's CPU runtime gave wrong subgroup results.
+#define PLACE(i) (c.data + output_index(c, row, column + (i)))
+#define EXISTS(i) ((plain || (i) < c.columns - column) && has_output(c, row, column + (i)))
+
 // `plain` promises what is_plain_block() says, which leaves no branch in the code.
 INLINE void store_quad(Output c, int row, int column, sum4 sums, bool plain) {
   if (!plain && ((uint)row >= (uint)c.rows || (uint)column >= (uint)c.columns)) return;
-  global out_t* to[4];
-  bool exists[4];
-  UNROLL
-  for (int i = 0; i < (C_ALIGNED ? 1 : 4); ++i) {
-    to[i] = c.data + output_index(c, row, column + i);
-    exists[i] = (plain || i < c.columns - column) && has_output(c, row, column + i);
-  }
-  if (C_ALIGNED && !exists[0]) return;
+  if (C_ALIGNED && !EXISTS(0)) return;
 #if PARTIAL
   const out4 quad = sums;
 #else
   scalar4 values = c.alpha * TO_SCALARS(sums);
   if (!plain && c.beta != 0) {
-    const out4 old = C_ALIGNED ? *(global const out4*)to[0]
-                               : (out4)(exists[0] ? *to[0] : 0, exists[1] ? *to[1] : 0,
-                                        exists[2] ? *to[2] : 0, exists[3] ? *to[3] : 0);
+    const out4 old = C_ALIGNED ? *(global const out4*)PLACE(0)
+                               : (out4)(EXISTS(0) ? *PLACE(0) : 0, EXISTS(1) ? *PLACE(1) : 0,
+                                        EXISTS(2) ? *PLACE(2) : 0, EXISTS(3) ? *PLACE(3) : 0);
     values += c.beta * STORED_TO_SCALARS(old);
   }
   if (BIAS) values += bias_of(c, row, column);
   const out4 quad = narrow(activate(values));
 #endif
   if (C_ALIGNED) {
-    store_words(to[0], quad);
+    store_words(PLACE(0), quad);
     return;
   }
-  UNROLL
-  for (int i = 0; i < 4; ++i) {
-    if (exists[i]) *to[i] = ELEMENT(quad, i);
-  }
+  if (EXISTS(0)) *PLACE(0) = quad.x;
+  if (EXISTS(1)) *PLACE(1) = quad.y;
+  if (EXISTS(2)) *PLACE(2) = quad.z;
+  if (EXISTS(3)) *PLACE(3) = quad.w;
 }
