@@ -13,13 +13,11 @@ struct Command {
   int (*run)(const Arguments&);
 };
 
-Command devices_command();
 Command tune_command();
 Command best_command();
 Command bench_command();
 Command verify_command();
 Command conform_command();
-Command serve_command();
 Command workloads_command();
 Command replay_command();
 Command db_export_command();

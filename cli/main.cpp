@@ -1,5 +1,7 @@
 #include <span>
 
+#include "cli/drivers/commands.hpp"
+#include "cli/service/commands.hpp"
 #include "cli/shared.hpp"
 #include "reports/table.hpp"
 
@@ -53,12 +55,21 @@ int run(Command command, const std::vector<std::string>& words) {
   return command.run(arguments);
 }
 
+std::vector<Command> all_commands() {
+  std::vector<Command> commands{tune_command(),   best_command(),    bench_command(),
+                                verify_command(), conform_command(), workloads_command(),
+                                replay_command()};
+  for (const auto& group :
+       {driver_commands(),
+        service_commands(),
+        {db_export_command(), db_import_command(), db_merge_command(), db_prune_command()}}) {
+    commands.insert(commands.end(), group.begin(), group.end());
+  }
+  return commands;
+}
+
 int dispatch(std::span<char*> words) {
-  const std::vector<Command> commands{devices_command(),   tune_command(),      best_command(),
-                                      bench_command(),     verify_command(),    conform_command(),
-                                      serve_command(),     workloads_command(), replay_command(),
-                                      db_export_command(), db_import_command(), db_merge_command(),
-                                      db_prune_command()};
+  const std::vector<Command> commands = all_commands();
   const std::string prefix = !words.empty() && std::string_view(words[0]) == "db" ? "db " : "";
   if (!prefix.empty()) words = words.subspan(1);
   const std::string word = words.empty() ? "" : words[0];

@@ -18,6 +18,12 @@ if(NOT MSVC)
                       $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> -fno-semantic-interposition)
 endif()
 
+# clsweep_sources(VARIABLE PATTERNS...) lists the current folder's files that match.
+function(clsweep_sources variable)
+  file(GLOB found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
 # clsweep_library(NAME SOURCES... [USES LIBRARIES...]) adds the static target clsweep_NAME.
 function(clsweep_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)

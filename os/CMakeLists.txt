@@ -1,2 +1,3 @@
-clsweep_library(os files.cpp hash.cpp linux.cpp USES fmt::fmt-header-only Threads::Threads)
+clsweep_sources(sources *.cpp linux/*.cpp)
+clsweep_library(os ${sources} USES fmt::fmt-header-only Threads::Threads)
 target_include_directories(clsweep_os SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

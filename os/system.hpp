@@ -1,4 +1,4 @@
-// What differs between operating systems. One file a platform implements all of it.
+// What differs between operating systems. One folder a platform implements it.
 #pragma once
 
 #include <cstdint>
@@ -22,12 +22,6 @@ std::string host_name();
 std::int64_t physical_memory();
 int usable_cores();
 bool stderr_is_terminal();
-
-// The OpenCL driver libraries that the loader would open.
-std::vector<std::string> installed_drivers();
-
-// Tells apart two builds of the loaded library that holds `address`.
-std::string library_build_id(const void* address);
 
 // After this call Ctrl-C and SIGTERM only set a flag, and a file-size limit is a write error.
 void catch_interrupts();

@@ -1,1 +1,2 @@
-clsweep_library(wire boost_sources.cpp http_client.cpp json.cpp USES clsweep_kernels clsweep_boost)
+clsweep_sources(sources *.cpp)
+clsweep_library(wire ${sources} USES clsweep_kernels clsweep_boost)

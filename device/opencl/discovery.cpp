@@ -7,7 +7,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "os/system.hpp"
+#include "os/drivers.hpp"
 
 namespace clsweep::opencl {
 namespace {

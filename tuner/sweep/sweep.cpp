@@ -39,7 +39,7 @@ class Sweep {
     std::string failure;
     try {
       search();
-      if (os::interrupted()) {
+      if (options_.interrupted()) {
         for (Contest& contest : contests_) challenge(contest, true);
       } else {
         hold_finals(contests_, referee_, builder_, device_, deadline_);
@@ -51,7 +51,7 @@ class Sweep {
     }
     builder_.cancel();
     referee_.warn_of_failed_families();
-    return os::interrupted() ? "interrupted; what was found so far is kept" : failure;
+    return options_.interrupted() ? "interrupted; what was found so far is kept" : failure;
   }
 
   [[nodiscard]] const std::list<Contest>& contests() const { return contests_; }
@@ -71,7 +71,8 @@ class Sweep {
 
   // Called from the builders' threads too.
   bool must_stop() {
-    if (os::interrupted()) deadline_ = std::min(deadline_.load(), now() + interrupt_grace_seconds);
+    if (options_.interrupted())
+      deadline_ = std::min(deadline_.load(), now() + interrupt_grace_seconds);
     return now() > deadline_;
   }
 
@@ -80,7 +81,7 @@ class Sweep {
         std::min(finals_seconds(contests_, builder_), max_finals_share * options_.budget_seconds);
     const bool has_a_result = std::ranges::any_of(
         contests_, [](const Contest& contest) { return !contest.winners().empty(); });
-    return must_stop() || os::interrupted() || (has_a_result && now() > deadline_ - reserve);
+    return must_stop() || options_.interrupted() || (has_a_result && now() > deadline_ - reserve);
   }
 
   void search() {

@@ -26,6 +26,8 @@ struct SweepOptions {
   bool retry_failed = false;
   std::set<std::string> only;  // families to try, if not all; others' stored winners still compete
 
+  // Asked from several threads. Once true, the sweep stores what it has found and ends.
+  std::function<bool()> interrupted = os::interrupted;
   std::function<void(const SweepProgress&)> on_progress = [](const SweepProgress&) {};
   std::function<void(const std::string&)> on_warning = [](const std::string&) {};
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "os/clock.hpp"
+#include "os/drivers.hpp"
 #include "os/files.hpp"
 #include "wire/json.hpp"
 

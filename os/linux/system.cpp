@@ -1,6 +1,7 @@
+#include "os/system.hpp"
+
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <link.h>
 #include <poll.h>
 #include <sched.h>
 #include <spawn.h>
@@ -17,14 +18,12 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
-#include <span>
 #include <sstream>
 #include <thread>
 #include <utility>
 
 #include "os/clock.hpp"
 #include "os/files.hpp"
-#include "os/system.hpp"
 
 namespace clsweep::os {
 namespace {
@@ -39,32 +38,6 @@ int checked(int result, const std::string& action) {
 fs::path xdg_folder(const char* variable, const char* under_home) {
   if (const auto folder = environment(variable)) return *folder;
   return fs::path(environment("HOME").value_or("/nonexistent")) / under_home;
-}
-
-std::string library_named_in(const fs::path& icd_file) {
-  std::string library;
-  std::ifstream file(icd_file);
-  std::getline(file >> std::ws, library);
-  return library.substr(0, library.find_last_not_of(" \t\r") + 1);
-}
-
-std::string build_id_note(const dl_phdr_info& library) {
-  for (const auto& segment : std::span(library.dlpi_phdr, library.dlpi_phnum)) {
-    if (segment.p_type != PT_NOTE) continue;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers
-    const auto* notes = reinterpret_cast<const unsigned char*>(library.dlpi_addr + segment.p_vaddr);
-    const auto padded = [](std::size_t size) { return (size + 3) / 4 * 4; };
-    for (std::size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment.p_memsz;) {
-      const auto* note = reinterpret_cast<const ElfW(Nhdr)*>(notes + at);
-      at += sizeof(*note) + padded(note->n_namesz);
-      if (note->n_type == NT_GNU_BUILD_ID) {
-        return fmt::format("{:02x}", fmt::join(std::span(notes + at, note->n_descsz), ""));
-      }
-      at += padded(note->n_descsz);
-    }
-  }
-  std::error_code unreadable;
-  return fmt::format("size-{}", fs::file_size(library.dlpi_name, unreadable));
 }
 
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& extra) {
@@ -113,47 +86,6 @@ std::string host_name() {
 int usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-std::vector<std::string> installed_drivers() {
-  std::vector<std::string> libraries;
-  std::istringstream named(environment("OCL_ICD_FILENAMES").value_or(""));
-  for (std::string library; std::getline(named, library, ':');) libraries.push_back(library);
-
-  const fs::path system_folder = environment("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
-  const fs::path vendors = environment("OCL_ICD_VENDORS").value_or(system_folder.string());
-  if (fs::is_directory(vendors)) {
-    std::vector<fs::path> files(fs::directory_iterator(vendors), {});
-    std::ranges::sort(files);
-    for (const auto& file : files) {
-      if (file.extension() == ".icd") libraries.push_back(library_named_in(file));
-    }
-  } else if (vendors.extension() == ".icd") {
-    libraries.push_back(library_named_in(fs::exists(vendors) ? vendors : system_folder / vendors));
-  } else if (vendors != system_folder) {
-    libraries.push_back(vendors.string());
-  }
-  std::erase(libraries, "");
-  return libraries;
-}
-
-std::string library_build_id(const void* address) {
-  struct Search {
-    std::uintptr_t address;
-    std::string id;
-  } search{reinterpret_cast<std::uintptr_t>(address), ""};
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, std::size_t, void* state) {
-        auto& [wanted, id] = *static_cast<Search*>(state);
-        for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
-          if (wanted - library->dlpi_addr - segment.p_vaddr >= segment.p_memsz) continue;
-          id = build_id_note(*library);
-          return 1;
-        }
-        return 0;
-      },
-      &search);
-  return search.id;
 }
 
 void catch_interrupts() {

@@ -1,3 +1,4 @@
+#include "cli/service/commands.hpp"
 #include "cli/shared.hpp"
 #include "server/api.hpp"
 #include "server/http_server.hpp"

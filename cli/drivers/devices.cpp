@@ -1,3 +1,4 @@
+#include "cli/drivers/commands.hpp"
 #include "cli/shared.hpp"
 #include "reports/listings.hpp"
 
