@@ -15,17 +15,8 @@ constexpr std::size_t max_export_bytes = std::size_t{1} << 30;
 const Option target_option{"target", "TARGET", "only records of this target"};
 const Option host_option{"host", "NAME", "only records measured on this host"};
 
-Counts& operator+=(Counts& total, const Counts& more) {
-  return total = {total.targets + more.targets, total.trials + more.trials,
-                  total.winners + more.winners};
-}
-
 int print_counts(const Arguments& arguments, std::string_view verb, const Counts& counts) {
-  print(arguments,
-        json::object{
-            {"targets", counts.targets}, {"trials", counts.trials}, {"winners", counts.winners}},
-        fmt::format("{} {} targets, {} trials and {} winners\n", verb, counts.targets,
-                    counts.trials, counts.winners));
+  print(arguments, to_json(counts), fmt::format("{} {}\n", verb, to_string(counts)));
   return 0;
 }
 

@@ -1,2 +1,2 @@
-clsweep_library(db exchange.cpp ranking.cpp schema.cpp sqlite.cpp store.cpp
-                USES clsweep_wire SQLite::SQLite3 ${CMAKE_DL_LIBS})
+clsweep_sources(sources *.cpp)
+clsweep_library(db ${sources} USES clsweep_wire SQLite::SQLite3 ${CMAKE_DL_LIBS})

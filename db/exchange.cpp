@@ -2,7 +2,7 @@
 
 #include <fmt/chrono.h>
 
-#include "wire/json.hpp"
+#include <sstream>
 
 namespace clsweep {
 namespace {
@@ -15,6 +15,28 @@ constexpr std::int64_t export_version = 1;
 // One record a line, written as it is read, so that a large database needs little memory.
 void write_record(std::ostream& out, std::int64_t& count, const json::object& record) {
   out << (count++ == 0 ? "\n" : ",\n") << to_text(record);
+}
+
+void write_head(std::ostream& out) {
+  out << fmt::format(R"({{"format":"{}","version":{})", format_name, export_version);
+}
+
+template <typename Record>
+std::int64_t write_list(std::ostream& out, std::string_view name,
+                        const std::vector<Record>& records) {
+  std::int64_t count = 0;
+  out << ",\"" << name << "\":[";
+  for (const Record& record : records) write_record(out, count, to_json(record));
+  out << "\n]";
+  return count;
+}
+
+StoredComparison comparison_from(const json::value& value) {
+  const JsonFields fields(value);
+  return {fields.text("first_target"),
+          fields.text("second_target"),
+          {fields.text("host"), fields.integer("at")},
+          fields.text("document")};
 }
 
 std::string_view t4_invalidity(Outcome outcome) {
@@ -76,19 +98,58 @@ std::int64_t merge_all(Store& into, const std::vector<Record>& records) {
 
 }  // namespace
 
+json::object to_json(const StoredComparison& comparison) {
+  // The document stays text, since its very bytes are a part of its identity.
+  return {{"first_target", comparison.first_target},
+          {"second_target", comparison.second_target},
+          {"host", comparison.origin.host},
+          {"at", comparison.origin.at},
+          {"document", comparison.document}};
+}
+
+json::object to_json(const Counts& counts) {
+  json::object object{
+      {"targets", counts.targets}, {"trials", counts.trials}, {"winners", counts.winners}};
+  if (counts.comparisons > 0) object["comparisons"] = counts.comparisons;
+  return object;
+}
+
+std::string to_string(const Counts& counts) {
+  const auto& [targets, trials, winners, comparisons] = counts;
+  return fmt::format("{} targets, {} trials{} and {} winners", targets, trials,
+                     comparisons > 0 ? fmt::format(", {} comparisons", comparisons) : "", winners);
+}
+
+std::string export_text(const Export& contents, const json::object& more_fields) {
+  std::ostringstream out;
+  write_head(out);
+  for (const auto& field : more_fields)
+    out << ",\"" << field.key() << "\":" << to_text(field.value());
+  write_list(out, "targets", contents.targets);
+  write_list(out, "winners", contents.winners);
+  write_list(out, "comparisons", contents.comparisons);
+  write_list(out, "trials", contents.trials);
+  out << "}\n";
+  return std::move(out).str();
+}
+
 Counts export_json(const Store& store, const Filter& filter, std::ostream& out) {
   Counts counts;
   store.transaction(Access::read, [&] {
-    out << fmt::format(R"({{"format":"{}","version":{},"targets":[)", format_name, export_version);
-    for (const Device& device : store.targets()) {
-      if (filter.target.value_or(device.target) != device.target) continue;
-      write_record(out, counts.targets, to_json(device));
-    }
-    out << "\n],\"winners\":[";
-    for (const Winner& winner : store.winners(filter)) {
-      write_record(out, counts.winners, to_json(winner));
-    }
-    out << "\n],\"trials\":[";
+    auto comparisons = store.comparisons(filter);
+    std::ranges::reverse(comparisons);
+    auto targets = store.targets();
+    std::erase_if(targets, [&](const Device& device) {
+      return filter.target.value_or(device.target) != device.target &&
+             std::ranges::none_of(comparisons, [&](const StoredComparison& c) {
+               return c.first_target == device.target || c.second_target == device.target;
+             });
+    });
+    write_head(out);
+    counts.targets = write_list(out, "targets", targets);
+    counts.winners = write_list(out, "winners", store.winners(filter));
+    counts.comparisons = write_list(out, "comparisons", comparisons);
+    out << ",\"trials\":[";
     store.each_trial(filter,
                      [&](const Trial& trial) { write_record(out, counts.trials, to_json(trial)); });
     out << "\n]}\n";
@@ -105,8 +166,9 @@ Counts export_t4(const Store& store, const Filter& filter, std::ostream& out) {
   return counts;
 }
 
-Export parse_export(std::string_view text) {
-  const json::value document = parse_json(text);
+Export parse_export(std::string_view text) { return export_from(parse_json(text)); }
+
+Export export_from(const json::value& document) {
   const JsonFields fields(document);
   if (!fields.has("format") || fields.text("format") != format_name) {
     throw InputError(fmt::format("not an export of clsweep's: 'format' is not '{}'", format_name));
@@ -128,6 +190,9 @@ Export parse_export(std::string_view text) {
       fields, "trials", [&](const auto& value) { return of_listed_target(trial_from(value)); });
   contents.winners = read_list<Winner>(
       fields, "winners", [&](const auto& value) { return of_listed_target(winner_from(value)); });
+  if (fields.has("comparisons")) {
+    contents.comparisons = read_list<StoredComparison>(fields, "comparisons", comparison_from);
+  }
   return contents;
 }
 
@@ -135,7 +200,7 @@ Counts merge(Store& into, const Export& from) {
   Counts changed;
   into.transaction(Access::write, [&] {
     changed = {merge_all(into, from.targets), merge_all(into, from.trials),
-               merge_all(into, from.winners)};
+               merge_all(into, from.winners), merge_all(into, from.comparisons)};
   });
   return changed;
 }
@@ -147,6 +212,9 @@ Counts merge(Store& into, const Store& from) {
       changed.targets = merge_all(into, from.targets());
       from.each_trial({}, [&](const Trial& trial) { changed.trials += into.merge(trial) ? 1 : 0; });
       changed.winners = merge_all(into, from.winners({}));
+      for (std::int64_t position = 0; const auto comparison = from.next_comparison(position, {});) {
+        changed.comparisons += into.merge(*comparison) ? 1 : 0;
+      }
     });
   });
   return changed;

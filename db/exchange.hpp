@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "db/store.hpp"
+#include "wire/json.hpp"
 
 namespace clsweep {
 
@@ -17,10 +18,17 @@ struct Export {
   std::vector<Device> targets;
   std::vector<Trial> trials;
   std::vector<Winner> winners;
+  std::vector<StoredComparison> comparisons;
 };
+
+json::object to_json(const StoredComparison& comparison);
+json::object to_json(const Counts& counts);
+std::string to_string(const Counts& counts);
+std::string export_text(const Export& contents, const json::object& more_fields = {});
 
 // Throws an InputError that names the record and the field at fault.
 Export parse_export(std::string_view text);
+Export export_from(const json::value& document);
 
 // Both take all or nothing, and count what changed.
 Counts merge(Store& into, const Export& from);

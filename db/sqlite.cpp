@@ -61,7 +61,8 @@ Connection::Connection(std::string name, const std::string& uri, Access access)
   const int mode =
       access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
   sqlite3* handle = nullptr;
-  const int code = sqlite3_open_v2(uri.c_str(), &handle, mode | SQLITE_OPEN_URI, nullptr);
+  const int code =
+      sqlite3_open_v2(uri.c_str(), &handle, mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle, sqlite3_close_v2);
   check(code);
   sqlite3_busy_timeout(handle, busy_milliseconds);
@@ -81,13 +82,20 @@ void Connection::script(const std::string& sql) const {
 
 void Connection::query(const std::string& sql, const Values& values,
                        const std::function<void(const Row&)>& visit) const {
-  sqlite3_stmt* statement = nullptr;
-  check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr));
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
+  auto kept = prepared_.extract(sql);
+  if (kept.empty()) {
+    sqlite3_stmt* fresh = nullptr;
+    check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &fresh, nullptr));
+    kept = prepared_.extract(prepared_.emplace(sql, Statement(fresh, sqlite3_finalize)).first);
+  }
+  sqlite3_stmt* statement = kept.mapped().get();
   for (int place = 0; const Value& value : values) check(bind(statement, ++place, value));
   int code = SQLITE_OK;
   while ((code = sqlite3_step(statement)) == SQLITE_ROW) visit(Row(statement));
   check(code);
+  sqlite3_reset(statement);
+  sqlite3_clear_bindings(statement);
+  prepared_.insert(std::move(kept));
 }
 
 std::int64_t Connection::execute(const std::string& sql, const Values& values) const {
@@ -102,10 +110,11 @@ std::int64_t Connection::integer(const std::string& sql, const Values& values) c
 }
 
 void Connection::transaction(Access access, const std::function<void()>& work) const {
-  script(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN");
+  if (sqlite3_get_autocommit(handle_.get()) == 0) return work();
+  execute(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN", {});
   try {
     work();
-    script("COMMIT");
+    execute("COMMIT", {});
   } catch (...) {
     sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;

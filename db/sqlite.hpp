@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -57,16 +58,21 @@ class Connection {
   // The first column of the first row, or 0.
   [[nodiscard]] std::int64_t integer(const std::string& sql, const Values& values = {}) const;
 
-  // All of the work or none. One that only reads sees a single state of the database.
+  // All of the work or none. One that only reads sees a single state of the database. Inside
+  // another transaction, it is a part of that one.
   void transaction(Access access, const std::function<void()>& work) const;
 
  private:
+  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
   Connection(std::string name, const std::string& uri, Access access);
 
   void check(int code) const;
 
   std::string path_;
   std::shared_ptr<sqlite3> handle_;
+  // By their text. One that is running is taken out, so that a query may nest in itself.
+  mutable std::map<std::string, Statement> prepared_;
 };
 
 }  // namespace clsweep::sqlite

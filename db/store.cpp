@@ -4,6 +4,7 @@
 
 #include "db/schema.hpp"
 #include "os/clock.hpp"
+#include "os/hash.hpp"
 #include "os/system.hpp"
 #include "wire/json.hpp"
 
@@ -16,6 +17,10 @@ using sqlite::Values;
 
 const std::string is_subject =
     " target = ?1 AND problem = ?2 AND family = ?3 AND family_hash = ?4 AND config = ?5";
+// It repeats the condition of each format's index of failures, or SQLite would not use that.
+const std::string is_failed =
+    " outcome <> 'ok' AND outcome NOT IN ('ok', 'slow', 'skipped') "
+    "AND (outcome <> 'started' OR attempts > 1)";
 const std::string insert_trial = "REPLACE INTO trials SELECT ?,?,?,?,?, ?,?, ?,?,?, ?,?,?,?";
 const std::string insert_winner = "REPLACE INTO winners SELECT ?,?,?,?,?, ?,?, ?,?,?, ?,?";
 
@@ -63,19 +68,55 @@ Trial trial_in(const Row& row) {
           .origin = origin_in(row)};
 }
 
-std::pair<std::string, Values> condition_of(const Filter& filter) {
-  std::string sql = " WHERE 1";
+StoredComparison comparison_in(const Row& row) {
+  return {row.text(0), row.text(1), {row.text(2), row.integer(3)}, row.text(5)};
+}
+
+enum class Table : std::uint8_t { trials, winners, comparisons, misses };
+
+struct Condition {
+  std::string sql = "1";
   Values values;
-  const auto add = [&](std::string_view test, const auto& value) {
+
+  void add(std::string_view test, const auto& value) {
     if (!value) return;
-    sql += fmt::format(" AND {} ?", test);
+    sql += fmt::format(" AND {}", test);
     values.emplace_back(*value);
-  };
-  add("target =", filter.target);
-  add("problem =", filter.problem);
-  add("host =", filter.host);
-  add("at <", filter.before);
-  return {sql, values};
+  }
+};
+
+Condition condition_of(const Filter& filter, Table table) {
+  Condition condition;
+  const bool compared = table == Table::comparisons;
+  condition.add(compared ? "? IN (first_target, second_target)" : "target = ?", filter.target);
+  condition.add(compared ? "? IS NULL" : "problem = ?", filter.problem);
+  condition.add(table == Table::misses ? "? IS NULL" : "host = ?", filter.host);
+  condition.add(table == Table::misses ? "last_at < ?" : "at < ?", filter.before);
+  if (table == Table::trials && filter.only_failed_trials) condition.sql += " AND" + is_failed;
+  return condition;
+}
+
+// The rows that follow `last` by their keys.
+Condition page_of(const Filter& filter, Table table, const Subject& last, std::int64_t limit) {
+  Condition page = condition_of(filter, table);
+  std::string key = "target, problem, family, family_hash";
+  Values start = values_of(last);
+  if (table == Table::trials) {
+    key += ", config";
+  } else {
+    start.pop_back();
+  }
+  // SQLite seeks to the start only if the columns that are fixed are left out of the comparison.
+  for (const auto* fixed : {&filter.target, &filter.problem}) {
+    if (!*fixed) break;
+    key.erase(0, key.find(' ') + 1);
+    start.erase(start.begin());
+  }
+  const std::string places = std::string("?,?,?,?,?").substr(0, 2 * start.size() - 1);
+  page.sql += fmt::format(" AND ({0}) > ({1}) ORDER BY {0} LIMIT ?", key, places);
+  page.values.insert(page.values.end(), start.begin(), start.end());
+  page.values.emplace_back(limit);
+  return page;
 }
 
 void require_file_or_nothing(const fs::path& path) {
@@ -86,6 +127,11 @@ void require_file_or_nothing(const fs::path& path) {
 }
 
 }  // namespace
+
+Counts& Counts::operator+=(const Counts& more) {
+  return *this = {targets + more.targets, trials + more.trials, winners + more.winners,
+                  comparisons + more.comparisons};
+}
 
 Origin here_and_now() { return {printable(os::host_name()), unix_time()}; }
 
@@ -133,6 +179,17 @@ std::vector<Device> Store::targets() const {
   return devices;
 }
 
+std::optional<Device> Store::find_target(const std::string& target) const {
+  std::optional<Device> device;
+  database_.query("SELECT description FROM targets WHERE target = ?", {target},
+                  [&](const Row& row) { device = device_from(parse_json(row.text(0))); });
+  return device;
+}
+
+bool Store::has_format(std::int64_t version) const {
+  return database_.integer("PRAGMA user_version") >= version;
+}
+
 std::vector<Trial> Store::trials_where(const std::string& condition, const Values& values) const {
   std::vector<Trial> trials;
   database_.query("SELECT * FROM trials WHERE " + condition, values,
@@ -147,8 +204,8 @@ std::optional<Trial> Store::find_trial(const Subject& subject) const {
 }
 
 void Store::each_trial(const Filter& filter, const std::function<void(const Trial&)>& visit) const {
-  const auto [condition, values] = condition_of(filter);
-  database_.query("SELECT * FROM trials" + condition, values,
+  const auto [condition, values] = condition_of(filter, Table::trials);
+  database_.query("SELECT * FROM trials WHERE " + condition, values,
                   [&](const Row& row) { visit(trial_in(row)); });
 }
 
@@ -166,21 +223,59 @@ std::vector<Trial> Store::unsuccessful_trials(const std::string& target, const s
 }
 
 bool Store::has_failed(const Subject& subject) const {
-  return database_.integer(
-             "SELECT 1 FROM trials INDEXED BY unsuccessful_trials WHERE outcome <> 'ok' "
-             "AND target = ?1 AND ?2 IN ('', problem) AND family = ?3 AND family_hash = ?4 "
-             "AND config = ?5 AND outcome NOT IN ('slow', 'skipped') "
-             "AND (outcome <> 'started' OR attempts > 1) LIMIT 1",
-             values_of(subject)) != 0;
+  static const std::string on_one = "SELECT 1 FROM trials WHERE" + is_subject + " AND" + is_failed;
+  static const std::string on_any =
+      "SELECT 1 FROM trials INDEXED BY unsuccessful_trials WHERE target = ?1 AND family = ?3 "
+      "AND family_hash = ?4 AND config = ?5 AND" +
+      is_failed + " LIMIT 1";
+  return database_.integer(subject.problem.empty() ? on_any : on_one, values_of(subject)) != 0;
+}
+
+std::vector<Winner> Store::winners_where(const std::string& condition, const Values& values) const {
+  std::vector<Winner> found;
+  database_.query("SELECT * FROM winners WHERE " + condition, values, [&](const Row& row) {
+    found.push_back(
+        {subject_in(row), row.text(10), timing_in(row), row.integer(11) != 0, origin_in(row)});
+  });
+  return found;
 }
 
 std::vector<Winner> Store::winners(const Filter& filter) const {
-  const auto [condition, values] = condition_of(filter);
-  std::vector<Winner> found;
-  database_.query("SELECT * FROM winners" + condition + " ORDER BY target, problem, time_us",
-                  values, [&](const Row& row) {
-                    found.push_back({subject_in(row), row.text(10), timing_in(row),
-                                     row.integer(11) != 0, origin_in(row)});
+  const auto [condition, values] = condition_of(filter, Table::winners);
+  return winners_where(condition + " ORDER BY target, problem, time_us", values);
+}
+
+std::vector<StoredComparison> Store::comparisons(const Filter& filter) const {
+  std::vector<StoredComparison> found;
+  if (!has_format(2)) return found;
+  const auto [condition, values] = condition_of(filter, Table::comparisons);
+  database_.query("SELECT * FROM comparisons WHERE " + condition + " ORDER BY at DESC, rowid DESC",
+                  values, [&](const Row& row) { found.push_back(comparison_in(row)); });
+  return found;
+}
+
+std::vector<Trial> Store::trials_after(const Subject& last, const Filter& filter,
+                                       std::int64_t limit) const {
+  const auto [condition, values] = page_of(filter, Table::trials, last, limit);
+  return trials_where(condition, values);
+}
+
+std::vector<Winner> Store::winners_after(const Subject& last, const Filter& filter,
+                                         std::int64_t limit) const {
+  const auto [condition, values] = page_of(filter, Table::winners, last, limit);
+  return winners_where(condition, values);
+}
+
+std::optional<StoredComparison> Store::next_comparison(std::int64_t& position,
+                                                       const Filter& filter) const {
+  std::optional<StoredComparison> found;
+  if (!has_format(2)) return found;
+  Condition condition = condition_of(filter, Table::comparisons);
+  condition.add("rowid > ? ORDER BY rowid LIMIT 1", std::optional(position));
+  database_.query("SELECT *, rowid FROM comparisons WHERE " + condition.sql, condition.values,
+                  [&](const Row& row) {
+                    found = comparison_in(row);
+                    position = row.integer(6);
                   });
   return found;
 }
@@ -208,11 +303,15 @@ bool Store::merge(const Device& device) {
 
 bool Store::merge(const Trial& trial) {
   // That a config once gave a wrong result outweighs its passing elsewhere, sooner or later.
-  return database_.execute(insert_trial + " WHERE NOT EXISTS (SELECT 1 FROM trials WHERE" +
-                               is_subject +
-                               " AND (outcome = 'wrong', outcome <> 'started', at) >= "
-                               "(?11 = 'wrong', ?11 <> 'started', ?7))",
-                           values_of(trial)) > 0;
+  const bool changed =
+      database_.execute(insert_trial + " WHERE NOT EXISTS (SELECT 1 FROM trials WHERE" +
+                            is_subject +
+                            " AND (outcome = 'wrong', outcome <> 'started', at) >= "
+                            "(?11 = 'wrong', ?11 <> 'started', ?7))",
+                        values_of(trial)) > 0;
+  // Or it would keep out the slower config that took its place elsewhere.
+  if (changed && is_failure(trial.outcome)) forget_winner(trial.subject);
+  return changed;
 }
 
 bool Store::merge(const Winner& winner) {
@@ -224,15 +323,29 @@ bool Store::merge(const Winner& winner) {
              values_of(winner)) > 0;
 }
 
+bool Store::merge(const StoredComparison& comparison) {
+  const auto& [first, second, origin, document] = comparison;
+  return database_.execute("INSERT OR IGNORE INTO comparisons VALUES (?,?, ?,?, ?,?)",
+                           {first, second, origin.host, origin.at, hash_of(document), document}) >
+         0;
+}
+
 Counts Store::prune(const Filter& filter) {
-  const auto condition = condition_of(filter);
+  const auto remove = [&](const std::string& name, Table table) {
+    const auto [condition, values] = condition_of(filter, table);
+    return database_.execute("DELETE FROM " + name + " WHERE " + condition, values);
+  };
   Counts removed;
   transaction(Access::write, [&] {
-    removed.trials = database_.execute("DELETE FROM trials" + condition.first, condition.second);
-    removed.winners = database_.execute("DELETE FROM winners" + condition.first, condition.second);
+    removed.trials = remove("trials", Table::trials);
+    removed.winners = remove("winners", Table::winners);
+    removed.comparisons = remove("comparisons", Table::comparisons);
+    remove("misses", Table::misses);
     removed.targets = database_.execute(
         "DELETE FROM targets WHERE NOT EXISTS (SELECT 1 FROM trials WHERE target = targets.target) "
-        "AND NOT EXISTS (SELECT 1 FROM winners WHERE target = targets.target)",
+        "AND NOT EXISTS (SELECT 1 FROM winners WHERE target = targets.target) "
+        "AND NOT EXISTS (SELECT 1 FROM misses WHERE target = targets.target) "
+        "AND NOT EXISTS (SELECT 1 FROM comparisons WHERE target IN (first_target, second_target))",
         {});
   });
   return removed;

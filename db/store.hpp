@@ -15,13 +15,27 @@ struct Filter {
   std::optional<std::string> problem;
   std::optional<std::string> host;
   std::optional<std::int64_t> before;
+  bool only_failed_trials = false;
+};
+
+// What one run of `compare` measured. The document is JSON text, and is not read here.
+struct StoredComparison {
+  std::string first_target;
+  std::string second_target;
+  Origin origin;
+  std::string document;
 };
 
 struct Counts {
   std::int64_t targets = 0;
   std::int64_t trials = 0;
   std::int64_t winners = 0;
+  std::int64_t comparisons = 0;
+
+  Counts& operator+=(const Counts& more);
 };
+
+class WinnerIndex;
 
 Origin here_and_now();
 
@@ -39,6 +53,7 @@ class Store {
   void flush_each_commit(bool flush);
 
   [[nodiscard]] std::vector<Device> targets() const;
+  [[nodiscard]] std::optional<Device> find_target(const std::string& target) const;
   [[nodiscard]] std::optional<Trial> find_trial(const Subject& subject) const;
   void each_trial(const Filter& filter, const std::function<void(const Trial&)>& visit) const;
   // The fastest that succeeded, and the latest that did not.
@@ -52,6 +67,17 @@ class Store {
   [[nodiscard]] bool has_failed(const Subject& subject) const;
   // Each problem's together, fastest first.
   [[nodiscard]] std::vector<Winner> winners(const Filter& filter) const;
+  // Newest first. A filter's target may be either side; one with a problem matches none.
+  [[nodiscard]] std::vector<StoredComparison> comparisons(const Filter& filter) const;
+
+  // For reading a table in parts: the next records in the order of its key.
+  [[nodiscard]] std::vector<Trial> trials_after(const Subject& last, const Filter& filter,
+                                                std::int64_t limit) const;
+  [[nodiscard]] std::vector<Winner> winners_after(const Subject& last, const Filter& filter,
+                                                  std::int64_t limit) const;
+  // Moves `position`, which starts at 0, past the one that it returns.
+  std::optional<StoredComparison> next_comparison(std::int64_t& position,
+                                                  const Filter& filter) const;
 
   void save(const Trial& trial);
   void save(const Winner& winner);
@@ -63,16 +89,25 @@ class Store {
   bool merge(const Device& device);
   bool merge(const Trial& trial);
   bool merge(const Winner& winner);
+  bool merge(const StoredComparison& comparison);
 
   Counts prune(const Filter& filter);
+
+  // For the rest of db/. A database of format 1 that is only read lacks the later tables.
+  [[nodiscard]] const sqlite::Connection& connection() const { return database_; }
+  [[nodiscard]] bool has_format(std::int64_t version) const;
+  [[nodiscard]] std::shared_ptr<WinnerIndex>& index_slot() const { return index_; }
 
  private:
   explicit Store(sqlite::Connection database) : database_(std::move(database)) {}
 
   [[nodiscard]] std::vector<Trial> trials_where(const std::string& condition,
                                                 const sqlite::Values& values) const;
+  [[nodiscard]] std::vector<Winner> winners_where(const std::string& condition,
+                                                  const sqlite::Values& values) const;
 
   sqlite::Connection database_;
+  mutable std::shared_ptr<WinnerIndex> index_;
 };
 
 }  // namespace clsweep

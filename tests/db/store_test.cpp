@@ -60,7 +60,12 @@ TEST(Store, OpensFormat1) {
   const Counts counts = merge(imported, parse_export(bytes_of(TEST_DATA "/format-1.json")));
   EXPECT_EQ(std::tuple(counts.targets, counts.trials, counts.winners), std::tuple(1, 4, 1));
   EXPECT_EQ(exported(Store::for_reading(folder / "old")), exported(imported));
+  Subject any = imported.winners({}).at(0).subject;
+  any.problem.clear();
+  EXPECT_FALSE(Store::for_reading(folder / "old").has_failed(any));
+  EXPECT_FALSE(Store::for_reading(folder / "old").has_format(2));
   EXPECT_EQ(exported(Store::for_writing(folder / "old")), exported(imported));
+  EXPECT_TRUE(Store::for_reading(folder / "old").has_format(2));
 }
 
 TEST(Store, PrunesByTargetHostOrAge) {
@@ -73,6 +78,26 @@ TEST(Store, PrunesByTargetHostOrAge) {
     EXPECT_EQ(store.winners({}).at(0).subject.target, gpu().target);
   }
   EXPECT_EQ(filled().prune({.host = "gpu-box", .before = 1000}).trials, 0);
+}
+
+TEST(Store, KeepsComparisonsThroughExportMergeAndPrune) {
+  const StoredComparison older{gpu().target, cpu().target, {"a", 100}, "{\"x\": 1.50}"};
+  const StoredComparison newer{"elsewhere", cpu().target, {"a", 200}, "{}"};
+  Store store = filled();
+  EXPECT_TRUE(store.merge(older));
+  EXPECT_TRUE(store.merge(newer));
+  EXPECT_FALSE(store.merge(older));
+  EXPECT_EQ(store.comparisons({.target = cpu().target}).at(0).first_target, "elsewhere");
+  EXPECT_EQ(store.comparisons({.target = gpu().target}).size(), 1);
+  EXPECT_TRUE(store.comparisons({.problem = "gemm m=64 n=64 k=64"}).empty());
+
+  Store copy = Store::empty();
+  EXPECT_EQ(merge(copy, parse_export(exported(store))).comparisons, 2);
+  EXPECT_EQ(merge(copy, store).comparisons, 0);
+  EXPECT_EQ(copy.comparisons({}).at(1).document, older.document);
+  EXPECT_EQ(copy.prune({.before = 150}).comparisons, 1);
+  // The comparison that is left still needs its target's description.
+  EXPECT_EQ(copy.prune({.host = "o'brien\"; DROP TABLE trials"}).targets, 0);
 }
 
 TEST(Exchange, ImportingTwiceChangesNothing) {
