@@ -21,6 +21,7 @@ const Families& built_in_families() {
       gemm_family(registers_core()),
       gemm_family(subgroup_core()),
       gemm_family(plain_core()),
+      conv::planes_family(),
       conv::depthwise_family(),
       conv::pointwise_family(wgmma_core()),
       conv::implicit_family(mma_core(), 8),

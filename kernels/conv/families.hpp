@@ -9,6 +9,8 @@ std::shared_ptr<const Family> naive_family();
 
 // For filters that each see one channel.
 std::shared_ptr<const Family> depthwise_family();
+// The same for CPU drivers and NCHW, with SIMD vectors along each row.
+std::shared_ptr<const Family> planes_family();
 
 // Implicit GEMM: the core reads windows onto the tensors, and nothing is unfolded in memory. A core
 // that copies `run` channels at a time is offered for NHWC only.

@@ -8,6 +8,11 @@ namespace clsweep::conv {
 // What of the geometry is compiled in. The size of the batch never is.
 enum class Fixed : std::uint8_t { nothing, window, all };
 
+// Whether each pixel of the result comes from the same pixel of the image alone.
+inline bool is_straight(const Direction& d) {
+  return d.filter == 1 && d.stride == 1 && d.padded() == d.image;
+}
+
 Files with_layer_files(std::string_view own);
 
 // A launch with its program and the arguments of layer.cl. `definitions` come before `files`.

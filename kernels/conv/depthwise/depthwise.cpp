@@ -14,11 +14,8 @@ Files files() { return with_layer_files("conv/depthwise/depthwise.cl"); }
 
 // With NCHW, a filter that moves straight through the pixels may see them as any rectangle.
 Conv reshaped(Conv problem) {
-  const auto straight = [](const Direction& d) {
-    return d.filter == 1 && d.stride == 1 && d.padded() == d.image;
-  };
   const std::int64_t pixels = problem.y.image * problem.x.image;
-  if (problem.layout == ImageLayout::nchw && straight(problem.y) && straight(problem.x) &&
+  if (problem.layout == ImageLayout::nchw && is_straight(problem.y) && is_straight(problem.x) &&
       pixels % 32 == 0) {
     problem.x.image = 32;
     problem.y.image = pixels / 32;
