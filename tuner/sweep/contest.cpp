@@ -148,6 +148,19 @@ bool Contest::suggest(const std::string& family, const Config& config, bool urge
   return true;
 }
 
+void Contest::suggest_fixed_twin(const Candidate& candidate) {
+  constexpr double greatest_gain = 1.25;
+  Case twin = case_of(candidate);
+  const auto fixed = twin.config.find("FIXED");
+  const auto time = time_of(candidate);
+  if (options_.strategy != StrategyKind::model || fixed == twin.config.end() || fixed->second != 0)
+    return;
+  if (!time || *time > 0.98 * best_unfixed_us_.value_or(INFINITY)) return;
+  best_unfixed_us_ = time;
+  fixed->second = 1;
+  if (*time < greatest_gain * best_us().value_or(0)) suggest(twin.family, twin.config, false);
+}
+
 void Contest::close(const Family& family) {
   for (std::size_t i = 0; i < offers_.size(); ++i) {
     if (offers_[i].family == &family) search_.close(i);
@@ -271,6 +284,12 @@ void Contest::crown(const std::map<Candidate, Timing>& winners) {
     for (const auto& entry : crowned) store_.save(entry.second);
   });
   winners_ = std::move(crowned);
+}
+
+bool Contest::is_settled() const {
+  const auto standing = winners();
+  return settled_us_ && !standing.empty() && is_general(standing.front()) &&
+         best_us().value_or(0) > 0.99 * *settled_us_;
 }
 
 void Contest::mark_general(const Candidate& winner) {

@@ -35,6 +35,8 @@ class Contest {
   std::optional<Candidate> propose(bool may_build);
   // Returns whether the config is worth trying here.
   bool suggest(const std::string& family, const Config& config, bool urgent);
+  // Compiling the geometry in often gains a little, so a config that leads is tried that way too.
+  void suggest_fixed_twin(const Candidate& candidate);
   void close(const Family& family);
   void give_up() { exhausted_ = true; }
 
@@ -65,6 +67,10 @@ class Contest {
   void crown(const std::map<Candidate, Timing>& winners);
   void mark_general(const Candidate& winner);
 
+  // Whether finals have been held, and nothing since has put their result in doubt.
+  [[nodiscard]] bool is_settled() const;
+  void settle() { settled_us_ = best_us(); }
+
  private:
   void load_trials();
   void load_winners();
@@ -85,6 +91,8 @@ class Contest {
   std::optional<Candidate> default_;
   std::map<Candidate, double> times_;
   std::optional<double> best_checked_us_;
+  std::optional<double> best_unfixed_us_;
+  std::optional<double> settled_us_;
   std::map<Candidate, Winner> winners_;
   std::optional<Trial> before_begin_;
   Tally tally_;

@@ -74,7 +74,7 @@ double finals_seconds(const std::list<Contest>& contests, const Builder& builder
   double total = 0;
   double builds = 0;
   for (const Contest& contest : contests) {
-    if (!contest.best_us()) continue;
+    if (!contest.best_us() || contest.is_settled()) continue;
     // Checks cost a few calls, and a few passes over C on the host.
     const Problem& problem = contest.entry().problem;
     total += (planned_rounds + 2) * round_seconds(contest) + 0.1 +
@@ -87,7 +87,9 @@ double finals_seconds(const std::list<Contest>& contests, const Builder& builder
 void hold_finals(std::list<Contest>& contests, Referee& referee, Builder& builder,
                  const Device& device, double deadline) {
   std::vector<Contest*> open;
-  for (Contest& contest : contests) open.push_back(&contest);
+  for (Contest& contest : contests) {
+    if (!contest.is_settled()) open.push_back(&contest);
+  }
   while (!open.empty()) {
     double seconds_a_round = 0;
     for (const Contest* contest : open) seconds_a_round += round_seconds(*contest);
@@ -99,6 +101,7 @@ void hold_finals(std::list<Contest>& contests, Referee& referee, Builder& builde
         referee.hold_race(*contest, finalists(*contest), rounds);
         if (!contest->winners().empty()) break;
       }
+      contest->settle();
     }
     open = check_on_other_shapes(open, referee, builder, device);
   }

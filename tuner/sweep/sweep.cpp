@@ -13,6 +13,7 @@ namespace {
 // After Ctrl-C, for storing a better config that has not yet been checked.
 constexpr double interrupt_grace_seconds = 1;
 constexpr double max_finals_share = 0.45;
+constexpr double min_round_share = 0.04;
 constexpr std::uintmax_t max_program_cache_bytes = std::uintmax_t{1} << 30;
 
 // Feeds the builders and the referee from the contests until the time is up.
@@ -38,12 +39,15 @@ class Sweep {
   std::string run() {
     std::string failure;
     try {
-      search();
-      if (options_.interrupted()) {
-        for (Contest& contest : contests_) challenge(contest, true);
-      } else {
-        hold_finals(contests_, referee_, builder_, device_, deadline_);
-      }
+      // The time kept for the finals is a generous guess. What they leave goes to the search again.
+      do {
+        search();
+        if (options_.interrupted()) {
+          for (Contest& contest : contests_) challenge(contest, true);
+        } else {
+          hold_finals(contests_, referee_, builder_, device_, deadline_);
+        }
+      } while (has_work() && !search_is_over(min_round_share * options_.budget_seconds));
     } catch (const Stopped&) {
       failure.clear();  // The budget is spent, and all that was found is stored.
     } catch (const DeviceUnstable& error) {
@@ -76,19 +80,20 @@ class Sweep {
     return now() > deadline_;
   }
 
-  [[nodiscard]] bool search_is_over() {
-    const double reserve =
+  [[nodiscard]] bool search_is_over(double margin = 0) {
+    const double reserve = margin +
         std::min(finals_seconds(contests_, builder_), max_finals_share * options_.budget_seconds);
     const bool has_a_result = std::ranges::any_of(
         contests_, [](const Contest& contest) { return !contest.winners().empty(); });
     return must_stop() || options_.interrupted() || (has_a_result && now() > deadline_ - reserve);
   }
 
+  [[nodiscard]] bool has_work() const {
+    return builder_.outstanding() > 0 || !ready_.empty() ||
+           std::ranges::any_of(contests_, &Contest::wants_more);
+  }
+
   void search() {
-    const auto has_work = [&] {
-      return builder_.outstanding() > 0 || !ready_.empty() ||
-             std::ranges::any_of(contests_, &Contest::wants_more);
-    };
     while (has_work() && !search_is_over()) {
       if (device_.shares_host()) {
         build_then_measure();
@@ -198,6 +203,7 @@ class Sweep {
     try {
       referee_.watch_for_throttling(*contest);
       referee_.try_out(*contest, candidate);
+      contest->suggest_fixed_twin(candidate);
       challenge(*contest, false);
     } catch (const WorkerTrouble& error) {
       options_.on_warning(

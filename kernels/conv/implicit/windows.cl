@@ -24,11 +24,11 @@ typedef struct {
 } Axis;
 
 typedef struct {
+  int group_stride, elements;  // those from the last group's start on
+  flag bounded;                // whether any of it is padding
+  int height, width;
   Axis rows, columns;  // an operand's columns are K
   Spot origin;
-  int group_stride, elements;  // those from the last group's start on
-  bool bounded;                // whether any of it is padding
-  int height, width;
 } Window;
 
 // Spots in the padding may lie past what an int holds, and are not used.
@@ -79,7 +79,7 @@ INLINE bool is_inside(const Window* window, int row, int column) {
 typedef struct {
   global const in_t* data;
   int size, first_k;
-  bool k_major, aligned;
+  flag k_major, aligned;
   const Window* window;
 } Operand;
 

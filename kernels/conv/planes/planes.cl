@@ -11,13 +11,13 @@ constant int lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 1
 // The pixels that a block reads. Its corner may lie in the padding.
 typedef struct {
   global const in_t* tensor;
+  ptrdiff_t corner;
   Shape shape;
-  long corner;
   int top, left, step;  // from one lane to the next
 } Patch;
 
 INLINE Patch patch_at(global const in_t* tensor, Shape s, int plane, int top, int left, int step) {
-  const Patch patch = {tensor, s, ((long)plane * s.height + top) * s.width + left, top, left, step};
+  const Patch patch = {tensor, ((long)plane * s.height + top) * s.width + left, s, top, left, step};
   return patch;
 }
 

@@ -8,11 +8,11 @@
 //                                   wholly inside the operand
 
 typedef struct {
-  Operand a, b;
-  Output c;
   int k, batch;
   int split_depth;  // K is summed in parts of this depth, each into a matrix of its own
   int band;         // tiles are visited down bands of this many tile rows, to reuse the cache
+  Operand a, b;
+  Output c;
 } Product;
 
 #define PRODUCT_PARAMETERS                                                                   \
@@ -21,14 +21,14 @@ typedef struct {
       long b_offset, global out_t *restrict c_data, long c_offset,                           \
       global const bias_t *restrict bias, long bias_offset, GEOMETRY_PARAMETERS
 
-#define PRODUCT_FROM_PARAMETERS {OPERAND_A, OPERAND_B, OUTPUT_C, k, batch, split_depth, band}
+#define PRODUCT_FROM_PARAMETERS {k, batch, split_depth, band, OPERAND_A, OPERAND_B, OUTPUT_C}
 
 // One tile of one matrix of C, and the part of K that is summed into it.
 typedef struct {
-  Operand a, b;  // both start at that part of K
-  Output c;
   int row, column, depth;
   int matrix, first_k;
+  Operand a, b;  // both start at that part of K
+  Output c;
 } Tile;
 
 INLINE int tile_count(Product p, int tile_m, int tile_n) {

@@ -6,7 +6,7 @@
 typedef struct {
   global const in_t* data;
   int size, ld, stride;
-  bool k_major, aligned;
+  flag k_major, aligned;
 } Operand;
 
 typedef struct {

@@ -55,6 +55,10 @@
 #define BIAS_ELEMENT IN
 #endif
 
+// clspv takes a struct apart into bytes, and then fails on its pointers, if it has padding or starts
+// with an array or another struct. So structs start with a scalar, and hold no bool.
+typedef int flag;
+
 typedef IN in_t;
 typedef JOIN(IN, 2) in2;
 typedef JOIN(IN, 4) in4;
@@ -93,6 +97,14 @@ INLINE sum4 widen4(in4 stored) { return WIDEN(4, stored); }
 #define SEAL(constraint, value) __asm__("" : "+" constraint(value))
 #else
 #define SEAL(constraint, value)
+#endif
+
+// clspv turns an index that has a constant factor into one of bytes, and the whole array with it,
+// which is slow and can be wrong. It leaves alone what has passed through a built-in function.
+#ifdef VULKAN
+#define INDEX(value) max((int)(value), 0)
+#else
+#define INDEX(value) (value)
 #endif
 
 // `i` must be known at compile time for this to cost nothing.

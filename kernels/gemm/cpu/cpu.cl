@@ -23,14 +23,14 @@
 
 // ROWS rows of A; each advances by `step` elements for one step of K.
 typedef struct {
-  A_SPACE const sum_t* rows[ROWS];
   int step;
+  A_SPACE const sum_t* rows[ROWS];
 } Strip;
 
 // A walk over a share of the next panel's cache lines, one for each step of K.
 typedef struct {
   global const in_t* start;
-  long minor, major;
+  size_t minor, major;
 } Lookahead;
 
 INLINE Strip strip_at(Operand a, int first_row, int row, local const sum_t* block, int pitch) {

@@ -10,7 +10,7 @@ typedef JOIN(int, WIDTH) lanes;
 // WIDTH neighbours along one axis of a window-> Those past the axis's end repeat its last.
 typedef struct {
   lanes offset, y, x;
-  bool contiguous;
+  flag contiguous;
 } Run;
 
 INLINE Run run_at(const Axis* axis, int first, int end) {

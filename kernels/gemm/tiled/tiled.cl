@@ -88,7 +88,7 @@ INLINE void stash(Operand from, Route route, const in4* fetched, local sum4* sli
     if (!has_piece(route, pass)) continue;
     UNROLL
     for (int x = 0; x < route.width; ++x) {
-      slice[(at.y + x) * route.pitch + at.x] = widen4(fetched[pass * route.width + x]);
+      slice[INDEX(at.y * route.pitch + at.x) + x * route.pitch] = widen4(fetched[pass * route.width + x]);
     }
   }
 }
@@ -160,8 +160,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(PRODUC
   const int plane = GROUP_K > 1 ? (uint)get_local_id(0) / PLANE : 0;
   const int2 place = place_in_plane(item);
   local sum4* const b_slices = slices + TILE_K * A_PITCH;
-  local const sum4* const my_a = slices + plane * ITEM_K * A_PITCH + place.x;
-  local const sum4* const my_b = b_slices + plane * ITEM_K * B_PITCH + place.y;
+  local const sum4* const my_a = slices + INDEX(plane * ITEM_K * A_PITCH + place.x);
+  local const sum4* const my_b = b_slices + INDEX(plane * ITEM_K * B_PITCH + place.y);
 
   // The last slice may be short. Taking it first leaves the loop with no edge to check.
   const int last_k = (tile.depth - 1) / TILE_K * TILE_K;
