@@ -2,63 +2,32 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
+#include "db/winner_index.hpp"
 #include "kernels/notation.hpp"
-#include "os/error.hpp"
 
 namespace clsweep {
 namespace {
 
 // Up to this distance, a neighbour's config serves even where a sweep would not have tried it.
 constexpr double close_distance = 1.5;
+// Of one family's winners on one target. If none of these serves, one further away is no guide.
+constexpr int neighbours_considered = 64;
+constexpr int neighbours_to_start_from = 16;
 
-struct Neighbour {
-  Winner winner;
-  double distance;
+using Neighbour = WinnerIndex::Neighbour;
+
+// A target whose winners may be borrowed, and how much further away they count.
+struct Lender {
+  std::string target;
+  double remoteness = 0;
 };
 
-std::optional<Problem> known_problem(const std::string& text) {
-  try {
-    return parse_problem(text);
-  } catch (const InputError&) {
-    return std::nullopt;  // a later release's
-  }
-}
-
-// A target's winners for problems like this one, nearest first. A family that lost on its own
-// problem counts as further away.
-std::vector<Neighbour> neighbours(const Store& store, const std::string& target,
-                                  const Problem& problem) {
-  constexpr double distance_of_half_the_speed = 8;
-  const std::string kind = kind_of(problem);
-  std::vector<Neighbour> found;
-  std::map<std::string, double> best_times;
-  for (Winner& winner : store.winners({.target = target})) {
-    const auto theirs = winner.kind == kind ? known_problem(winner.subject.problem) : std::nullopt;
-    const auto gap = theirs ? distance(problem, *theirs) : std::nullopt;
-    if (!gap) continue;
-    const double time = winner.timing.time_us;
-    const double best = best_times.emplace(winner.subject.problem, time).first->second;
-    found.push_back(
-        {std::move(winner), *gap + distance_of_half_the_speed * std::log2(time / best)});
-  }
-  std::ranges::stable_sort(found, {}, &Neighbour::distance);
-  return found;
-}
-
-// The same from other targets, with distant kin counting as further away.
-std::vector<Neighbour> relatives(const Store& store, const Device& device, const Problem& problem) {
-  std::vector<Neighbour> found;
+std::vector<Lender> relatives(const Store& store, const Device& device) {
+  std::vector<Lender> found;
   for (const Device& other : store.targets()) {
     const int kin = kinship(device, other);
-    if (other.target == device.target || kin == 0) continue;
-    for (Neighbour& neighbour : neighbours(store, other.target, problem)) {
-      neighbour.distance += 1.0 / kin;
-      found.push_back(std::move(neighbour));
-    }
+    if (other.target != device.target && kin > 0) found.push_back({other.target, 1.0 / kin});
   }
-  std::ranges::stable_sort(found, {}, &Neighbour::distance);
   return found;
 }
 
@@ -66,9 +35,12 @@ class Ranking {
  public:
   Ranking(const Store& store, const Families& families, const Device& device,
           const Problem& problem)
-      : store_(store), device_(device), offers_(offers_for(families, problem, device)) {}
+      : store_(store),
+        device_(device),
+        problem_(problem),
+        offers_(offers_for(families, problem, device)) {}
 
-  [[nodiscard]] const std::vector<Choice>& choices() const { return choices_; }
+  std::vector<Choice>& choices() { return choices_; }
 
   void add_exact(const std::vector<Winner>& winners) {
     for (const Winner& winner : winners) {
@@ -78,14 +50,18 @@ class Ranking {
     }
   }
 
-  void add_borrowed(const std::vector<Neighbour>& candidates, Match match) {
-    for (const auto& [winner, gap] : candidates) {
-      const FamilyOffer* entry = winner.general ? open_offer(winner.subject) : nullptr;
-      if (entry == nullptr || (match == Match::related && !entry->family->portable())) continue;
-      const Space& space = entry->offer.space;
-      const auto point = space.point_of(winner.subject.config);
-      const bool suits = gap <= close_distance || (point && space.worth_trying(*point));
-      if (suits && !failed_here(winner.subject)) add(winner.subject, match, std::nullopt);
+  void add_borrowed(const std::vector<Lender>& lenders, Match match) {
+    WinnerIndex& index = WinnerIndex::of(store_);
+    std::vector<Neighbour> found;
+    for (const FamilyOffer& entry : offers_) {
+      if (match == Match::related && !entry.family->portable()) continue;
+      for (const Lender& lender : lenders) {
+        if (auto nearest = nearest_of(index, lender, entry)) found.push_back(std::move(*nearest));
+      }
+    }
+    std::ranges::stable_sort(found, {}, &Neighbour::distance);
+    for (const Neighbour& neighbour : found) {
+      if (!has_choice(neighbour.subject.family)) add(neighbour.subject, match, std::nullopt);
     }
   }
 
@@ -99,9 +75,33 @@ class Ranking {
   }
 
  private:
+  [[nodiscard]] bool has_choice(const std::string& family) const {
+    return std::ranges::count(choices_, family, &Choice::family) > 0;
+  }
+
+  // The family's nearest winner on the lender that may serve here.
+  std::optional<Neighbour> nearest_of(WinnerIndex& index, const Lender& lender,
+                                      const FamilyOffer& entry) const {
+    const Space& space = entry.offer.space;
+    std::optional<Neighbour> found;
+    int left = neighbours_considered;
+    const auto consider = [&](Neighbour& neighbour) {
+      neighbour.distance += lender.remoteness;
+      const auto point = space.point_of(neighbour.subject.config);
+      const bool close = neighbour.distance <= close_distance;
+      const bool suits = point && (close ? space.can_run(*point) : space.worth_trying(*point));
+      if (neighbour.general && suits && !failed_here(neighbour.subject))
+        found = std::move(neighbour);
+      return !found && --left > 0;
+    };
+    index.each_neighbour(store_, lender.target, problem_,
+                         {entry.family->name(), entry.family->hash()}, consider);
+    return found;
+  }
+
   // The offer of the subject's family, if that has no choice yet and can run the config today.
   [[nodiscard]] const FamilyOffer* open_offer(const Subject& subject) const {
-    if (std::ranges::count(choices_, subject.family, &Choice::family) > 0) return nullptr;
+    if (has_choice(subject.family)) return nullptr;
     const auto entry = std::ranges::find_if(offers_, [&](const FamilyOffer& candidate) {
       return candidate.family->name() == subject.family &&
              candidate.family->hash() == subject.family_hash;
@@ -122,6 +122,7 @@ class Ranking {
 
   const Store& store_;
   const Device& device_;
+  const Problem& problem_;
   std::vector<FamilyOffer> offers_;
   std::vector<Choice> choices_;
 };
@@ -131,50 +132,75 @@ class Ranking {
 Result rank(const Store& store, const Families& families, const Device& device,
             const Problem& problem) {
   Ranking ranking(store, families, device, problem);
-  ranking.add_exact(store.winners({.target = device.target, .problem = to_string(problem)}));
-  if (ranking.choices().empty()) {
-    ranking.add_borrowed(neighbours(store, device.target, problem), Match::nearest);
-  }
-  if (ranking.choices().empty()) {
-    ranking.add_borrowed(relatives(store, device, problem), Match::related);
-  }
-  ranking.add_defaults();
+  store.transaction(sqlite::Access::read, [&] {
+    ranking.add_exact(store.winners({.target = device.target, .problem = to_string(problem)}));
+    if (ranking.choices().empty()) ranking.add_borrowed({{device.target}}, Match::nearest);
+    if (ranking.choices().empty()) ranking.add_borrowed(relatives(store, device), Match::related);
+    ranking.add_defaults();
+  });
   if (ranking.choices().empty()) {
     throw Declined(
         fmt::format("every kernel for {} has failed on {}; after mending the "
                     "driver, run clsweep tune --retry-failed",
                     to_string(problem), device.name));
   }
-  return {device.id, device.target, problem, ranking.choices()};
+  return {device.id, device.target, problem, std::move(ranking.choices())};
+}
+
+std::vector<std::string> problems_with_winners(const Store& store, const std::string& target) {
+  std::vector<std::string> problems;
+  store.connection().query("SELECT DISTINCT problem FROM winners WHERE target = ? ORDER BY problem",
+                           {target},
+                           [&](const sqlite::Row& row) { problems.push_back(row.text(0)); });
+  return problems;
+}
+
+std::optional<Result> exact_result(const Store& store, const Families& families,
+                                   const Device& device, const std::string& text) {
+  const auto winners = store.winners({.target = device.target, .problem = text});
+  const auto problem = winners.empty() ? std::nullopt : known_problem(text);
+  if (!problem) return std::nullopt;
+  Ranking ranking(store, families, device, *problem);
+  ranking.add_exact(winners);
+  if (ranking.choices().empty()) return std::nullopt;
+  ranking.add_defaults();
+  return Result{device.id, device.target, *problem, std::move(ranking.choices())};
 }
 
 std::vector<Result> all_results(const Store& store, const Families& families,
                                 const Device& device) {
-  std::map<std::string, std::vector<Winner>> by_problem;
-  for (Winner& winner : store.winners({.target = device.target})) {
-    by_problem[winner.subject.problem].push_back(winner);
-  }
   std::vector<Result> results;
-  for (const auto& [text, winners] : by_problem) {
-    const auto problem = known_problem(text);
-    if (!problem) continue;
-    Ranking ranking(store, families, device, *problem);
-    ranking.add_exact(winners);
-    if (ranking.choices().empty()) continue;
-    ranking.add_defaults();
-    results.push_back({device.id, device.target, *problem, ranking.choices()});
-  }
+  store.transaction(sqlite::Access::read, [&] {
+    for (const std::string& text : problems_with_winners(store, device.target)) {
+      if (auto result = exact_result(store, families, device, text))
+        results.push_back(std::move(*result));
+    }
+  });
   return results;
 }
 
 std::vector<Subject> starting_points(const Store& store, const Device& device,
                                      const Problem& problem) {
-  std::vector<Neighbour> all = neighbours(store, device.target, problem);
-  std::ranges::move(relatives(store, device, problem), std::back_inserter(all));
+  std::vector<Neighbour> all;
+  store.transaction(sqlite::Access::read, [&] {
+    WinnerIndex& index = WinnerIndex::of(store);
+    std::vector<Lender> lenders = relatives(store, device);
+    lenders.insert(lenders.begin(), {device.target});
+    for (const Lender& lender : lenders) {
+      for (const auto& version : index.versions(store, lender.target, problem)) {
+        int left = neighbours_to_start_from;
+        index.each_neighbour(store, lender.target, problem, version, [&](Neighbour& neighbour) {
+          neighbour.distance += lender.remoteness;
+          all.push_back(std::move(neighbour));
+          return --left > 0;
+        });
+      }
+    }
+  });
   std::ranges::stable_sort(all, {}, &Neighbour::distance);
   std::vector<Subject> subjects;
   subjects.reserve(all.size());
-  for (Neighbour& neighbour : all) subjects.push_back(std::move(neighbour.winner.subject));
+  for (Neighbour& neighbour : all) subjects.push_back(std::move(neighbour.subject));
   return subjects;
 }
 

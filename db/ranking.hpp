@@ -10,6 +10,13 @@ namespace clsweep {
 Result rank(const Store& store, const Families& families, const Device& device,
             const Problem& problem);
 
+// In order. Their winners may be out of date.
+std::vector<std::string> problems_with_winners(const Store& store, const std::string& target);
+
+// What rank() gives for a problem in its printed form, if that is an exact match.
+std::optional<Result> exact_result(const Store& store, const Families& families,
+                                   const Device& device, const std::string& text);
+
 // One result for each problem that has a current winner on the device's target.
 std::vector<Result> all_results(const Store& store, const Families& families, const Device& device);
 

@@ -40,6 +40,10 @@ int bind(sqlite3_stmt* statement, int place, const Value& value) {
 
 }  // namespace
 
+bool Error::may_pass() const {
+  return code_ == SQLITE_BUSY || code_ == SQLITE_FULL || code_ == SQLITE_IOERR;
+}
+
 bool Row::is_null(int column) const {
   return sqlite3_column_type(statement_, column) == SQLITE_NULL;
 }
@@ -107,6 +111,12 @@ std::int64_t Connection::integer(const std::string& sql, const Values& values) c
   std::optional<std::int64_t> first;
   query(sql, values, [&](const Row& row) { first = first.value_or(row.integer(0)); });
   return first.value_or(0);
+}
+
+bool Connection::has_moved() const {
+  int moved = 0;
+  sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
 }
 
 void Connection::transaction(Access access, const std::function<void()>& work) const {

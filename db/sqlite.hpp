@@ -21,6 +21,8 @@ class Error : public std::runtime_error {
   Error(int code, const std::string& message) : std::runtime_error(message), code_(code) {}
 
   [[nodiscard]] int code() const { return code_; }
+  // A lock that was held too long, or a full disk.
+  [[nodiscard]] bool may_pass() const;
 
  private:
   int code_;
@@ -57,6 +59,9 @@ class Connection {
              const std::function<void(const Row&)>& visit) const;
   // The first column of the first row, or 0.
   [[nodiscard]] std::int64_t integer(const std::string& sql, const Values& values = {}) const;
+
+  // Whether the file was removed or replaced after it was opened.
+  [[nodiscard]] bool has_moved() const;
 
   // All of the work or none. One that only reads sees a single state of the database. Inside
   // another transaction, it is a part of that one.

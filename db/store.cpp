@@ -165,7 +165,12 @@ Store Store::for_writing(const fs::path& path) {
 }
 
 void Store::transaction(Access access, const std::function<void()>& work) const {
-  database_.transaction(access, work);
+  try {
+    database_.transaction(access, work);
+  } catch (...) {
+    if (access == Access::write) index_.reset();  // It may have seen what was undone.
+    throw;
+  }
 }
 
 void Store::flush_each_commit(bool flush) {

@@ -37,7 +37,10 @@ std::optional<double> parse_seconds(const std::string& text) {
 }
 
 std::optional<std::int64_t> parse_bytes(const std::string& text) {
-  return quantity(text, {{"m", 0x1p20},
+  return quantity(text, {{"k", 0x1p10},
+                         {"kb", 0x1p10},
+                         {"kib", 0x1p10},
+                         {"m", 0x1p20},
                          {"mb", 0x1p20},
                          {"mib", 0x1p20},
                          {"g", 0x1p30},

@@ -22,6 +22,9 @@ std::string host_name();
 std::int64_t physical_memory();
 int usable_cores();
 bool stderr_is_terminal();
+std::int64_t own_resident_bytes();
+// Lets this process open up to `wanted` files and sockets, if it may. Returns how many it can.
+std::int64_t allow_open_files(std::int64_t wanted);
 
 // After this call Ctrl-C and SIGTERM only set a flag, and a file-size limit is a write error.
 void catch_interrupts();

@@ -51,6 +51,13 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
   return entries;
 }
 
+std::int64_t resident_bytes_of(int process) {
+  std::int64_t mapped = 0;
+  std::int64_t resident = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", process)) >> mapped >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
 }  // namespace
 
 std::optional<std::string> environment(const char* name) {
@@ -65,6 +72,16 @@ fs::path executable_folder() { return fs::read_symlink("/proc/self/exe").parent_
 bool can_write(const fs::path& path) { return access(path.c_str(), W_OK) == 0; }
 std::int64_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) == 1; }
+
+std::int64_t own_resident_bytes() { return resident_bytes_of(getpid()); }
+
+std::int64_t allow_open_files(std::int64_t wanted) {
+  rlimit limit{};
+  checked(getrlimit(RLIMIT_NOFILE, &limit), "read the limit on open files");
+  limit.rlim_cur = std::clamp(static_cast<rlim_t>(wanted), limit.rlim_cur, limit.rlim_max);
+  checked(setrlimit(RLIMIT_NOFILE, &limit), "raise the limit on open files");
+  return static_cast<std::int64_t>(std::min(limit.rlim_cur, static_cast<rlim_t>(wanted)));
+}
 
 fs::path private_temporary_folder() {
   fs::path folder = fs::temp_directory_path() / fmt::format("clsweep-{}", getuid());
@@ -179,7 +196,13 @@ void ChildProcess::stop() {
   kill(-process_, SIGKILL);
   // A process stuck inside a GPU driver may never die, and must not take its parent with it.
   int status = 0;
-  for (const double limit = now() + 1; waitpid(process_, &status, WNOHANG) == 0 && now() < limit;) {
+  for (const double limit = now() + 1; waitpid(process_, &status, WNOHANG) == 0;) {
+    if (now() > limit) {
+      // Or it would stay a zombie for as long as a daemon runs.
+      std::thread([process = process_] { waitpid(process, nullptr, 0); }).detach();
+      ending_ = "no word: it was killed, and is slow to die";
+      return;
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   ending_ = WIFSIGNALED(status)
@@ -228,11 +251,6 @@ std::string ChildProcess::take_errors() {
   return std::exchange(errors_, "");
 }
 
-std::int64_t ChildProcess::resident_bytes() const {
-  std::int64_t mapped = 0;
-  std::int64_t resident = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", process_)) >> mapped >> resident;
-  return resident * sysconf(_SC_PAGESIZE);
-}
+std::int64_t ChildProcess::resident_bytes() const { return resident_bytes_of(process_); }
 
 }  // namespace clsweep::os

@@ -1,0 +1,136 @@
+#include "db/vetting.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/notation.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::size_t max_name_bytes = 255;
+
+void require(bool holds, std::string_view field, std::string_view expected) {
+  if (!holds) throw InputError(fmt::format("field '{}' must be {}", field, expected));
+}
+
+void require_name(std::string_view field, const std::string& text) {
+  require(text.size() <= max_name_bytes, field, "at most 255 bytes long");
+}
+
+void require_sound(const Origin& origin) {
+  constexpr std::int64_t year_9999 = 253'370'764'800;
+  require_name("host", origin.host);
+  require(origin.at >= 0 && origin.at < year_9999, "at", "a time in seconds since 1970");
+}
+
+void require_sound(const Timing& timing) {
+  require(timing.time_us >= 1e-3 && timing.time_us <= 1e12, "time_us", "from 0.001 to 10^12");
+  require_name("timer", timing.timer);
+}
+
+class Vetter {
+ public:
+  Vetter(const std::vector<Device>& targets, const Families& families)
+      : targets_(targets), families_(families) {}
+
+  void check(Trial& trial) {
+    check(trial.subject);
+    require_sound(trial.origin);
+    if (trial.timing) require_sound(*trial.timing);
+    require(trial.attempts >= 0 && trial.attempts <= max_elements, "attempts", "a count");
+  }
+
+  void check(Winner& winner) {
+    check(winner.subject);
+    require_sound(winner.origin);
+    require_sound(winner.timing);
+    winner.kind = kind_;
+  }
+
+  static void check(const StoredComparison& comparison) {
+    require_name("first_target", comparison.first_target);
+    require_name("second_target", comparison.second_target);
+    require_sound(comparison.origin);
+    parse_json(comparison.document);
+  }
+
+  template <typename Record>
+  void sift(std::string_view name, std::vector<Record>& records, std::vector<Rejection>& rejected) {
+    std::vector<Record> sound;
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      of_other_kernel_ = false;
+      try {
+        check(records[i]);
+        sound.push_back(std::move(records[i]));
+      } catch (const InputError& error) {
+        rejected.push_back({fmt::format("{}[{}]: {}", name, i, error.what()), of_other_kernel_});
+      }
+    }
+    records = std::move(sound);
+  }
+
+ private:
+  void check(Subject& subject) {
+    const Family* family = find_family(families_, subject.family);
+    if (family == nullptr)
+      throw InputError(fmt::format("there is no family '{:.100}'", subject.family));
+    require_name("family_hash", subject.family_hash);
+    of_other_kernel_ = family->hash() != subject.family_hash;
+    // Records come in order, and a space is slow to make.
+    if (auto key = std::tuple(subject.target, subject.problem, family); key != key_) {
+      const auto device = std::ranges::find(targets_, subject.target, &Device::target);
+      require(device != targets_.end(), "target", "among 'targets'");
+      const Problem problem = parse_problem(subject.problem);
+      answer_ = family->offer(problem, *device);
+      printed_ = to_string(problem);
+      kind_ = kind_of(problem);
+      key_ = std::move(key);
+    }
+    subject.problem = printed_;
+    const auto* offer = std::get_if<Offer>(&answer_);
+    const auto objection = offer != nullptr ? offer->space.objection(subject.config)
+                                            : std::get<Declined>(answer_).what();
+    if (objection) {
+      throw InputError(fmt::format("the config is not in the space of {} for {}: {}",
+                                   subject.family, subject.problem, *objection));
+    }
+  }
+
+  const std::vector<Device>& targets_;
+  const Families& families_;
+  bool of_other_kernel_ = false;
+  std::tuple<std::string, std::string, const Family*> key_;
+  Answer answer_;
+  std::string printed_;
+  std::string kind_;
+};
+
+}  // namespace
+
+void require_plausible(const Device& device) {
+  constexpr std::size_t max_description_bytes = 64 << 10;
+  constexpr std::int64_t most = 1 << 24;
+  require(!device.target.empty() && printable(device.target) == device.target &&
+              !contains(device.target, "\n"),
+          "target", "a line of plain text");
+  require_name("target", device.target);
+  for (const auto& [name, value] : {std::pair{"compute_units", device.compute_units},
+                                    {"max_group_size", device.max_group_size},
+                                    {"vector_bytes", device.vector_bytes}}) {
+    require(value >= 1 && value <= most, name, "from 1 to 2^24");
+  }
+  if (to_text(to_json(device)).size() > max_description_bytes) {
+    throw InputError("a device's description may take at most 64 KiB");
+  }
+}
+
+std::vector<Rejection> remove_unsound(Export& contents, const Families& families) {
+  std::vector<Rejection> rejected;
+  Vetter vetter(contents.targets, families);
+  vetter.sift("trials", contents.trials, rejected);
+  vetter.sift("winners", contents.winners, rejected);
+  vetter.sift("comparisons", contents.comparisons, rejected);
+  return rejected;
+}
+
+}  // namespace clsweep
