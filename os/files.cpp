@@ -9,8 +9,11 @@
 #include <tuple>
 #include <vector>
 
+#include "os/error.hpp"
 #include "os/hash.hpp"
+#include "os/quantity.hpp"
 #include "os/system.hpp"
+#include "os/text.hpp"
 
 namespace clsweep {
 
@@ -22,6 +25,15 @@ fs::path default_database() {
 fs::path cache_folder() {
   if (const auto path = os::environment("CLSWEEP_CACHE")) return *path;
   return os::user_cache_folder() / "clsweep";
+}
+
+std::uintmax_t cache_limit() {
+  const auto given = os::environment("CLSWEEP_CACHE_LIMIT");
+  if (!given) return default_cache_limit;
+  if (const auto bytes = to_number<std::uintmax_t>(*given)) return *bytes;
+  if (const auto bytes = parse_bytes(*given)) return *bytes;
+  throw InputError(
+      fmt::format("CLSWEEP_CACHE_LIMIT '{}' must be a size, such as 512M or 2G", *given));
 }
 
 void replace_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
@@ -52,6 +64,8 @@ std::optional<std::string> read_cache_entry(const fs::path& path) {
   std::ostringstream bytes;
   bytes << in.rdbuf();
   if (hash_of(bytes.view()) != checksum) return std::nullopt;
+  std::error_code read_only;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), read_only);
   return std::move(bytes).str();
 }
 
@@ -77,6 +91,15 @@ void trim_cache(const fs::path& folder, std::uintmax_t max_bytes) {
     total += size;
     if (total > max_bytes) fs::remove(path, error);
   }
+}
+
+void ShelfWriter::write(const fs::path& entry, std::string_view bytes) {
+  constexpr std::uintmax_t shares = 64;
+  if (entry.empty() || bytes.size() > max_bytes_) return;
+  write_cache_entry(entry, bytes);
+  if ((untrimmed_ += bytes.size()) < max_bytes_ / shares) return;
+  untrimmed_ = 0;
+  trim_cache(entry.parent_path(), max_bytes_ - max_bytes_ / shares);
 }
 
 }  // namespace clsweep

@@ -32,10 +32,14 @@ clsweep_status guarded(const auto& work) noexcept {
     return fail(CLSWEEP_UNSUPPORTED, error);
   } catch (const opencl::Error& error) {
     return fail(CLSWEEP_OPENCL_ERROR, error);
+  } catch (const NoAnswer& error) {
+    return fail(CLSWEEP_NO_ANSWER, error);
   } catch (const std::bad_alloc& error) {
     return fail(CLSWEEP_OUT_OF_MEMORY, error);
   } catch (const std::exception& error) {
     return fail(CLSWEEP_INTERNAL_ERROR, error);
+  } catch (...) {  // A driver written in C++ may let anything out.
+    return fail(CLSWEEP_INTERNAL_ERROR, std::bad_exception());
   }
 }
 
@@ -46,19 +50,16 @@ Object& required(Object* pointer, const char* name) {
 }
 
 const std::shared_ptr<Library>& library_of(clsweep_handle handle) {
-  if (handle != nullptr) return handle->library;
-  // Never destroyed: at exit, the OpenCL driver may already be gone.
-  static const auto* const shared =
-      new clsweep_handle_s{std::make_shared<Library>(Settings::from_environment())};
-  return shared->library;
+  if (handle == nullptr) return shared_library();
+  handle->library->require_own();
+  return handle->library;
 }
 
 clsweep_status run_once(clsweep_handle handle, cl_command_queue queue, const auto* desc,
                         const auto* args) {
   return guarded([&] {
-    const auto [problem, call, bindings, ordering] = read_args(read_desc(desc), args);
-    Library& library = *library_of(handle);
-    library.runner_for(queue)->run(library.chooser(), problem, call, bindings, ordering, nullptr);
+    Invocation invocation = read_args(read_desc(desc), args);
+    library_of(handle)->runner_for(queue)->run(invocation);
   });
 }
 
@@ -73,7 +74,8 @@ clsweep_status make_plan(clsweep_handle handle, cl_command_queue queue, const au
 clsweep_status run_plan(clsweep_plan plan, cl_command_queue queue, const auto* args) {
   return guarded([&] {
     const FixedPlan& fixed = required(plan, "plan");
-    fixed.run(queue, read_args(fixed.described(), args));
+    Invocation invocation = read_args(fixed.described(), args);
+    fixed.run(queue, invocation);
   });
 }
 
@@ -89,7 +91,17 @@ clsweep_status clsweep_create(const clsweep_options* options, clsweep_handle* ha
   });
 }
 
-void clsweep_destroy(clsweep_handle handle) { delete handle; }
+// What a child of fork() has inherited stays as it is: its locks may never be released.
+void clsweep_destroy(clsweep_handle handle) {
+  if (handle != nullptr && !handle->library->inherited()) delete handle;
+}
+
+clsweep_status clsweep_wait_for_server(clsweep_handle handle, int32_t timeout_ms) {
+  return guarded([&] {
+    if (timeout_ms < 0) throw InputError("timeout_ms is negative");
+    if (ServerLink* link = library_of(handle)->chooser().link()) link->catch_up(timeout_ms / 1e3);
+  });
+}
 
 clsweep_status clsweep_release_context(clsweep_handle handle, cl_context context) {
   return guarded([&] { library_of(handle)->release(context); });
@@ -136,4 +148,6 @@ clsweep_status clsweep_plan_refresh(clsweep_plan plan) {
   return guarded([&] { required(plan, "plan").refresh(); });
 }
 
-void clsweep_plan_destroy(clsweep_plan plan) { delete plan; }
+void clsweep_plan_destroy(clsweep_plan plan) {
+  if (plan != nullptr && !plan->library().inherited()) delete plan;
+}

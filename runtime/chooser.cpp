@@ -3,85 +3,67 @@
 #include <fmt/core.h>
 
 #include "db/ranking.hpp"
-#include "kernels/notation.hpp"
-#include "os/clock.hpp"
-#include "os/system.hpp"
-#include "wire/json.hpp"
 
 namespace clsweep {
 namespace {
 
-// After a failure, so that an application with many shapes waits for a dead server only once.
-constexpr double server_rest_seconds = 30;
 constexpr std::size_t max_known_problems = 4096;
 
 // The server may be of another release, with other kernels.
 bool can_run(const Choice& choice, const Device& device, const Problem& problem) {
   const Family* family = find_family(built_in_families(), choice.family);
   if (family == nullptr || family->hash() != choice.family_hash) return false;
+  if (!family->portable() && choice.match > Match::nearest) return false;
   const auto answer = family->offer(problem, device);
   const auto* offer = std::get_if<Offer>(&answer);
   return offer != nullptr && !offer->space.objection(choice.config);
 }
 
-}  // namespace
-
-Settings Settings::from_environment() {
-  return {.server = {os::environment("CLSWEEP_SERVER").value_or(""),
-                     os::environment("CLSWEEP_TOKEN").value_or("")},
-          .database = default_database(),
-          .cache = cache_folder(),
-          .verbose = os::environment("CLSWEEP_VERBOSE").value_or("0") != "0"};
+// So that a call is served even if none of the server's configs accepts it. A sound list ends with
+// a config that accepts every call, and then these are never reached.
+void add_other_defaults(std::vector<Choice>& choices, const Device& device,
+                        const Problem& problem) {
+  for (const auto& [family, offer] : offers_for(built_in_families(), problem, device)) {
+    if (family->portable() && std::ranges::count(choices, family->name(), &Choice::family) == 0) {
+      choices.push_back({family->name(), family->hash(), offer.default_config});
+    }
+  }
 }
 
-void Settings::log(const std::string& line) const {
-  if (verbose) std::fputs(("clsweep: " + line + "\n").c_str(), stderr);
+}  // namespace
+
+Chooser::Chooser(Settings settings, std::function<void()> on_answers)
+    : settings_(std::move(settings)) {
+  if (!settings_.server.url.empty()) {
+    link_ = std::make_shared<ServerLink>(settings_, std::move(on_answers));
+  }
+  if (!settings_.record.empty()) recorder_ = std::make_shared<Recorder>(settings_.record);
 }
 
 std::vector<Choice> Chooser::choices(const Device& device, const Problem& problem) {
-  const std::lock_guard lock(mutex_);
-  const std::pair key{device.target, problem};
-  if (const auto found = known_.find(key); found != known_.end()) return found->second;
-
-  std::vector<Choice> best = from_server(device, problem);
-  std::erase_if(best, [&](const Choice& choice) { return !can_run(choice, device, problem); });
-  if (best.empty() || best.front().match != Match::exact) {
+  std::vector<Choice> served = link_ ? link_->choices(device, problem) : std::vector<Choice>();
+  std::erase_if(served, [&](const Choice& choice) { return !can_run(choice, device, problem); });
+  if (served.empty() || served.front().match != Match::exact) {
     // Lists are not mixed: each leaves out the configs that its source knows to have failed.
-    std::vector<Choice> local = from_database(device, problem);
-    if (best.empty() || local.front().match < best.front().match) best = std::move(local);
+    std::vector<Choice> local = local_choices(device, problem);
+    if (served.empty() || local.front().match < served.front().match) return local;
   }
-  if (known_.size() >= max_known_problems) known_.clear();
-  return known_[key] = best;
+  add_other_defaults(served, device, problem);
+  return served;
 }
 
 void Chooser::forget(const Device& device, const Problem& problem) {
   const std::lock_guard lock(mutex_);
-  known_.erase({device.target, problem});
-  server_rests_until_ = 0;
+  local_.erase({device.target, problem});
 }
 
-std::vector<Choice> Chooser::from_server(const Device& device, const Problem& problem) {
-  if (settings_.server.url.empty()) return {};
-  const std::string text = to_string(problem);
-  const fs::path saved =
-      cache_entry(settings_.cache, "answers",
-                  fmt::format("{} {} {}", settings_.server.url, device.target, text));
-  try {
-    if (now() >= server_rests_until_) {
-      const HttpReply reply =
-          http_get(settings_.server, "/v1/configs", {{"device", device.target}, {"problem", text}},
-                   settings_.server_timeout_seconds);
-      if (reply.status != 200) throw std::runtime_error(fmt::format("status {}", reply.status));
-      auto answer = choices_from(parse_json(reply.body));
-      write_cache_entry(saved, reply.body);
-      return answer;
-    }
-  } catch (const std::runtime_error& error) {
-    server_rests_until_ = now() + server_rest_seconds;
-    settings_.log(fmt::format("no answer from the server: {}", error.what()));
-  }
-  const auto body = read_cache_entry(saved);
-  return body ? choices_from(parse_json(*body)) : std::vector<Choice>();
+std::vector<Choice> Chooser::local_choices(const Device& device, const Problem& problem) {
+  const std::lock_guard lock(mutex_);
+  const std::pair key{device.target, problem};
+  if (const auto found = local_.find(key); found != local_.end()) return found->second;
+  std::vector<Choice> choices = from_database(device, problem);
+  if (local_.size() >= max_known_problems) local_.clear();
+  return local_[key] = std::move(choices);
 }
 
 std::vector<Choice> Chooser::from_database(const Device& device, const Problem& problem) const {

@@ -3,45 +3,44 @@
 #include <map>
 #include <mutex>
 
-#include "os/files.hpp"
-#include "wire/http_client.hpp"
-#include "wire/records.hpp"
+#include "runtime/recorder.hpp"
+#include "runtime/server_link.hpp"
 
 namespace clsweep {
 
-// An empty address or path turns that source off.
-struct Settings {
-  ServerAddress server;
-  double server_timeout_seconds = 0.2;
-  fs::path database;
-  fs::path cache;
-  bool verbose = false;
-
-  static Settings from_environment();
-  void log(const std::string& line) const;
-};
-
-// Finds the configs for a problem: at the server, else in its saved answers; in the database; and
-// in the defaults. A source that fails costs only speed. Safe from many threads.
+// Finds the configs for a problem: in the server's answers, in the database and in the defaults.
+// A source that fails costs only speed. Safe from many threads.
 class Chooser {
  public:
-  explicit Chooser(Settings settings) : settings_(std::move(settings)) {}
+  // `on_answers` is called in the background after each exchange with the server.
+  Chooser(Settings settings, std::function<void()> on_answers);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
+  // Null without a server.
+  [[nodiscard]] ServerLink* link() const { return link_.get(); }
+  // Changes whenever the server's answers do.
+  [[nodiscard]] std::int64_t edition() const { return link_ ? link_->edition() : 0; }
 
-  // Closest match first. Sources are asked once for each problem, and again after forget().
+  // Closest match first. The database is read once for each problem, and again after forget().
   std::vector<Choice> choices(const Device& device, const Problem& problem);
   void forget(const Device& device, const Problem& problem);
 
+  // For the record, and for the server if the config was not tuned for this problem.
+  void count_call(const Device& device, const Problem& problem, Match match) const {
+    if (recorder_) recorder_->add(problem);
+    if (link_ && match != Match::exact) link_->count_miss(device, problem);
+  }
+
  private:
-  std::vector<Choice> from_server(const Device& device, const Problem& problem);
+  std::vector<Choice> local_choices(const Device& device, const Problem& problem);
   [[nodiscard]] std::vector<Choice> from_database(const Device& device,
                                                   const Problem& problem) const;
 
   Settings settings_;
+  std::shared_ptr<ServerLink> link_;
+  std::shared_ptr<Recorder> recorder_;
   std::mutex mutex_;
-  std::map<std::pair<std::string, Problem>, std::vector<Choice>> known_;
-  double server_rests_until_ = 0;
+  std::map<std::pair<std::string, Problem>, std::vector<Choice>> local_;
 };
 
 }  // namespace clsweep

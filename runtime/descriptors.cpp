@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstring>
 
 #include "os/error.hpp"
 
@@ -78,7 +79,15 @@ Invocation invocation_of(const Problem& problem, const Call& call, const auto& g
 Settings read_options(const clsweep_options* options) {
   Settings settings = Settings::from_environment();
   if (options == nullptr) return settings;
-  const clsweep_options& given = checked(options, "options");
+  clsweep_options given{};
+  // The first release's struct ended before `record`.
+  if (options->size == offsetof(clsweep_options, record)) {
+    std::memcpy(&given, options, options->size);
+  } else {
+    given = checked(options, "options");
+  }
+  if (given.record != nullptr) settings.record = given.record;
+  if (given.cache_limit_bytes > 0) settings.max_cache_bytes = given.cache_limit_bytes;
   if (given.server != nullptr) settings.server.url = given.server;
   if (given.token != nullptr) settings.server.token = given.token;
   if (given.database != nullptr) settings.database = given.database;

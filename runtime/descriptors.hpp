@@ -1,10 +1,9 @@
 // Turns the C API's descriptors into checked values. All throw an InputError that names the field.
 #pragma once
 
-#include "kernels/call.hpp"
-#include "runtime/chooser.hpp"
-#include "runtime/executable.hpp"
 #include "runtime/include/clsweep.h"
+#include "runtime/invocation.hpp"
+#include "runtime/settings.hpp"
 
 namespace clsweep {
 
@@ -12,13 +11,6 @@ namespace clsweep {
 struct Described {
   Problem problem;
   Call call;
-};
-
-struct Invocation {
-  Problem problem;
-  Call call;
-  Bindings bindings;
-  Ordering ordering;
 };
 
 Settings read_options(const clsweep_options* options);

@@ -1,5 +1,7 @@
 #include "runtime/executable.hpp"
 
+#include <bit>
+
 namespace clsweep {
 namespace {
 
@@ -28,26 +30,35 @@ Executable::Executable(const Plan& plan, opencl::Programs& programs)
       } else if (const auto* memory = std::get_if<LocalMemory>(&argument)) {
         const auto bytes = static_cast<std::size_t>(memory->bytes);
         opencl::check(clSetKernelArg(kernel, place, bytes, nullptr), "clSetKernelArg");
+      } else if (const auto* role = std::get_if<Role>(&argument)) {
+        step.buffers.emplace_back(place, *role);
+      } else if (const auto* offset = std::get_if<OffsetOf>(&argument)) {
+        step.offsets.push_back({place, offset->tensor});
       } else {
-        step.bound_at_each_call.emplace_back(place, argument);
+        step.scalars.push_back({place, std::get<Scalar>(argument)});
       }
     }
     steps_.push_back(std::move(step));
   }
 }
 
-void Executable::bind(cl_kernel kernel, cl_uint place, const Argument& argument,
-                      const Bindings& bindings) const {
-  if (const auto* role = std::get_if<Role>(&argument)) {
-    set_argument(kernel, place, bindings[*role]);
-  } else if (const auto* offset = std::get_if<OffsetOf>(&argument)) {
-    set_argument(kernel, place, bindings.offsets.at(static_cast<std::size_t>(offset->tensor)));
-  } else {
-    const double value = std::array{bindings.alpha, bindings.beta, 0.0, 1.0}.at(
-        static_cast<std::size_t>(std::get<Scalar>(argument)));
+void Executable::bind(Step& step, const Bindings& bindings) const {
+  cl_kernel kernel = step.kernel.get();
+  for (const auto& [place, role] : step.buffers) set_argument(kernel, place, bindings[role]);
+  for (auto& [place, role, bits_set] : step.offsets) {
+    const std::int64_t offset = bindings.offsets.at(static_cast<std::size_t>(role));
+    if (bits_set == std::bit_cast<std::uint64_t>(offset)) continue;
+    set_argument(kernel, place, offset);
+    bits_set = offset;
+  }
+  const std::array values{bindings.alpha, bindings.beta, 0.0, 1.0};
+  for (auto& [place, scalar, bits_set] : step.scalars) {
+    const double value = values.at(static_cast<std::size_t>(scalar));
+    if (bits_set == std::bit_cast<std::uint64_t>(value)) continue;
     if (scalar_type_ == Type::f64) set_argument(kernel, place, value);
     if (scalar_type_ == Type::f32) set_argument(kernel, place, static_cast<cl_float>(value));
     if (scalar_type_ == Type::i32) set_argument(kernel, place, static_cast<cl_int>(value));
+    bits_set = std::bit_cast<std::uint64_t>(value);
   }
 }
 
@@ -56,10 +67,8 @@ void Executable::enqueue(cl_command_queue queue, const Bindings& bindings,
   std::span<const cl_event> waits = ordering.wait_for;
   opencl::Event previous;
   cl_event previous_handle = nullptr;
-  for (const Step& step : steps_) {
-    for (const auto& [place, argument] : step.bound_at_each_call) {
-      bind(step.kernel.get(), place, argument, bindings);
-    }
+  for (Step& step : steps_) {
+    bind(step, bindings);
     const bool last = &step == &steps_.back();
     cl_event link = nullptr;
     cl_event* const to_next = ordering.queue_is_out_of_order ? &link : nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "device/opencl/programs.hpp"
@@ -34,15 +35,25 @@ class Executable {
   void enqueue(cl_command_queue queue, const Bindings& bindings, const Ordering& ordering = {});
 
  private:
+  // An offset or a scalar, which a kernel keeps from one launch to the next.
+  template <typename Source>
+  struct Number {
+    cl_uint place;
+    Source source;
+    std::optional<std::uint64_t> bits_set;
+  };
+
   struct Step {
     opencl::Kernel kernel;
     std::size_t global_size;
     std::size_t group_size;
-    std::vector<std::pair<cl_uint, Argument>> bound_at_each_call;
+    // Set at each call, since a new buffer may have the handle of one that was released.
+    std::vector<std::pair<cl_uint, Role>> buffers;
+    std::vector<Number<Role>> offsets;
+    std::vector<Number<Scalar>> scalars;
   };
 
-  void bind(cl_kernel kernel, cl_uint place, const Argument& argument,
-            const Bindings& bindings) const;
+  void bind(Step& step, const Bindings& bindings) const;
 
   std::vector<Step> steps_;
   std::int64_t scratch_bytes_;

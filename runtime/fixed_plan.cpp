@@ -13,6 +13,7 @@ FixedPlan::FixedPlan(std::shared_ptr<Library> library, cl_command_queue queue,
   validate(described.problem, described.call);
   require_fit(described.problem, place_->device);
   fixed_ = choose();
+  place_->log(described_.problem, fixed_.pinned->choice);
 }
 
 FixedPlan::Fixed FixedPlan::choose() const {
@@ -20,51 +21,51 @@ FixedPlan::Fixed FixedPlan::choose() const {
   // Unaligned tensors may have to be copied, which takes the most scratch memory.
   Call hardest = described_.call;
   hardest.buffers_aligned = false;
-  std::vector<Choice> able;
-  std::map<std::string, std::int64_t> scratch_bytes;
-  for (const Choice& choice : library_->chooser().choices(place_->device, problem)) {
+  std::vector<Choice> choices = library_->chooser().choices(place_->device, problem);
+  std::erase_if(choices, [&](const Choice& choice) {
     try {
-      const Family& family = *find_family(built_in_families(), choice.family);
-      scratch_bytes[choice.family] =
-          family.plan(problem, hardest, place_->device, choice.config).scratch_bytes;
-      able.push_back(choice);
+      std::ignore = place_->plan(choice, problem, hardest);
+      return false;
     } catch (const Declined& reason) {
-      library_->chooser().settings().log(choice.family + " cannot serve: " + reason.what());
+      place_->settings.log(choice.family + " cannot serve: " + reason.what());
+      return true;
     }
-  }
-  const Choice choice =
-      first_that_serves(able, problem, described_.call, *place_, library_->chooser().settings())
-          .first;
-  return {std::make_shared<const Choice>(choice), to_string(choice.config),
-          scratch_bytes.at(choice.family)};
+  });
+  const Choice choice = place_->first_that_serves(choices, problem, described_.call).first;
+  return {std::make_shared<const Pinned>(Pinned{choice, problem}), to_string(choice.config),
+          place_->plan(choice, problem, hardest).scratch_bytes};
 }
 
 void FixedPlan::refresh() {
+  library_->require_own();
   library_->chooser().forget(place_->device, described_.problem);
   Fixed fresh = choose();
   const std::lock_guard lock(mutex_);
+  // The queues keep what they have built for the same pin.
+  if (same_choice(fresh.pinned->choice, fixed_.pinned->choice)) return;
   fixed_ = std::move(fresh);
+  place_->log(described_.problem, fixed_.pinned->choice);
 }
 
-void FixedPlan::run(cl_command_queue queue, const Invocation& invocation) const {
-  const auto& [problem, call, bindings, ordering] = invocation;
+void FixedPlan::run(cl_command_queue queue, Invocation& invocation) const {
+  library_->require_own();
   const auto runner = library_->runner_for(queue);
   if (runner->place()->context != place_->context || runner->place()->handle != place_->handle) {
     throw InputError("the queue has another context or device than the plan");
   }
   std::unique_lock lock(mutex_);
-  auto choice = fixed_.choice;
+  auto pinned = fixed_.pinned;
   lock.unlock();
-  runner->run(library_->chooser(), problem, call, bindings, ordering, std::move(choice));
+  runner->run(invocation, std::move(pinned));
 }
 
 clsweep_plan_info FixedPlan::info() const {
   const std::lock_guard lock(mutex_);
   return {.size = sizeof(clsweep_plan_info),
-          .family = fixed_.choice->family.c_str(),
+          .family = fixed_.pinned->choice.family.c_str(),
           .config = fixed_.config_text.c_str(),
           // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals
-          .match = match_names[fixed_.choice->match].data(),
+          .match = match_names[fixed_.pinned->choice.match].data(),
           .scratch_bytes = static_cast<std::size_t>(fixed_.scratch_bytes)};
 }
 

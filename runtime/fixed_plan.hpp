@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/descriptors.hpp"
-#include "runtime/runner.hpp"
+#include "runtime/library.hpp"
 
 namespace clsweep {
 
@@ -11,13 +11,14 @@ class FixedPlan {
   FixedPlan(std::shared_ptr<Library> library, cl_command_queue queue, const Described& described);
 
   void refresh();
+  [[nodiscard]] const Library& library() const { return *library_; }
   [[nodiscard]] const Described& described() const { return described_; }
-  void run(cl_command_queue queue, const Invocation& invocation) const;
+  void run(cl_command_queue queue, Invocation& invocation) const;
   [[nodiscard]] clsweep_plan_info info() const;
 
  private:
   struct Fixed {
-    std::shared_ptr<const Choice> choice;
+    std::shared_ptr<const Pinned> pinned;
     std::string config_text;
     std::int64_t scratch_bytes = 0;
   };

@@ -4,67 +4,66 @@
 #include <memory>
 #include <mutex>
 
-#include "kernels/call.hpp"
 #include "runtime/chooser.hpp"
-#include "runtime/executable.hpp"
+#include "runtime/invocation.hpp"
+#include "runtime/place.hpp"
+#include "runtime/scratch.hpp"
 
 namespace clsweep {
 
-// One device in one of the application's contexts.
-struct DeviceInContext {
-  DeviceInContext(cl_context borrowed, cl_device_id device_handle, const fs::path& cache);
-
-  opencl::Context context;
-  cl_device_id handle;
-  Device device;
-  opencl::Programs programs;
+// A config that only its owner changes.
+struct Pinned {
+  Choice choice;
+  std::optional<Problem> chosen_for;  // nothing if tuning could not improve on it
 };
 
-// The first of the choices that accepts the call and builds. Throws Declined if none does.
-std::pair<Choice, Executable> first_that_serves(const std::vector<Choice>& choices,
-                                                const Problem& problem, const Call& call,
-                                                DeviceInContext& place, const Settings& settings);
-
-// Runs calls on one of the application's queues, with scratch memory of its own.
+// Runs calls on one of the application's queues, with scratch memory of its own. Safe from many
+// threads.
 class Runner {
  public:
-  Runner(cl_command_queue borrowed, std::shared_ptr<DeviceInContext> place);
+  Runner(cl_command_queue borrowed, std::shared_ptr<DeviceInContext> place, Chooser& chooser);
 
   [[nodiscard]] const std::shared_ptr<DeviceInContext>& place() const { return place_; }
+  [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
+  [[nodiscard]] bool out_of_order() const { return out_of_order_; }
 
-  // `fixed` is the choice of a plan handle, or null to ask the chooser.
-  void run(Chooser& chooser, const Problem& problem, Call call, Bindings bindings,
-           Ordering ordering, std::shared_ptr<const Choice> fixed);
+  // Uses the invocation up. `pinned` is a plan handle's, or null to ask the chooser.
+  void run(Invocation& invocation, std::shared_ptr<const Pinned> pinned = nullptr);
+
+  // Lends memory for operands that must be rearranged before run() can take them; see Scratch::use.
+  void stage(std::int64_t bytes, const Ordering& ordering, const auto& enqueue) {
+    const std::lock_guard lock(staging_mutex_);
+    staging_.use(bytes, ordering, enqueue);
+  }
+
+  // Builds the configs that the server has sent since, while calls go on with the old ones. Single
+  // calls then change over, and plans find theirs built when they are refreshed.
+  void upgrade();
 
  private:
-  using Key = std::tuple<Problem, Call, std::shared_ptr<const Choice>>;
+  using Key = std::tuple<Problem, Call, std::shared_ptr<const Pinned>>;
 
-  Executable& executable_for(const Key& key, Chooser& chooser);
-  void run_with_own_scratch(Executable& executable, Bindings bindings, const Ordering& ordering);
+  struct Served {
+    Executable executable;
+    Choice newest;  // the executable's, unless that is pinned
+    std::int64_t edition;
+  };
+
+  Served serve(const Key& key);
+  void upgrade(const Key& key, const Choice& old);
+  void enqueue(Executable& executable, Invocation& invocation);
 
   opencl::Queue queue_;
   bool out_of_order_;
   std::shared_ptr<DeviceInContext> place_;
-  std::mutex mutex_;
-  std::map<Key, Executable> executables_;
-  opencl::Buffer scratch_;
-  std::int64_t scratch_bytes_ = 0;
-  opencl::Event scratch_free_;  // only on an out-of-order queue
-};
+  Chooser& chooser_;
 
-// What lies behind a handle.
-class Library {
- public:
-  explicit Library(Settings settings) : chooser_(std::move(settings)) {}
+  std::mutex staging_mutex_;
+  Scratch staging_;
 
-  Chooser& chooser() { return chooser_; }
-  std::shared_ptr<Runner> runner_for(cl_command_queue queue);
-  void release(cl_context context);
-
- private:
-  Chooser chooser_;
-  std::mutex mutex_;
-  std::map<cl_command_queue, std::shared_ptr<Runner>> runners_;
+  std::mutex mutex_;  // never held during a build
+  std::map<Key, Served> served_;
+  Scratch scratch_;
 };
 
 }  // namespace clsweep

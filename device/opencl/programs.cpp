@@ -2,6 +2,8 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "device/program_cache.hpp"
+
 namespace clsweep::opencl {
 namespace {
 
@@ -36,57 +38,76 @@ void retarget_to_sm90a(std::string& ptx) {
 
 }  // namespace
 
-Programs::Programs(cl_context context, cl_device_id handle, const Device& device, fs::path cache)
+Programs::Programs(cl_context context, cl_device_id handle, const Device& device, fs::path cache,
+                   std::uintmax_t max_cache_bytes)
     : context_(context),
       device_(handle),
       target_(device.target),
-      cache_(device.binaries_pay ? std::move(cache) : fs::path()) {}
+      binaries_pay_(device.binaries_pay),
+      cache_(std::move(cache)),
+      shelf_(max_cache_bytes) {}
 
 Kernel Programs::kernel(const ProgramSource& source, const std::string& name) {
-  const std::lock_guard lock(mutex_);
   const std::string key = source.key();
-  if (!built_.contains(key)) {
+  std::unique_lock lock(mutex_);
+  if (!slots_.contains(key)) {
     // Kernels in use keep their programs alive, and the others are on disk.
-    if (built_.size() >= max_programs_in_memory) built_.erase(built_.begin());
-    built_.emplace(key, load_or_build(source));
+    if (slots_.size() >= max_programs_in_memory) slots_.erase(slots_.begin());
+    slots_.emplace(key, std::make_shared<Slot>());
   }
-  return create<Kernel>("clCreateKernel", clCreateKernel, built_.at(key).get(), name.c_str());
+  const std::shared_ptr<Slot> slot = slots_.at(key);
+  lock.unlock();
+
+  const std::lock_guard building(slot->mutex);
+  if (!slot->program) slot->program = load_or_build(source);
+  return create<Kernel>("clCreateKernel", clCreateKernel, slot->program.get(), name.c_str());
 }
 
-Program Programs::load_or_build(const ProgramSource& source) const {
-  const std::string options = "-cl-std=CL1.2 -w " + source.options;
-  const fs::path entry = cache_entry(cache_, program_shelf, target_ + source.key());
+void Programs::keep(const ProgramSource& source) {
+  if (binaries_pay_) return;
+  // A program that came from a binary would give the same bytes back.
+  shelf_.write(program_entry(cache_, target_, source), binary_of(from_source(source)));
+}
+
+Program Programs::load_or_build(const ProgramSource& source) {
+  const fs::path entry = program_entry(cache_, target_, source);
   if (const auto binary = read_cache_entry(entry)) {
     try {
-      return from_binary(*binary, options);
+      return from_binary(*binary, source);
     } catch (const std::runtime_error&) {
       std::error_code read_only;
       fs::remove(entry, read_only);
     }
   }
-  const char* text = source.text.c_str();
-  auto program = create<Program>("clCreateProgramWithSource", clCreateProgramWithSource, context_,
-                                 1U, &text, nullptr);
-  build(program, options);
-  if (entry.empty() && !source.needs_sm90a) return program;
+  Program program = from_source(source);
+  if ((entry.empty() || !binaries_pay_) && !source.needs_sm90a) return program;
   std::string binary = binary_of(program);
   if (source.needs_sm90a) retarget_to_sm90a(binary);
   // Run the binary, so that all processes run the same code and the driver's own cache holds it.
-  program = from_binary(binary, options);
-  write_cache_entry(entry, binary);
+  program = from_binary(binary, source);
+  shelf_.write(entry, binary);
   return program;
 }
 
-Program Programs::from_binary(const std::string& binary, const std::string& options) const {
+Program Programs::from_source(const ProgramSource& source) const {
+  const char* text = source.text.c_str();
+  auto program = create<Program>("clCreateProgramWithSource", clCreateProgramWithSource, context_,
+                                 1U, &text, nullptr);
+  build(program, source);
+  return program;
+}
+
+Program Programs::from_binary(const std::string& binary, const ProgramSource& source) const {
   const std::size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.c_str());
   auto program = create<Program>("clCreateProgramWithBinary", clCreateProgramWithBinary, context_,
                                  1U, &device_, &size, &bytes, nullptr);
-  build(program, options);
+  build(program, source);
   return program;
 }
 
-void Programs::build(const Program& program, const std::string& options) const {
+void Programs::build(const Program& program, const ProgramSource& source) const {
+  const std::string options = "-cl-std=CL1.2 -w " + source.options;
   const cl_int status =
       clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) return;

@@ -21,21 +21,35 @@ class BuildError : public std::runtime_error {
 // how one process builds for another. Safe from many threads.
 class Programs {
  public:
-  Programs(cl_context context, cl_device_id handle, const Device& device, fs::path cache);
+  Programs(cl_context context, cl_device_id handle, const Device& device, fs::path cache,
+           std::uintmax_t max_cache_bytes = cache_limit());
 
+  // A build holds up only the threads that want the same program.
   Kernel kernel(const ProgramSource& source, const std::string& name);
 
+  // Saves the binary even where that does not pay at each build. Call it after the program's first
+  // launch: PoCL's binary then holds what it compiled for that launch too.
+  void keep(const ProgramSource& source);
+
  private:
-  [[nodiscard]] Program load_or_build(const ProgramSource& source) const;
-  [[nodiscard]] Program from_binary(const std::string& binary, const std::string& options) const;
-  void build(const Program& program, const std::string& options) const;
+  struct Slot {
+    std::mutex mutex;
+    Program program;
+  };
+
+  [[nodiscard]] Program load_or_build(const ProgramSource& source);
+  [[nodiscard]] Program from_source(const ProgramSource& source) const;
+  [[nodiscard]] Program from_binary(const std::string& binary, const ProgramSource& source) const;
+  void build(const Program& program, const ProgramSource& source) const;
 
   cl_context context_;
   cl_device_id device_;
   std::string target_;
+  bool binaries_pay_;
   fs::path cache_;
+  ShelfWriter shelf_;
   std::mutex mutex_;
-  std::map<std::string, Program> built_;
+  std::map<std::string, std::shared_ptr<Slot>> slots_;
 };
 
 }  // namespace clsweep::opencl

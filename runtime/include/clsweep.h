@@ -23,7 +23,8 @@ typedef enum clsweep_status {
   CLSWEEP_UNSUPPORTED = 2, /* no kernel can serve the call on this device */
   CLSWEEP_OPENCL_ERROR = 3,
   CLSWEEP_OUT_OF_MEMORY = 4,
-  CLSWEEP_INTERNAL_ERROR = 5
+  CLSWEEP_INTERNAL_ERROR = 5,
+  CLSWEEP_NO_ANSWER = 6 /* only from clsweep_wait_for_server */
 } clsweep_status;
 
 typedef enum clsweep_type {
@@ -80,7 +81,9 @@ typedef struct clsweep_options {
   const char* database;      /* CLSWEEP_DB */
   const char* cache;         /* CLSWEEP_CACHE */
   int32_t verbose;           /* CLSWEEP_VERBOSE */
-  int32_t server_timeout_ms; /* 200 */
+  int32_t server_timeout_ms; /* CLSWEEP_SERVER_TIMEOUT_MS: the first call's wait, else 200 */
+  const char* record;        /* CLSWEEP_RECORD */
+  int64_t cache_limit_bytes; /* CLSWEEP_CACHE_LIMIT, which 0 leaves it to as well */
 } clsweep_options;
 
 /* C (m x n) = activation(alpha * A (m x k) * B (k x n) + beta * C + bias), `batch` times. Leading
@@ -215,6 +218,9 @@ clsweep_status clsweep_create(const clsweep_options* options, clsweep_handle* ha
 void clsweep_destroy(clsweep_handle handle);
 /* Lets go of the context, its queues and its memory. Plans hold theirs until destroyed. */
 clsweep_status clsweep_release_context(clsweep_handle handle, cl_context context);
+/* The library talks to its server in the background. This reports the misses now, and waits until
+ * the server's present configs have arrived and been built. With no server it does nothing. */
+clsweep_status clsweep_wait_for_server(clsweep_handle handle, int32_t timeout_ms);
 
 clsweep_status clsweep_gemm(clsweep_handle handle, cl_command_queue queue,
                             const clsweep_gemm_desc* desc, const clsweep_gemm_args* args);
@@ -232,7 +238,8 @@ clsweep_status clsweep_plan_run_conv(clsweep_plan plan, cl_command_queue queue,
                                      const clsweep_conv_args* args);
 /* Set info->size first. */
 clsweep_status clsweep_plan_get_info(clsweep_plan plan, clsweep_plan_info* info);
-/* Looks the config up again. The size of the scratch memory may change. */
+/* Takes the best config that the database has, or that the server has sent by now. The size of the
+ * scratch memory may change. */
 clsweep_status clsweep_plan_refresh(clsweep_plan plan);
 void clsweep_plan_destroy(clsweep_plan plan);
 

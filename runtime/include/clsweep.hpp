@@ -116,6 +116,13 @@ class Handle {
     Error::throw_if(clsweep_release_context(get(), context));
   }
 
+  // Whether the server answered in time.
+  bool wait_for_server(int32_t timeout_ms) const {
+    const clsweep_status status = clsweep_wait_for_server(get(), timeout_ms);
+    if (status != CLSWEEP_NO_ANSWER) Error::throw_if(status);
+    return status == CLSWEEP_OK;
+  }
+
   clsweep_handle get() const { return handle_.get(); }
 
  private:

@@ -1,4 +1,11 @@
-add_executable(library-tests header_is_c.c library_test.cpp threads_test.cpp)
-target_link_libraries(library-tests PRIVATE test_support clsweep clsweep_opencl)
+clsweep_sources(library_tests *_test.cpp)
+add_executable(library-tests header_is_c.c ${library_tests})
+target_link_libraries(library-tests PRIVATE test_support clsweep clsweep_clblast clsweep_opencl)
 set_target_properties(library-tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 gtest_discover_tests(library-tests PROPERTIES ENVIRONMENT ${driver_cache})
+
+add_executable(scripted-application scripted_application.cpp)
+target_link_libraries(scripted-application PRIVATE test_support clsweep clsweep_opencl)
+add_dependencies(scripted-application clsweep_clblast)
+
+include(benchmarks.cmake)

@@ -28,6 +28,11 @@ struct Application {
     return opencl::create<opencl::Queue>("queue", clCreateCommandQueue, context.get(), device,
                                          properties);
   }
+
+  [[nodiscard]] cl_uint context_references() const {
+    return opencl::info<cl_uint>("info", clGetContextInfo, context.get(),
+                                 cl_context_info{CL_CONTEXT_REFERENCE_COUNT});
+  }
 };
 
 // One call's buffers, and what it should leave in them.

@@ -200,17 +200,37 @@ TEST_F(LibraryTest, ADamagedDatabaseCostsOnlySpeed) {
   EXPECT_EQ(product.fault(queue), "");
 }
 
+TEST_F(LibraryTest, TakesTheFirstReleasesShorterOptions) {
+  store_split_winner(folder / "db", deep);
+  const std::string database = folder / "db";
+  const std::string record = folder / "record";
+  Options options;
+  options.size = 48;
+  options.database = database.c_str();
+  options.record = record.c_str();
+  const Product product(application, deep);
+  const PlanHandle plan = Handle(options).plan(queue, product.desc);
+  plan.run(queue, product.args);
+  EXPECT_STREQ(plan.info().match, "exact");
+  EXPECT_FALSE(fs::exists(record));
+}
+
+TEST_F(LibraryTest, ScalarsAndOffsetsMayChangeFromCallToCall) {
+  for (const auto& [offset, accumulates] : {std::pair{0, true}, {16, false}, {0, true}}) {
+    Product product(application, "gemm m=1 n=1 k=1", offset, accumulates);
+    product.desc.lda = product.desc.ldb = product.desc.ldc = CLSWEEP_DENSE;
+    library.gemm(queue, product.desc, product.args);
+    EXPECT_EQ(product.fault(queue), "");
+  }
+}
+
 TEST_F(LibraryTest, LetsGoOfAContext) {
   const Product product(application, deep);
-  const auto references = [&] {
-    return opencl::info<cl_uint>("info", clGetContextInfo, application.context.get(),
-                                 cl_context_info{CL_CONTEXT_REFERENCE_COUNT});
-  };
-  const cl_uint before = references();
+  const cl_uint before = application.context_references();
   library.plan(queue, product.desc);
-  EXPECT_GT(references(), before);
+  EXPECT_GT(application.context_references(), before);
   library.release(application.context.get());
-  EXPECT_EQ(references(), before);
+  EXPECT_EQ(application.context_references(), before);
 }
 
 }  // namespace

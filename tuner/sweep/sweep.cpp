@@ -14,7 +14,6 @@ namespace {
 constexpr double interrupt_grace_seconds = 1;
 constexpr double max_finals_share = 0.45;
 constexpr double min_round_share = 0.04;
-constexpr std::uintmax_t max_program_cache_bytes = std::uintmax_t{1} << 30;
 
 // Feeds the builders and the referee from the contests until the time is up.
 class Sweep {
@@ -288,7 +287,6 @@ SweepSummary sweep(const LocalDevice& local, const Workload& workload, const Fam
     tuned.checking_seconds = contest->tally().checking_seconds;
     ++contest;
   }
-  trim_cache(cache_folder() / program_shelf, max_program_cache_bytes);
   return summary;
 }
 

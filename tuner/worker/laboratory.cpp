@@ -5,6 +5,7 @@
 #include "device/opencl/discovery.hpp"
 #include "kernels/family.hpp"
 #include "os/clock.hpp"
+#include "runtime/rehearsal.hpp"
 
 namespace clsweep {
 namespace {
@@ -46,6 +47,8 @@ Report Laboratory::serve(const Request& request) {
     switch (request.action) {
       case Action::build:
         return build(request.subject);
+      case Action::precompile:
+        return precompile(request.subject);
       case Action::attempt:
         return attempt(request);
       case Action::check:
@@ -111,21 +114,22 @@ double Laboratory::microseconds_per_call(Executable& executable, const Bindings&
 Report Laboratory::build(const Case& subject) {
   const Problem smallest = ladder_of(subject.problem).back();
   Executable executable = built(subject, smallest);
-  if (device_.type != DeviceType::cpu) return {};
+  if (!compiles_at_first_launch(device_)) return {};
+  const SpareOperands spare(context_.get(), smallest, subject.call, executable.scratch_bytes());
+  launch_first(executable, spare.bindings, 0);
+  return {};
+}
 
-  // A CPU driver leaves much of its compiling to the first launch, and caches that too.
-  Bindings bindings;
-  std::vector<opencl::Buffer> buffers;
-  const auto allocate = [&](Role role, std::int64_t bytes) {
-    bindings[role] = buffers.emplace_back(opencl::create_buffer(context_.get(), bytes)).get();
-  };
-  for (const Role role : tensor_roles) {
-    const Tensor shape = tensor(smallest, role);
-    allocate(role, end_of(shape, subject.call[role]) * size_of(shape.type));
-    bindings.offsets.at(static_cast<std::size_t>(role)) = subject.call[role].offset;
-  }
-  allocate(Role::scratch, executable.scratch_bytes());
-  launch_first(executable, bindings, 0);
+// The whole problem, since PoCL compiles a large grid apart from a small one.
+Report Laboratory::precompile(const Case& subject) {
+  Executable executable = built(subject, subject.problem);
+  if (!compiles_at_first_launch(device_)) return {};
+  const SpareOperands spare(context_.get(), subject.problem, subject.call,
+                            executable.scratch_bytes());
+  launch_first(executable, spare.bindings, 0);
+  enter(Stage::building);
+  const Plan plan = family_of(subject).plan(subject.problem, subject.call, device_, subject.config);
+  for (const Launch& launch : plan.launches) programs_.keep(launch.program);
   return {};
 }
 

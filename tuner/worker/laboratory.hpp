@@ -20,6 +20,7 @@ class Laboratory {
 
  private:
   Report build(const Case& subject);
+  Report precompile(const Case& subject);
   Report attempt(const Request& request);
   Report check(const Request& request);
   Report time(const Request& request);

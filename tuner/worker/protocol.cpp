@@ -9,7 +9,7 @@
 namespace clsweep {
 namespace {
 
-constexpr Names<Action, 4> action_names{{"build", "attempt", "check", "time"}};
+constexpr Names<Action, 5> action_names{{"build", "attempt", "check", "time", "precompile"}};
 constexpr Names<Inputs, 2> input_names{{"real", "integer"}};
 
 }  // namespace

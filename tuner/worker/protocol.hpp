@@ -22,10 +22,11 @@ Case dense_case(const Problem& problem, std::string family, Config config);
 std::string to_string(const Case& subject);
 
 enum class Action : std::uint8_t {
-  build,    // into the cache, for another worker to load
-  attempt,  // from a small part of the problem up to the whole, then time it
-  check,    // against the reference
-  time,     // back-to-back calls
+  build,       // into the cache, for another worker to load
+  attempt,     // from a small part of the problem up to the whole, then time it
+  check,       // against the reference
+  time,        // back-to-back calls
+  precompile,  // into the cache, so that an application compiles nothing
 };
 
 struct Request {

@@ -1,0 +1,44 @@
+// What a library must know of the process that has loaded it: its end, its forks, its signals and
+// its other libraries.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+namespace clsweep::os {
+
+class ExitListener {
+ public:
+  virtual ~ExitListener() = default;
+  // May be called more than once.
+  virtual void before_exit() noexcept = 0;
+};
+
+// Calls the listener, if it still lives, as early in exit() as can be. A child of fork() does not
+// inherit its parent's listeners.
+void notify_before_exit(const std::weak_ptr<ExitListener>& listener);
+
+// Greater in a child of fork() than in its parent.
+int fork_depth();
+
+// Nobody joins the thread, and it takes none of the application's signals.
+void start_background_thread(std::function<void()> work);
+
+// The function of `library` that our exported function of the same name hides. Null if there is
+// none.
+void* hidden_function(const void* ours, const char* library);
+
+// Waits until no other process holds this folder's lock. It leaves no file behind.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int file_;
+};
+
+}  // namespace clsweep::os

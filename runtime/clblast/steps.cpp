@@ -1,0 +1,31 @@
+#include "runtime/clblast/steps.hpp"
+
+#include <utility>
+
+namespace clsweep::drop_in {
+
+Ordering Steps::next(bool is_last) {
+  if (next_ != nullptr) {
+    previous_handle_ = std::exchange(next_, nullptr);
+    previous_.reset(previous_handle_);
+    waits_ = std::span(&previous_handle_, 1);
+  }
+  cl_event* const link = whole_.queue_is_out_of_order ? &next_ : nullptr;
+  return {std::exchange(waits_, {}), is_last ? whole_.done : link, whole_.queue_is_out_of_order};
+}
+
+void rearrange(Runner& runner, const char* kernel, Type type, std::int64_t elements,
+               KernelArguments arguments, const Bindings& bindings, const Ordering& ordering) {
+  DeviceInContext& place = *runner.place();
+  const std::int64_t group_size = helper_group_size(place.device);
+  arguments.emplace_back(elements);
+  const Launch launch{
+      .program = {definition("BYTES", size_of(type)).append(drop_in_file("clblast/rearrange.cl"))},
+      .kernel = kernel,
+      .groups = ceil_div(elements, group_size),
+      .group_size = group_size,
+      .arguments = std::move(arguments)};
+  Executable({{launch}}, place.programs).enqueue(runner.queue(), bindings, ordering);
+}
+
+}  // namespace clsweep::drop_in

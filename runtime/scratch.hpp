@@ -1,0 +1,42 @@
+#pragma once
+
+#include "runtime/executable.hpp"
+
+namespace clsweep {
+
+// Memory that one queue's calls use in turn, and that grows to the largest need. For one thread at
+// a time.
+class Scratch {
+ public:
+  explicit Scratch(cl_context context) : context_(context) {}
+
+  // Calls enqueue(buffer, ordering), with an ordering that waits for the buffer's last use too.
+  void use(std::int64_t bytes, const Ordering& ordering, const auto& enqueue) {
+    if (bytes_ < bytes) {
+      // OpenCL keeps the old buffer until the commands that use it have finished.
+      buffer_ = opencl::create_buffer(context_, static_cast<std::size_t>(bytes));
+      bytes_ = bytes;
+    }
+    if (!ordering.queue_is_out_of_order) {
+      enqueue(buffer_.get(), ordering);
+      return;
+    }
+    std::vector<cl_event> waits(ordering.wait_for.begin(), ordering.wait_for.end());
+    if (free_) waits.push_back(free_.get());
+    cl_event done = nullptr;
+    enqueue(buffer_.get(), Ordering{waits, &done, true});
+    free_.reset(done);
+    if (ordering.done != nullptr) {
+      clRetainEvent(done);
+      *ordering.done = done;
+    }
+  }
+
+ private:
+  cl_context context_;
+  opencl::Buffer buffer_;
+  std::int64_t bytes_ = 0;
+  opencl::Event free_;  // only on an out-of-order queue
+};
+
+}  // namespace clsweep

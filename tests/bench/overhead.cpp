@@ -1,0 +1,172 @@
+// What a call through libclsweep costs on the host.
+// Usage: clsweep-overhead warm|first DEVICE M N K
+//   warm   times calls of a single call, a plan and the same kernels enqueued by hand, in turn
+//   first  prints the ms from a new process's first call to its result
+#include <fmt/core.h>
+
+#include <clsweep.hpp>
+
+#include "device/opencl/discovery.hpp"
+#include "kernels/family.hpp"
+#include "os/clock.hpp"
+#include "runtime/chooser.hpp"
+#include "runtime/place.hpp"
+#include "runtime/rehearsal.hpp"
+
+namespace {
+
+using namespace clsweep;
+
+cl_device_id device_named(const std::string& selector) {
+  const auto handles = opencl::all_devices();
+  std::vector<Device> devices(handles.size());
+  std::ranges::transform(handles, devices.begin(), opencl::describe);
+  name_entries(devices);
+  return handles[select_devices(devices, selector).at(0)];
+}
+
+// A plan's f32 kernels with their arguments worked out beforehand, as an application would have.
+class BareLaunches {
+ public:
+  BareLaunches(const Plan& plan, opencl::Programs& programs, const Bindings& bindings) {
+    for (const Launch& launch : plan.launches) {
+      Bare& bare = launches_.emplace_back(programs.kernel(launch.program, launch.kernel),
+                                          launch.groups * launch.group_size, launch.group_size);
+      for (const Argument& argument : launch.arguments) {
+        bare.values.push_back(
+            std::visit([&](auto given) { return value_of(given, bindings); }, argument));
+      }
+    }
+  }
+
+  void enqueue(cl_command_queue queue, bool only_buffers) const {
+    for (const Bare& bare : launches_) {
+      for (cl_uint place = 0; place < bare.values.size(); ++place) {
+        const Value& value = bare.values[place];
+        if (only_buffers && !value.is_buffer) continue;
+        clSetKernelArg(bare.kernel.get(), place, value.size,
+                       value.is_local ? nullptr : &value.bits);
+      }
+      opencl::check(clEnqueueNDRangeKernel(queue, bare.kernel.get(), 1, nullptr, &bare.global_size,
+                                           &bare.group_size, 0, nullptr, nullptr),
+                    "clEnqueueNDRangeKernel");
+    }
+  }
+
+ private:
+  struct Value {
+    std::size_t size;
+    std::uint64_t bits = 0;
+    bool is_buffer = false;
+    bool is_local = false;
+  };
+
+  struct Bare {
+    opencl::Kernel kernel;
+    std::size_t global_size;
+    std::size_t group_size;
+    std::vector<Value> values;
+  };
+
+  template <typename Given>
+  static Value value_of(Given given, const Bindings& bindings) {
+    if constexpr (std::is_same_v<Given, Role>) {
+      return {sizeof(void*), reinterpret_cast<std::uintptr_t>(bindings[given]), true};
+    } else if constexpr (std::is_same_v<Given, Scalar>) {
+      const bool is_one = given == Scalar::alpha || given == Scalar::one;
+      return {sizeof(float), std::bit_cast<std::uint32_t>(is_one ? 1.0F : 0.0F)};
+    } else if constexpr (std::is_same_v<Given, OffsetOf>) {
+      return {sizeof(cl_long)};
+    } else if constexpr (std::is_same_v<Given, LocalMemory>) {
+      return {.size = static_cast<std::size_t>(given.bytes), .is_local = true};
+    } else {
+      return {sizeof(given), static_cast<std::uint64_t>(given)};
+    }
+  }
+
+  std::vector<Bare> launches_;
+};
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+// Only the enqueueing is timed, in bursts too short to fill the driver's queue.
+void compare(cl_command_queue queue,
+             const std::vector<std::pair<std::string, std::function<void()>>>& ways) {
+  constexpr int rounds = 401;
+  constexpr int calls = 50;
+  std::vector<std::vector<double>> times(ways.size());
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t turn = 0; turn < ways.size(); ++turn) {
+      const std::size_t way = (turn + round) % ways.size();
+      const double start = now();
+      for (int call = 0; call < calls; ++call) ways[way].second();
+      times[way].push_back((now() - start) * 1e6 / calls);
+      opencl::check(clFinish(queue), "clFinish");
+    }
+  }
+  for (std::size_t way = 0; way < ways.size(); ++way) {
+    fmt::print("{:<26}{:7.3f} us {:6.2f}\n", ways[way].first, median(times[way]),
+               median(times[way]) / median(times[0]));
+  }
+}
+
+void run(std::string_view what, cl_device_id device, const Gemm& problem) {
+  const auto context = opencl::create<opencl::Context>("clCreateContext", clCreateContext, nullptr,
+                                                       1U, &device, nullptr, nullptr);
+  const auto owned =
+      opencl::create<opencl::Queue>("clCreateCommandQueue", clCreateCommandQueue, context.get(),
+                                    device, cl_command_queue_properties{0});
+  cl_command_queue queue = owned.get();
+  const SpareOperands spare(context.get(), problem, dense_call(problem), 1 << 20);
+  const float half = 0.5F;
+  for (const Role role : {Role::a, Role::b, Role::c}) {
+    const auto bytes = static_cast<std::size_t>(tensor(problem, role).elements()) * sizeof(half);
+    opencl::check(clEnqueueFillBuffer(queue, spare.bindings[role], &half, sizeof(half), 0, bytes, 0,
+                                      nullptr, nullptr),
+                  "clEnqueueFillBuffer");
+  }
+  clFinish(queue);
+  const GemmDesc desc(problem.m, problem.n, problem.k);
+  const GemmArgs args(spare.bindings[Role::a], spare.bindings[Role::b], spare.bindings[Role::c]);
+
+  const double start = now();
+  const Handle library;
+  library.gemm(queue, desc, args);
+  float corner = 0;
+  clEnqueueReadBuffer(queue, args.c, CL_TRUE, 0, sizeof(corner), &corner, 0, nullptr, nullptr);
+  const double seconds = now() - start;
+  if (corner != static_cast<float>(problem.k) / 4) throw std::runtime_error("the result is wrong");
+  if (what == "first") {
+    fmt::print("{:.2f}\n", seconds * 1e3);
+    return;
+  }
+
+  const PlanHandle plan = library.plan(queue, desc);
+  DeviceInContext place(context.get(), device, Settings::from_environment());
+  const Choice choice = Chooser(place.settings, [] {}).choices(place.device, problem).front();
+  const Plan launches = place.plan(choice, problem, dense_call(problem));
+  Bindings bindings = spare.bindings;
+  const auto scratch = opencl::create_buffer(context.get(), launches.scratch_bytes);
+  bindings[Role::scratch] = scratch.get();
+  const BareLaunches bare(launches, place.programs, bindings);
+  fmt::print("family {}, launches {}\n", choice.family, launches.launches.size());
+  compare(queue, {{"bare", [&] { bare.enqueue(queue, false); }},
+                  {"bare, setting only buffers", [&] { bare.enqueue(queue, true); }},
+                  {"single call", [&] { library.gemm(queue, desc, args); }},
+                  {"plan", [&] { plan.run(queue, args); }}});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc != 6) throw std::runtime_error("Usage: clsweep-overhead warm|first DEVICE M N K");
+  run(argv[1], device_named(argv[2]),
+      {std::stoll(argv[3]), std::stoll(argv[4]), std::stoll(argv[5])});
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
