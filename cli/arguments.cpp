@@ -6,32 +6,9 @@
 #define CXXOPTS_NO_REGEX
 #include <cxxopts.hpp>
 
+#include "os/quantity.hpp"
+
 namespace clsweep::cli {
-namespace {
-
-using Units = std::map<std::string, double>;
-
-// A sum of numbers, each with its unit. Nothing unless it is above 0.
-std::optional<double> quantity(const std::string& given, const Units& units) {
-  constexpr double most = 1e15;
-  const std::string text = lower_case(given);
-  double total = 0;
-  for (std::size_t start = 0; start < text.size();) {
-    const auto middle = std::min(text.find_first_not_of("0123456789.", start), text.size());
-    const auto end = std::min(text.find_first_of("0123456789.", middle), text.size());
-    const auto number = to_number<double>(text.substr(start, middle - start));
-    std::string name = text.substr(middle, end - middle);
-    std::erase(name, ' ');
-    const auto unit = units.find(name);
-    if (!number || unit == units.end() || (name.empty() && (start > 0 || end < text.size())))
-      return std::nullopt;
-    total += *number * unit->second;
-    start = end;
-  }
-  return total > 0 && total < most ? std::optional(total) : std::nullopt;
-}
-
-}  // namespace
 
 Arguments::Arguments(const std::vector<Option>& options, const std::vector<std::string>& words) {
   cxxopts::Options parser("clsweep");
@@ -85,9 +62,7 @@ std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int
 std::optional<double> Arguments::seconds(const std::string& name) const {
   const auto given = text(name);
   if (!given) return std::nullopt;
-  const Units units{{"", 1},     {"ms", 1e-3}, {"s", 1},    {"m", 60},
-                    {"min", 60}, {"h", 3600},  {"d", 86400}};
-  if (const auto total = quantity(*given, units)) return total;
+  if (const auto total = parse_seconds(*given)) return total;
   throw InputError(
       fmt::format("--{} '{}' must be a time above 0, such as 90s, 5m or 1h", name, *given));
 }
@@ -95,9 +70,7 @@ std::optional<double> Arguments::seconds(const std::string& name) const {
 std::optional<std::int64_t> Arguments::bytes(const std::string& name) const {
   const auto given = text(name);
   if (!given) return std::nullopt;
-  const Units units{{"m", 0x1p20}, {"mb", 0x1p20}, {"mib", 0x1p20},
-                    {"g", 0x1p30}, {"gb", 0x1p30}, {"gib", 0x1p30}};
-  if (const auto total = quantity(*given, units)) return static_cast<std::int64_t>(*total);
+  if (const auto total = parse_bytes(*given)) return total;
   throw InputError(fmt::format("--{} '{}' must be a size, such as 512M or 2G", name, *given));
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 // A stored target can be asked for by name, on a machine without that device.
 std::vector<Device> devices_to_ask(const Arguments& arguments, const Store& store) {
-  const Installation installation = discover_and_warn();
+  const Installation installation = discover_and_warn(arguments);
   const std::string selector = arguments.text("device").value_or("");
   if (std::ranges::count(installation.devices(), selector, &Device::target) == 0) {
     for (const Device& stored : store.targets()) {

@@ -66,6 +66,7 @@ Command conform_command() {
           "Test every kernel family on seeded random problems, configs and calls.",
           "--device all --cases 100",
           {device_option,
+           icd_option,
            only_option,
            seed_option,
            jobs_option,

@@ -29,8 +29,8 @@ Families filtered(Families families, const Arguments& arguments, const std::stri
 }  // namespace
 
 std::vector<Option> problem_options(const std::vector<Option>& own) {
-  std::vector options{workload_option, batch_option,  training_option,
-                      forbid_option,   device_option, database_option};
+  std::vector options{workload_option, batch_option, training_option, forbid_option,
+                      device_option,   icd_option,   database_option};
   options.insert(options.end(), own.begin(), own.end());
   return options;
 }
@@ -86,15 +86,24 @@ std::optional<int> jobs(const Arguments& arguments) {
   return arguments.integer("jobs", 1, max_jobs);
 }
 
-Installation discover_and_warn() {
-  Installation installation = discover();
+std::vector<Driver> added_drivers(const Arguments& arguments) try {
+  std::vector<Driver> drivers;
+  for (const std::string& text : arguments.all("icd"))
+    std::ranges::move(parse_added_drivers(text), std::back_inserter(drivers));
+  return drivers;
+} catch (const InputError& error) {
+  throw InputError(fmt::format("--icd: {}", error.what()));
+}
+
+Installation discover_and_warn(const Arguments& arguments) {
+  Installation installation = discover(added_drivers(arguments));
   if (os::interrupted()) throw std::runtime_error("interrupted");
   for (const std::string& message : installation.broken_drivers) warn(message);
   return installation;
 }
 
 std::vector<LocalDevice> chosen_devices(const Arguments& arguments, const Workload& workload) {
-  auto chosen = discover_and_warn().select(arguments.text("device").value_or(""));
+  auto chosen = discover_and_warn(arguments).select(arguments.text("device").value_or(""));
   for (const LocalDevice& local : chosen) {
     for (const WorkloadEntry& entry : workload) require_fit(entry.problem, local.device);
   }

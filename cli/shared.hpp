@@ -21,6 +21,8 @@ inline const Option forbid_option{"forbid", "FAMILY",
                                   "never use this family, such as winograd; may repeat"};
 inline const Option device_option{
     "device", "DEVICE", "an id, an index, part of a name, or all (default: the first GPU)"};
+inline const Option icd_option{"icd", "PATH",
+                               "add a driver: PATH[,label=TEXT][,VARIABLE=VALUE]...; may repeat"};
 inline const Option database_option{"db", "FILE",
                                     "the database (default: CLSWEEP_DB, or your data folder)"};
 inline const Option only_option{"only", "FAMILY", "only this kernel family; may repeat"};
@@ -44,8 +46,10 @@ Families allowed_families(const Arguments& arguments);
 Families chosen_families(const Arguments& arguments);
 std::optional<int> jobs(const Arguments& arguments);
 
+// Those that --icd names.
+std::vector<Driver> added_drivers(const Arguments& arguments);
 // Warns of drivers that do not work.
-Installation discover_and_warn();
+Installation discover_and_warn(const Arguments& arguments);
 // Throws unless every problem fits every chosen device.
 std::vector<LocalDevice> chosen_devices(const Arguments& arguments, const Workload& workload);
 

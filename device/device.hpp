@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -11,6 +12,9 @@ namespace clsweep {
 
 enum class DeviceType : std::uint8_t { gpu, cpu, accelerator };
 inline constexpr Names<DeviceType, 3> device_type_names{{"gpu", "cpu", "accelerator"}};
+
+// Tells apart builds or settings of a driver that it does not report itself.
+inline constexpr const char* driver_label_variable = "CLSWEEP_DRIVER_LABEL";
 
 // One device as one implementation presents it.
 struct Device {
@@ -23,11 +27,18 @@ struct Device {
   std::string platform;
   std::string implementation;
   bool layered = false;
+  std::string layered_on;  // such as "Vulkan"
   std::string driver;
-  std::string driver_build;  // some drivers never change their version
-  std::string location;      // a UUID or a PCI address, if the driver gives one
+  std::string driver_build;                      // some drivers never change their version
+  std::string driver_uuid;                       // a layer gives that of the driver beneath
+  std::string label;                             // from driver_label_variable
+  std::string location;                          // a UUID or a PCI address, if the driver gives one
+  std::map<std::string, std::string> addresses;  // by kind: "uuid", "luid" or "pci"
+  std::int64_t vendor_id = 0;
 
   DeviceType type = DeviceType::gpu;
+  bool emulates_gpu = false;  // a CPU whose driver spreads work-items over SIMD lanes
+  bool takes_spirv = false;
   bool shares_host_memory = false;
   bool has_local_memory = true;  // false where it is only a part of global memory
   bool binaries_pay = true;      // whether keeping a program's binary saves time
@@ -53,6 +64,17 @@ Device identified(Device reported);
 
 // Gives the entries of one machine their ids, and finds those that are the same hardware.
 void name_entries(std::vector<Device>& devices);
+
+enum class Pairing : std::uint8_t { same, guessed, different };
+inline constexpr Names<Pairing, 3> pairing_names{{"same", "guessed", "different"}};
+// Whether two entries of one machine are one piece of hardware. By vendor and name, that is a
+// guess.
+Pairing pairing_of(const Device& a, const Device& b);
+
+// The device's name without what a driver adds about itself.
+std::string model_of(const Device& device);
+// Safe in a URL, a file name and a shell.
+std::string slug(const std::string& text);
 
 // How well one device's configs should suit another: 0 if not at all, higher for closer kin.
 int kinship(const Device& a, const Device& b);

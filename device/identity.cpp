@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <map>
-
 #include "device/device.hpp"
 #include "device/quirks.hpp"
 #include "os/hash.hpp"
@@ -12,21 +10,22 @@ namespace {
 struct Implementation {
   DevicePattern when;
   std::string_view name;
-  bool layered = false;
+  std::string_view layered_on;
 };
 
 // The first matching row applies.
 constexpr auto implementations = std::to_array<Implementation>({
-    {.when = {.platform = "rusticl", .device = "zink"}, .name = "zink", .layered = true},
-    {.when = {.platform = "clvk"}, .name = "clvk", .layered = true},
-    {.when = {.platform = "OpenCLOn12"}, .name = "openclon12", .layered = true},
+    {.when = {.platform = "rusticl", .device = "zink"}, .name = "zink", .layered_on = "Vulkan"},
+    {.when = {.platform = "clvk"}, .name = "clvk", .layered_on = "Vulkan"},
+    {.when = {.platform = "OpenCLOn12"}, .name = "openclon12", .layered_on = "Direct3D 12"},
     {.when = {.platform = "Portable Computing Language"}, .name = "pocl"},
     {.when = {.platform = "NVIDIA"}, .name = "nvidia"},
     {.when = {.platform = "Intel"}, .name = "intel"},
     {.when = {.platform = "AMD"}, .name = "amd"},
 });
 
-// Safe in a URL, a file name and a shell.
+}  // namespace
+
 std::string slug(const std::string& text) {
   std::string result;
   for (const char letter : lower_case(text).substr(0, 40)) {
@@ -40,46 +39,39 @@ std::string slug(const std::string& text) {
   return result;
 }
 
-}  // namespace
+std::string model_of(const Device& device) {
+  std::string name = device.name;
+  // As in "zink Vulkan 1.4(NVIDIA H200 (NVIDIA_PROPRIETARY))".
+  if (device.implementation == "zink") name.erase(0, name.find('(') + 1);
+  return name.substr(0, name.find(" ("));
+}
 
 Device identified(Device reported) {
   Device device = std::move(reported);
-  const auto* known = std::ranges::find_if(
+  const auto known = std::ranges::find_if(
       implementations, [&](const Implementation& row) { return row.when.matches(device); });
   device.implementation = known == implementations.end() ? slug(device.platform) : known->name;
-  device.layered = known != implementations.end() && known->layered;
+  if (known != implementations.end()) device.layered_on = known->layered_on;
+  device.layered = !device.layered_on.empty();
 
   // Stored results hang on this text: it holds only what the driver reports, and never changes.
-  const auto identity = fmt::format("{}\n{}\n{}\n{}\n{}", device.platform, device.name,
-                                    device.compute_units, device.driver, device.driver_build);
-  device.target = fmt::format("{}-{}-{}", device.implementation, slug(device.name),
+  auto identity = fmt::format("{}\n{}\n{}\n{}\n{}", device.platform, device.name,
+                              device.compute_units, device.driver, device.driver_build);
+  if (device.layered) identity += device.driver_uuid;
+  if (!device.label.empty()) identity += '\n' + device.label;
+  device.target = fmt::format("{}-{}-{}", device.implementation,
+                              slug(device.layered ? model_of(device) : device.name),
                               hash_of(identity).substr(0, 8));
   apply_quirks(device);
   return device;
 }
 
-void name_entries(std::vector<Device>& devices) {
-  std::map<std::string, int> entries_of_implementation;
-  std::map<std::string, int> cards_of_target;
-  for (Device& device : devices) {
-    device.id = fmt::format("{}:{}", device.implementation,
-                            entries_of_implementation[device.implementation]++);
-    if (device.type == DeviceType::cpu) {
-      device.hardware = "cpu";
-    } else if (!device.location.empty()) {
-      device.hardware = slug(device.location);
-    } else {
-      device.hardware = fmt::format("{}-{}", slug(device.name), cards_of_target[device.target]++);
-    }
-  }
-}
-
 int kinship(const Device& a, const Device& b) {
-  if (a.type != b.type) return 0;
+  if (a.type != b.type || a.emulates_gpu != b.emulates_gpu) return 0;
   // A register tile that suits one vector width runs at a fraction of the speed on another.
   if (a.type == DeviceType::cpu && a.vector_bytes != b.vector_bytes) return 0;
-  if (a.name == b.name) return a.implementation == b.implementation ? 4 : 3;
-  return a.vendor == b.vendor ? 2 : 1;
+  if (model_of(a) == model_of(b)) return a.implementation == b.implementation ? 4 : 3;
+  return a.vendor == b.vendor || (a.vendor_id != 0 && a.vendor_id == b.vendor_id) ? 2 : 1;
 }
 
 }  // namespace clsweep

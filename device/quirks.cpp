@@ -4,8 +4,8 @@ namespace clsweep {
 namespace {
 
 enum class Effect : std::uint8_t {
-  is_cpu,
-  is_discrete_gpu,
+  is_gpu,
+  emulates_gpu,
   gpu_compute_units_unknown,
   binaries_are_slow
 };
@@ -18,12 +18,14 @@ struct Quirk {
 
 // Every matching row applies, in order.
 constexpr auto quirks = std::to_array<Quirk>({
-    {.when = {.device = "llvmpipe"},
-     .effect = Effect::is_cpu,
-     .reason = "Mesa's software rasteriser may be presented as a GPU, but runs on the host"},
-    {.when = {.platform = "rusticl", .device = "NVIDIA"},
-     .effect = Effect::is_discrete_gpu,
+    {.when = {.platform = "rusticl", .device = "zink"},
+     .effect = Effect::is_gpu,
      .reason = "zink without a render node calls an H200 a CPU with no local memory"},
+    {.when = {.device = "llvmpipe"},
+     .effect = Effect::emulates_gpu,
+     .reason =
+         "Mesa's software rasteriser may be presented as a GPU, but runs on the host. It takes "
+         "minutes to compile kernels that are written in SIMD vectors"},
     {.when = {.platform = "rusticl", .device = "zink"},
      .effect = Effect::gpu_compute_units_unknown,
      .reason = "reports 1 compute unit on an H200; the native driver reports 132"},
@@ -45,15 +47,15 @@ void apply_quirks(Device& device) {
   for (const Quirk& quirk : quirks) {
     if (!quirk.when.matches(device)) continue;
     switch (quirk.effect) {
-      case Effect::is_cpu:
+      case Effect::emulates_gpu:
         device.type = DeviceType::cpu;
+        device.emulates_gpu = true;
         break;
       case Effect::binaries_are_slow:
         device.binaries_pay = false;
         break;
-      case Effect::is_discrete_gpu:
+      case Effect::is_gpu:
         device.type = DeviceType::gpu;
-        device.shares_host_memory = false;
         device.has_local_memory = true;
         break;
       case Effect::gpu_compute_units_unknown:

@@ -18,6 +18,11 @@ Positions where(const std::vector<Device>& devices, const std::function<bool(con
   return found;
 }
 
+// As the user typed it, without the hash of the environment.
+std::string label_of(const Device& device) {
+  return lower_case(device.label.substr(0, device.label.rfind('+')));
+}
+
 std::string listed(const std::vector<Device>& devices, const Positions& positions) {
   std::vector<std::string> entries;
   for (const auto i : positions) {
@@ -44,7 +49,9 @@ std::vector<std::size_t> select_devices(const std::vector<Device>& devices,
   Positions found =
       where(devices, [&](const Device& d) { return d.id == wanted || d.target == wanted; });
   if (!found.empty()) return {found.front()};
-  found = where(devices, [&](const Device& d) { return d.implementation == wanted; });
+  found = where(devices, [&](const Device& d) {
+    return d.implementation == wanted || label_of(d) == wanted || lower_case(d.label) == wanted;
+  });
   if (found.empty() && !index) {
     found = where(devices, [&](const Device& d) {
       return contains(lower_case(d.name), wanted) || contains(d.implementation, wanted);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <random>
 #include <string>
@@ -21,13 +22,18 @@ class Formula {
  public:
   using Function = std::function<std::int64_t(const Point&)>;
 
-  explicit Formula(Function function) : function_(std::move(function)) {}
-  Formula(std::int64_t constant) : function_([constant](const Point&) { return constant; }) {}
+  explicit Formula(Function function)
+      : function_(std::make_shared<Function>(std::move(function))) {}
+  Formula(std::int64_t constant) : constant_(constant) {}
 
-  std::int64_t operator()(const Point& point) const { return function_(point); }
+  std::int64_t operator()(const Point& point) const {
+    return function_ ? (*function_)(point) : constant_;
+  }
 
  private:
-  Function function_;
+  std::shared_ptr<const Function>
+      function_;  // shared, since formulas are built from copies of others
+  std::int64_t constant_ = 0;
 };
 
 Formula operator+(const Formula& a, const Formula& b);

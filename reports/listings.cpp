@@ -7,13 +7,20 @@
 
 namespace clsweep {
 
+std::string driver_text(const Device& device) {
+  return device.label.empty() ? device.driver : fmt::format("{} [{}]", device.driver, device.label);
+}
+
 std::string devices_table(const std::vector<Device>& devices) {
-  Table table({">index", "id", "type", "name", "driver", "target"});
+  Table table({">index", "id", "type", "name", "driver", "target", "same hardware as"});
   for (int index = 0; const Device& device : devices) {
-    table.add(
-        {std::to_string(index++), device.id,
-         fmt::format("{}{}", device_type_names[device.type], device.layered ? ", layered" : ""),
-         device.name, device.driver, device.target});
+    const Device& first = *std::ranges::find(devices, device.hardware, &Device::hardware);
+    const bool guessed = pairing_of(first, device) == Pairing::guessed;
+    table.add({std::to_string(index++), device.id,
+               fmt::format("{}{}{}", device_type_names[device.type],
+                           device.layered ? ", layered on " : "", device.layered_on),
+               device.name, driver_text(device), device.target,
+               &first == &device ? "" : first.id + (guessed ? " (a guess, by name)" : "")});
   }
   return table.text();
 }

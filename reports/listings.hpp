@@ -4,6 +4,9 @@
 
 namespace clsweep {
 
+// Its version, with its label if it has one.
+std::string driver_text(const Device& device);
+
 std::string devices_table(const std::vector<Device>& devices);
 std::string results_table(const std::vector<Result>& results);
 

@@ -5,15 +5,11 @@ clsweep_library(protocol checking/conv_reference.cpp checking/gemm_reference.cpp
 target_include_directories(clsweep_protocol SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 # The tuner links no OpenCL: only its workers do.
-clsweep_sources(importers workloads/*.cpp workloads/*/*.cpp)
-clsweep_library(tuner
+clsweep_sources(sources comparison/*.cpp diagnosis/*.cpp search/*.cpp sweep/*.cpp workloads/*.cpp
+                workloads/*/*.cpp)
+clsweep_library(tuner ${sources}
   checking/checks.cpp checking/conformance.cpp checking/random_cases.cpp input_file.cpp
-  search/model.cpp search/model_strategy.cpp search/recording.cpp search/replay.cpp
-  search/search.cpp search/simple_strategies.cpp
-  sweep/allocation.cpp sweep/builder.cpp sweep/contest.cpp sweep/finals.cpp sweep/referee.cpp
-  sweep/sweep.cpp
-  worker/installation.cpp worker/pool.cpp worker/worker.cpp
-  ${importers}
+  worker/added_drivers.cpp worker/installation.cpp worker/pool.cpp worker/worker.cpp
   USES clsweep_protocol clsweep_db ZLIB::ZLIB)
 clsweep_embed(clsweep_tuner workload_file workloads/conv.txt workloads/gemm.txt)
 

@@ -26,11 +26,16 @@ constexpr auto device_texts = std::to_array<std::pair<const char*, std::string D
     {"vendor", &Device::vendor},
     {"platform", &Device::platform},
     {"location", &Device::location},
+    {"layered_on", &Device::layered_on},
+    {"driver_uuid", &Device::driver_uuid},
+    {"label", &Device::label},
 });
 constexpr auto device_flags = std::to_array<std::pair<const char*, bool Device::*>>({
     {"layered", &Device::layered},
     {"shares_host_memory", &Device::shares_host_memory},
     {"has_local_memory", &Device::has_local_memory},
+    {"emulates_gpu", &Device::emulates_gpu},
+    {"takes_spirv", &Device::takes_spirv},
 });
 constexpr auto device_numbers = std::to_array<std::pair<const char*, std::int64_t Device::*>>({
     {"compute_units", &Device::compute_units},
@@ -40,7 +45,11 @@ constexpr auto device_numbers = std::to_array<std::pair<const char*, std::int64_
     {"max_buffer_bytes", &Device::max_buffer_bytes},
     {"vector_bytes", &Device::vector_bytes},
     {"ptx_level", &Device::ptx_level},
+    {"vendor_id", &Device::vendor_id},
 });
+// Descriptions that the first release stored lack these.
+constexpr auto later_device_fields = std::to_array<std::string_view>(
+    {"layered_on", "driver_uuid", "label", "emulates_gpu", "takes_spirv", "vendor_id"});
 
 void add_timing(json::object& object, const std::optional<Timing>& timing) {
   object["time_us"] = timing ? json::value(timing->time_us) : nullptr;
@@ -163,6 +172,8 @@ json::object to_json(const Device& device) {
   object["type"] = device_type_names[device.type];
   for (const auto& [name, member] : device_flags) object[name] = device.*member;
   for (const auto& [name, member] : device_numbers) object[name] = device.*member;
+  json::object& addresses = object["addresses"].emplace_object();
+  for (const auto& [kind, address] : device.addresses) addresses[kind] = address;
   object["subgroup_sizes"] =
       json::array(device.subgroup_sizes.begin(), device.subgroup_sizes.end());
   object["extensions"] = json::array(device.extensions.begin(), device.extensions.end());
@@ -173,11 +184,23 @@ Device device_from(const json::value& value) {
   constexpr std::int64_t max_number = std::int64_t{1} << 48;
   const JsonFields fields(value);
   Device device;
-  for (const auto& [name, member] : device_texts) device.*member = fields.text(name);
+  const auto expected = [&](std::string_view name) {
+    return fields.has(name) || std::ranges::count(later_device_fields, name) == 0;
+  };
+  for (const auto& [name, member] : device_texts) {
+    if (expected(name)) device.*member = fields.text(name);
+  }
   device.type = fields.choice("type", device_type_names);
-  for (const auto& [name, member] : device_flags) device.*member = fields.flag(name);
+  for (const auto& [name, member] : device_flags) {
+    if (expected(name)) device.*member = fields.flag(name);
+  }
+  if (fields.has("addresses")) {
+    const JsonFields addresses(fields.value("addresses"));
+    for (const auto& address : fields.value("addresses").get_object())
+      device.addresses[address.key()] = addresses.text(address.key());
+  }
   for (const auto& [name, member] : device_numbers) {
-    device.*member = fields.integer(name);
+    if (expected(name)) device.*member = fields.integer(name);
     if (device.*member < 0 || device.*member > max_number) refuse(name, "from 0 to 2^48");
   }
   for (const auto& size : fields.list("subgroup_sizes")) {

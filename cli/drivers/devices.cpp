@@ -6,7 +6,7 @@ namespace clsweep::cli {
 namespace {
 
 int run(const Arguments& arguments) {
-  const Installation installation = discover_and_warn();
+  const Installation installation = discover_and_warn(arguments);
   installation.require_a_device();
   print(arguments, to_json_array(installation.devices()), devices_table(installation.devices()));
   return 0;
@@ -15,7 +15,8 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command devices_command() {
-  return {"devices", "", "List every device of every OpenCL implementation.", "--json", {}, run};
+  return {"devices", "",           "List every device of every OpenCL implementation.",
+          "--json",  {icd_option}, run};
 }
 
 }  // namespace clsweep::cli

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "os/drivers.hpp"
+#include "os/system.hpp"
 
 namespace clsweep::opencl {
 namespace {
@@ -38,17 +39,49 @@ const void* driver_address(cl_platform_id platform) {
   return reinterpret_cast<const void*>(functions->clGetDeviceInfo);
 }
 
-std::string location(cl_device_id handle, const Device& device) {
+// Empty if it is all zeros.
+template <std::size_t size>
+std::string identifier(cl_device_id handle, cl_device_info name) {
+  const auto digits = property<std::array<cl_uchar, size>>(handle, name);
+  return digits == decltype(digits){} ? "" : fmt::format("{:02x}", fmt::join(digits, ""));
+}
+
+void locate(cl_device_id handle, Device& device) {
+  auto& addresses = device.addresses;
   if (device.has("cl_khr_device_uuid")) {
-    const auto uuid = property<std::array<cl_uchar, CL_UUID_SIZE_KHR>>(handle, CL_DEVICE_UUID_KHR);
-    if (uuid != decltype(uuid){}) return fmt::format("{:02x}", fmt::join(uuid, ""));
+    device.driver_uuid = identifier<CL_UUID_SIZE_KHR>(handle, CL_DRIVER_UUID_KHR);
+    addresses["uuid"] = identifier<CL_UUID_SIZE_KHR>(handle, CL_DEVICE_UUID_KHR);
+    if (property<cl_bool>(handle, CL_DEVICE_LUID_VALID_KHR) != 0)
+      addresses["luid"] = identifier<CL_LUID_SIZE_KHR>(handle, CL_DEVICE_LUID_KHR);
   }
   if (device.has("cl_khr_pci_bus_info")) {
     const auto pci = property<cl_device_pci_bus_info_khr>(handle, CL_DEVICE_PCI_BUS_INFO_KHR);
-    return fmt::format("pci-{:04x}:{:02x}:{:02x}.{}", pci.pci_domain, pci.pci_bus, pci.pci_device,
-                       pci.pci_function);
+    addresses["pci"] = fmt::format("pci-{:04x}:{:02x}:{:02x}.{}", pci.pci_domain, pci.pci_bus,
+                                   pci.pci_device, pci.pci_function);
   }
-  return "";
+  std::erase_if(addresses, [](const auto& address) { return address.second.empty(); });
+  for (const char* kind : {"pci", "uuid"}) {
+    if (addresses.contains(kind)) device.location = addresses.at(kind);
+  }
+}
+
+std::vector<cl_platform_id> all_platforms() {
+  // Having no platform, or a platform with no device, is reported as an error but is none.
+  cl_uint count = 0;
+  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_platform_id> platforms(count);
+  check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
+  return platforms;
+}
+
+std::vector<cl_device_id> devices_of(cl_platform_id platform) {
+  cl_uint count = 0;
+  if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0)
+    return {};
+  std::vector<cl_device_id> devices(count);
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr),
+        "clGetDeviceIDs");
+  return devices;
 }
 
 std::vector<std::int64_t> subgroup_sizes(cl_device_id handle) {
@@ -66,20 +99,17 @@ DeviceType type_of(cl_device_id handle) {
 }  // namespace
 
 std::vector<cl_device_id> all_devices() {
-  // Having no platform, or a platform with no device, is reported as an error but is none.
-  cl_uint count = 0;
-  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<cl_platform_id> platforms(count);
-  check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
   std::vector<cl_device_id> devices;
-  for (auto* const platform : platforms) {
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
-    if (count == 0) continue;
-    devices.resize(devices.size() + count);
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, &*(devices.end() - count), nullptr),
-          "clGetDeviceIDs");
-  }
+  for (auto* const platform : all_platforms())
+    std::ranges::copy(devices_of(platform), std::back_inserter(devices));
   return devices;
+}
+
+std::map<std::string, std::int64_t> devices_by_platform() {
+  std::map<std::string, std::int64_t> counts;
+  for (auto* const platform : all_platforms())
+    counts[platform_text(platform, CL_PLATFORM_NAME)] += std::ssize(devices_of(platform));
+  return counts;
 }
 
 Device describe(cl_device_id handle) {
@@ -94,7 +124,10 @@ Device describe(cl_device_id handle) {
                                     os::library_build_id(driver_address(platform)));
   std::istringstream extensions(text(handle, CL_DEVICE_EXTENSIONS));
   device.extensions = {std::istream_iterator<std::string>(extensions), {}};
-  device.location = location(handle, device);
+  device.vendor_id = property<cl_uint>(handle, CL_DEVICE_VENDOR_ID);
+  device.label = os::environment(driver_label_variable).value_or("");
+  device.takes_spirv = contains(text(handle, CL_DEVICE_IL_VERSION_KHR), "SPIR-V");
+  locate(handle, device);
 
   device.type = type_of(handle);
   device.shares_host_memory = property<cl_bool>(handle, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;

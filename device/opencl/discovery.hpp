@@ -10,6 +10,9 @@ namespace clsweep::opencl {
 // Every device of every platform that this process has loaded.
 std::vector<cl_device_id> all_devices();
 
+// How many devices each of those platforms has, by its name.
+std::map<std::string, std::int64_t> devices_by_platform();
+
 // The library and the workers both get a device's target from here.
 Device describe(cl_device_id handle);
 

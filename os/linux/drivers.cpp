@@ -1,5 +1,6 @@
 #include "os/drivers.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <link.h>
 
@@ -42,26 +43,38 @@ std::string build_id_note(const dl_phdr_info& library) {
 
 }  // namespace
 
-std::vector<std::string> installed_drivers() {
-  std::vector<std::string> libraries;
-  std::istringstream named(environment("OCL_ICD_FILENAMES").value_or(""));
-  for (std::string library; std::getline(named, library, ':');) libraries.push_back(library);
-
-  const fs::path system_folder = environment("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
-  const fs::path vendors = environment("OCL_ICD_VENDORS").value_or(system_folder.string());
-  if (fs::is_directory(vendors)) {
-    std::vector<fs::path> files(fs::directory_iterator(vendors), {});
+std::vector<RegisteredDriver> drivers_at(const fs::path& path) {
+  std::vector<fs::path> files{path};
+  if (fs::is_directory(path)) {
+    files.assign(fs::directory_iterator(path), {});
     std::ranges::sort(files);
-    for (const auto& file : files) {
-      if (file.extension() == ".icd") libraries.push_back(library_named_in(file));
-    }
-  } else if (vendors.extension() == ".icd") {
-    libraries.push_back(library_named_in(fs::exists(vendors) ? vendors : system_folder / vendors));
-  } else if (vendors != system_folder) {
-    libraries.push_back(vendors.string());
+  } else if (path.extension() != ".icd") {
+    return {{path.string(), path.string()}};
   }
-  std::erase(libraries, "");
-  return libraries;
+  std::vector<RegisteredDriver> drivers;
+  for (const auto& file : files) {
+    if (file.extension() == ".icd") drivers.push_back({library_named_in(file), file.string()});
+  }
+  return drivers;
+}
+
+std::vector<RegisteredDriver> installed_drivers() {
+  std::vector<RegisteredDriver> drivers;
+  std::istringstream named(environment("OCL_ICD_FILENAMES").value_or(""));
+  for (std::string library; std::getline(named, library, ':');) {
+    if (!library.empty()) drivers.push_back({library, "OCL_ICD_FILENAMES"});
+  }
+  const fs::path system_folder = environment("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
+  fs::path vendors = environment("OCL_ICD_VENDORS").value_or(system_folder.string());
+  if (vendors.extension() == ".icd" && !fs::exists(vendors)) vendors = system_folder / vendors;
+  if (vendors != system_folder || fs::exists(vendors))
+    std::ranges::move(drivers_at(vendors), std::back_inserter(drivers));
+  return drivers;
+}
+
+std::string load_error(const std::string& library) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread
+  return dlopen(library.c_str(), RTLD_LAZY) == nullptr ? dlerror() : "";
 }
 
 std::string library_build_id(const void* address) {

@@ -11,8 +11,8 @@ std::vector<Device> machine() {
                       identified({.name = "zink Vulkan 1.4(NVIDIA H200)",
                                   .platform = "rusticl",
                                   .type = DeviceType::cpu})};
-  devices[1].location = devices[3].location = "aaaa";
-  devices[2].location = "bbbb";
+  devices[1].addresses["uuid"] = devices[3].addresses["uuid"] = "aaaa";
+  devices[2].addresses["uuid"] = "bbbb";
   name_entries(devices);
   return devices;
 }
@@ -41,6 +41,56 @@ TEST(Identity, ANewDriverBuildIsANewTarget) {
   rebuilt.driver_build = "other";
   EXPECT_NE(identified(rebuilt).target, gpu().target);
   EXPECT_NE(gpu("NVIDIA H200", "590").target, gpu().target);
+}
+
+TEST(Identity, ALayersTargetCoversItsLabelAndTheDriverBeneath) {
+  const Device zink = machine()[3];
+  Device changed = zink;
+  changed.label = "abc123";
+  EXPECT_NE(identified(changed).target, identified(zink).target);
+  changed = zink;
+  changed.driver_uuid = "f0e7";
+  EXPECT_NE(identified(changed).target, identified(zink).target);
+  EXPECT_EQ(zink.layered_on, "Vulkan");
+}
+
+Device card(const std::string& platform, const std::string& name,
+            std::map<std::string, std::string> addresses) {
+  return identified(
+      {.name = name, .platform = platform, .addresses = std::move(addresses), .vendor_id = 1});
+}
+
+TEST(Pairing, AnySharedAddressIsCertain) {
+  std::vector devices{card("AMD", "gfx1100", {{"uuid", "a"}, {"pci", "1"}}),
+                      card("AMD", "gfx1100", {{"uuid", "b"}, {"pci", "2"}, {"luid", "x"}}),
+                      card("clvk", "RX 7900 (RADV)", {{"uuid", "c"}, {"pci", "2"}}),
+                      card("Other", "RX 7900", {{"luid", "x"}})};
+  name_entries(devices);
+  EXPECT_EQ(pairing_of(devices[1], devices[2]), Pairing::same);
+  EXPECT_EQ(pairing_of(devices[1], devices[3]), Pairing::same);
+  EXPECT_EQ(pairing_of(devices[0], devices[2]), Pairing::different);
+}
+
+TEST(Pairing, NamesGiveAGuessForEachCardInTurn) {
+  std::vector devices{card("NVIDIA", "RTX 4090", {{"uuid", "a"}}),
+                      card("NVIDIA", "RTX 4090", {{"uuid", "b"}}),
+                      card("OpenCLOn12", "RTX 4090", {}),
+                      card("OpenCLOn12", "RTX 4090", {}),
+                      card("OpenCLOn12", "RTX 4060", {}),
+                      card("rusticl", "zink Vulkan 1.4(RTX 4090 (NVK))", {{"pci", "1"}})};
+  name_entries(devices);
+  EXPECT_EQ(pairing_of(devices[0], devices[2]), Pairing::guessed);
+  EXPECT_EQ(pairing_of(devices[1], devices[3]), Pairing::guessed);
+  EXPECT_EQ(pairing_of(devices[0], devices[3]), Pairing::different);
+  EXPECT_EQ(pairing_of(devices[0], devices[4]), Pairing::different);
+  EXPECT_EQ(pairing_of(devices[0], devices[5]), Pairing::guessed);
+}
+
+TEST(Pairing, DifferentAddressesOverruleTheName) {
+  std::vector devices{card("NVIDIA", "RTX 4090", {{"uuid", "a"}}),
+                      card("clvk", "RTX 4090", {{"uuid", "b"}})};
+  name_entries(devices);
+  EXPECT_EQ(pairing_of(devices[0], devices[1]), Pairing::different);
 }
 
 TEST(Identity, StoredTargetsKeepTheirKey) {

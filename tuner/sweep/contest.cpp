@@ -140,7 +140,14 @@ std::optional<Candidate> Contest::propose(bool may_build) {
   return candidate;
 }
 
-bool Contest::suggest(const std::string& family, const Config& config, bool urgent) {
+bool Contest::suggest(const std::string& family, Config config, bool urgent) {
+  // Another driver's config may use a choice that this one lacks, such as a cap on registers.
+  for (const auto& [offered, offer] : offers_) {
+    if (offered->name() != family) continue;
+    for (const auto& parameter : offer.space.parameters()) {
+      if (parameter.values.size() == 1) config[parameter.name] = parameter.values.front();
+    }
+  }
   const auto candidate = candidate_for(family, config);
   if (!candidate || !offers_[candidate->space].offer.space.worth_trying(candidate->point))
     return false;

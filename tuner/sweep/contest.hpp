@@ -34,7 +34,7 @@ class Contest {
   [[nodiscard]] bool wants_more() const;
   std::optional<Candidate> propose(bool may_build);
   // Returns whether the config is worth trying here.
-  bool suggest(const std::string& family, const Config& config, bool urgent);
+  bool suggest(const std::string& family, Config config, bool urgent);
   // Compiling the geometry in often gains a little, so a config that leads is tried that way too.
   void suggest_fixed_twin(const Candidate& candidate);
   void close(const Family& family);

@@ -80,8 +80,8 @@ class Sweep {
   }
 
   [[nodiscard]] bool search_is_over(double margin = 0) {
-    const double reserve = margin +
-        std::min(finals_seconds(contests_, builder_), max_finals_share * options_.budget_seconds);
+    const double reserve = margin + std::min(finals_seconds(contests_, builder_),
+                                             max_finals_share * options_.budget_seconds);
     const bool has_a_result = std::ranges::any_of(
         contests_, [](const Contest& contest) { return !contest.winners().empty(); });
     return must_stop() || options_.interrupted() || (has_a_result && now() > deadline_ - reserve);

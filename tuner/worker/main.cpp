@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "device/opencl/discovery.hpp"
+#include "os/drivers.hpp"
 #include "os/system.hpp"
 #include "tuner/worker/laboratory.hpp"
 
@@ -20,7 +21,14 @@ int main() try {
   const auto handles = opencl::all_devices();
   json::array devices;
   for (auto* const handle : handles) devices.emplace_back(to_json(opencl::describe(handle)));
-  say(json::object{{"devices", devices}});
+  json::object platforms;
+  for (const auto& [name, count] : opencl::devices_by_platform())
+    platforms[printable(name)] = count;
+  // The loader keeps quiet about a library that it cannot open.
+  const auto library = os::environment("OCL_ICD_FILENAMES");
+  const std::string load_error = platforms.empty() && library ? os::load_error(*library) : "";
+  say(json::object{
+      {"devices", devices}, {"platforms", platforms}, {"load_error", printable(load_error)}});
 
   std::optional<Laboratory> laboratory;
   for (std::string line; std::getline(std::cin, line);) {

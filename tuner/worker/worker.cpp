@@ -51,7 +51,7 @@ Report Worker::ask(const Request& request) {
   // Compilers leak. Start afresh well before that would be blamed on a config.
   if (process_ && process_->resident_bytes() > limits_.memory_bytes / 2 + data_bytes_)
     process_.reset();
-  if (!process_) process_ = start_worker(local_.driver_library);
+  if (!process_) process_ = start_worker(local_.driver);
   if (!builds) {
     const std::int64_t kept = device.shares_host() ? testbed_allowance(device) : 0;
     data_bytes_ = std::max(data_bytes_, kept + 3 * testbed_bytes(request.subject));

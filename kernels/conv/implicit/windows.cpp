@@ -198,11 +198,14 @@ std::int64_t Window::run_length(bool along_columns, std::int64_t offset) const {
 }
 
 std::string Window::text(Geometry& geometry) const {
-  const std::vector<std::string> fields{                                        geometry(group_stride),
+  const std::vector<std::string> fields{geometry(group_stride),
                                         geometry.at_run_time(elements),
                                         bounded ? "true" : "false",
                                         geometry(height),
-                                        geometry(width), axis_text(rows, geometry), axis_text(columns, geometry), spot_text(origin, geometry)};
+                                        geometry(width),
+                                        axis_text(rows, geometry),
+                                        axis_text(columns, geometry),
+                                        spot_text(origin, geometry)};
   return fmt::format("{{{}}}", fmt::join(fields, ", "));
 }
 

@@ -39,6 +39,8 @@ class Planes final : public FamilyOf<Conv> {
  private:
   [[nodiscard]] Answer offer_for(const Conv& given, const Device& device) const override {
     if (device.type != DeviceType::cpu) return Declined("the device is not a CPU");
+    if (device.emulates_gpu)
+      return Declined("the driver gives its SIMD lanes to work-items, as a GPU does");
     if (!given.is_depthwise()) return Declined("needs groups = c = k");
     if (given.layout != ImageLayout::nchw) return Declined("needs layout=nchw");
     const std::int64_t taps = given.y.filter * given.x.filter;
@@ -64,7 +66,8 @@ class Planes final : public FamilyOf<Conv> {
         {"WIDTH", largest_within({4, 8, 16}, std::min(2 * sizes.x - 1, device.vector_bytes / 4))},
         {"SHARE", largest_within(share_values, planes_of(given) / (4 * device.compute_units))},
         {"FIXED", 0}};
-    return Offer{std::move(space), config, given.x.stride <= 2 ? Promise::excellent : Promise::poor};
+    return Offer{std::move(space), config,
+                 given.x.stride <= 2 ? Promise::excellent : Promise::poor};
   }
 
   [[nodiscard]] Plan plan_for(const Conv& problem, const Call& /*call*/, const Device& /*device*/,
@@ -72,8 +75,9 @@ class Planes final : public FamilyOf<Conv> {
     const std::string definitions =
         definition("R", problem.y.filter) + definition("S", problem.x.filter) +
         definition("ROWS", config.at("ROWS")) + definition("WIDTH", config.at("WIDTH"));
-    Launch launch = layer_launch(
-        flattened(problem), config.at("FIXED") != 0 ? Fixed::all : Fixed::window, definitions, files());
+    Launch launch =
+        layer_launch(flattened(problem), config.at("FIXED") != 0 ? Fixed::all : Fixed::window,
+                     definitions, files());
     launch.kernel = "planes";
     launch.groups = ceil_div(planes_of(problem), config.at("SHARE"));
     launch.arguments.emplace_back(config.at("SHARE"));

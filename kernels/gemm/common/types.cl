@@ -55,8 +55,8 @@
 #define BIAS_ELEMENT IN
 #endif
 
-// clspv takes a struct apart into bytes, and then fails on its pointers, if it has padding or starts
-// with an array or another struct. So structs start with a scalar, and hold no bool.
+// clspv takes a struct apart into bytes, and then fails on its pointers, if it has padding or
+// starts with an array or another struct. So structs start with a scalar, and hold no bool.
 typedef int flag;
 
 typedef IN in_t;

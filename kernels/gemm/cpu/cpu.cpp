@@ -101,6 +101,8 @@ class Cpu final : public Core {
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
                              Operands operands) const override {
     if (device.type != DeviceType::cpu) return Declined("the device is not a CPU");
+    if (device.emulates_gpu)
+      return Declined("the driver gives its SIMD lanes to work-items, as a GPU does");
     Space space = space_for(problem, device, operands);
     Config config = default_config(space, problem, device, operands);
     if (space.objection(config)) return Declined("the device's local memory is too small");

@@ -88,7 +88,8 @@ INLINE void stash(Operand from, Route route, const in4* fetched, local sum4* sli
     if (!has_piece(route, pass)) continue;
     UNROLL
     for (int x = 0; x < route.width; ++x) {
-      slice[INDEX(at.y * route.pitch + at.x) + x * route.pitch] = widen4(fetched[pass * route.width + x]);
+      slice[INDEX(at.y * route.pitch + at.x) + x * route.pitch] =
+          widen4(fetched[pass * route.width + x]);
     }
   }
 }
