@@ -1,16 +1,27 @@
 cmake_minimum_required(VERSION 3.25)
-project(clsweep VERSION 0.1.0 LANGUAGES C CXX)
+project(clsweep VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Tuned GEMM and convolution kernels for OpenCL")
 
-option(CLSWEEP_TESTS "Build the tests and the benchmarks against peers" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+option(CLSWEEP_PROGRAM "Build the clsweep program, and not only the libraries" ${PROJECT_IS_TOP_LEVEL})
+option(CLSWEEP_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(CLSWEEP_TESTS "Build the tests and the benchmarks against peers"
+                       ${PROJECT_IS_TOP_LEVEL} CLSWEEP_PROGRAM OFF)
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 
 # Each folder may use only those before it.
-foreach(folder os device kernels wire db runtime reports tuner server cli)
+set(folders os device kernels wire db runtime)
+if(CLSWEEP_PROGRAM)
+  list(APPEND folders reports tuner server cli)
+endif()
+foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/install.cmake)
 
 if(CLSWEEP_TESTS)
   enable_testing()

@@ -1,6 +1,11 @@
 # shellcheck shell=bash
 # Installs Debian packages. Sourced by the other scripts.
 
+# What the product is built from, Boost apart.
+# shellcheck disable=SC2034
+libraries=(ocl-icd-opencl-dev opencl-clhpp-headers libsqlite3-dev libssl-dev libfmt-dev
+  libcxxopts-dev libbenchmark-dev libeigen3-dev libxxhash-dev zlib1g-dev)
+
 as_root() {
   if [[ $(id -u) == 0 ]]; then "$@"; else sudo "$@"; fi
 }
@@ -24,4 +29,29 @@ install_packages() {
     echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
     return 1
   fi
+}
+
+# unpack_arm64 FOLDER PACKAGES... unpacks arm64 packages, with all that they depend on. apt keeps its
+# lists in that folder too, so the system's own are left as they are.
+unpack_arm64() {
+  local root=$1 state=$1/.apt package link
+  shift
+  [[ $(cat "$state/unpacked" 2>/dev/null) != *"($*)"* ]] || return 0
+  mkdir -p "$state"/{lists,archives}/partial
+  touch "$state/status"
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o APT::Sandbox::User="$(id -un)" -o Dir::State="$state" -o Dir::State::status="$state/status"
+    -o Dir::Cache="$state")
+  echo "Unpacking $* for arm64" >&2
+  "${apt[@]}" update
+  "${apt[@]}" install --download-only --no-install-recommends "$@" >/dev/null
+  for package in "$state"/archives/*.deb; do
+    dpkg -x "$package" "$root"
+    rm "$package"
+  done
+  # A link to an absolute path would lead to this machine's files.
+  find "$root" -lname '/*' -print0 | while read -rd '' link; do
+    ln -sfnr "$root$(readlink "$link")" "$link"
+  done
+  echo "($*)" >>"$state/unpacked"
 }

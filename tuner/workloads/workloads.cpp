@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <map>
-#include <sstream>
 
 #include "os/error.hpp"
 #include "tuner/input_file.hpp"
@@ -13,7 +11,7 @@
 namespace clsweep {
 namespace {
 
-constexpr std::size_t max_workload_bytes = 16 << 20;
+constexpr std::size_t max_workload_bytes = 256 << 20;
 
 constexpr auto built_in = std::to_array<BuiltInWorkload>({
     {"gemm", "square, skinny, odd and batched products from benchmarks and transformers", 1,
@@ -79,24 +77,7 @@ Workload load_workload(const std::string& name_or_path, std::optional<std::int64
                     batch);
 }
 
-Workload parse_workload(const std::string& text, const std::string& source) {
-  Workload workload;
-  // A bare carriage return would otherwise let a comment swallow the problems after it.
-  std::istringstream lines(
-      boost::replace_all_copy(boost::replace_all_copy(text, "\r\n", "\n"), "\r", "\n"));
-  std::string line;
-  for (int number = 1; std::getline(lines, line); ++number) {
-    line = line.substr(0, line.find('#'));
-    if (line.find_first_not_of(" \t,;") == std::string::npos) continue;
-    try {
-      std::ranges::move(parse_entries(line), std::back_inserter(workload));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}:{}: {}", source, number, error.what()));
-    }
-  }
-  if (workload.empty()) throw InputError(fmt::format("{} holds no problem", source));
-  return workload;
-}
+void warn_on_stderr(const std::string& message) { fmt::print(stderr, "clsweep: {}\n", message); }
 
 Workload without_repeats(const Workload& workload) {
   Workload joined;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -27,8 +28,12 @@ Workload load_workload(const std::string& name_or_path,
 Workload with_batch(Workload workload, std::optional<std::int64_t> batch);
 Workload with_backward_passes(const Workload& workload);
 
-// One problem a line, and comments after "#".
-Workload parse_workload(const std::string& text, const std::string& source);
+using Warn = std::function<void(const std::string&)>;
+void warn_on_stderr(const std::string& message);
+
+// Reads any format of docs/workloads.md, and warns of the lines that it cannot express in full.
+Workload parse_workload(std::string text, const std::string& source,
+                        const Warn& warn = warn_on_stderr);
 
 // Joins entries with the same problem, adding their counts.
 Workload without_repeats(const Workload& workload);

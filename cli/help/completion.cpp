@@ -1,0 +1,77 @@
+#include <set>
+#include <sstream>
+
+#include "cli/help/help.hpp"
+#include "kernels/family.hpp"
+#include "tuner/workloads/workloads.hpp"
+
+namespace clsweep::cli {
+namespace {
+
+using Words = std::set<std::string>;
+
+constexpr std::string_view files = "<files>";
+
+// From a placeholder of the help, such as FILE|NAME or table|md|csv.
+Words values_for(const std::string& placeholder) {
+  Words values;
+  for (const std::string_view path : {"FILE", "DATABASE", "FOLDER", "DIR"}) {
+    if (contains(placeholder, path)) values.emplace(files);
+  }
+  if (contains(placeholder, "FILE|NAME")) {
+    for (const BuiltInWorkload& workload : built_in_workloads()) values.emplace(workload.name);
+  }
+  if (contains(placeholder, "PROBLEM")) values.insert({"gemm", "conv"});
+  if (placeholder == "DEVICE") values.insert("all");
+  if (placeholder == "FAMILY") {
+    for (const auto& family : built_in_families()) values.emplace(family->name());
+  }
+  if (placeholder == lower_case(placeholder)) {
+    std::istringstream choices(placeholder);
+    for (std::string choice; std::getline(choices, choice, '|');) values.insert(choice);
+  }
+  return values;
+}
+
+Words arguments_of(const Command& command, const std::string& previous, const std::string& begun) {
+  Words options;
+  for (const Option& option : command.options) {
+    const auto forms = spellings(option);
+    if (!option.value.empty() && std::ranges::count(forms, previous) > 0)
+      return values_for(option.value);
+    if (!option.name.ends_with('*')) options.insert(forms.back());
+  }
+  return begun.starts_with('-') || command.operands.empty() ? options
+                                                            : values_for(command.operands);
+}
+
+}  // namespace
+
+std::string completions(const std::vector<Command>& commands, std::vector<std::string> words) {
+  if (words.empty()) words.emplace_back();
+  const std::string begun = words.back();
+  words.pop_back();
+  std::erase(words, "=");  // which bash takes for a word
+  std::string typed;
+  for (const std::string& word : words) typed += word + ' ';
+
+  Words found;
+  if (words.empty() && begun.starts_with('-')) found = {"--help", "--version"};
+  for (const Command& command : commands) {
+    if (typed.starts_with(command.name + ' ')) {
+      found = arguments_of(command, words.back(), begun);
+      break;
+    }
+    if (command.name.starts_with(typed)) {
+      const std::string rest = command.name.substr(typed.size());
+      found.insert(rest.substr(0, rest.find(' ')));
+    }
+  }
+  std::string lines;
+  for (const std::string& word : found) {
+    if (word.starts_with(begun) || word == files) lines += word + '\n';
+  }
+  return lines;
+}
+
+}  // namespace clsweep::cli
