@@ -20,6 +20,7 @@ Command verify_command();
 Command conform_command();
 Command workloads_command();
 Command replay_command();
+Command precompile_command();
 Command db_export_command();
 Command db_import_command();
 Command db_merge_command();

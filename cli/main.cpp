@@ -22,9 +22,9 @@ int run(const Command& command, const std::vector<std::string>& words) {
 }
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands{tune_command(),   best_command(),    bench_command(),
-                                verify_command(), conform_command(), workloads_command(),
-                                replay_command()};
+  std::vector<Command> commands{tune_command(),   best_command(),      bench_command(),
+                                verify_command(), conform_command(),   workloads_command(),
+                                replay_command(), precompile_command()};
   for (const auto& group :
        {driver_commands(),
         service_commands(),

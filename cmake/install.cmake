@@ -1,10 +1,7 @@
 # What other projects see: the libraries' public names, and the installed tree.
-set(libraries clsweep)
-if(TARGET clsweep_clblast)
-  list(APPEND libraries clsweep_clblast)
-  set_target_properties(clsweep_clblast PROPERTIES EXPORT_NAME clblast)
-  add_library(clsweep::clblast ALIAS clsweep_clblast)
-endif()
+set(libraries clsweep clsweep_clblast)
+set_target_properties(clsweep_clblast PROPERTIES EXPORT_NAME clblast)
+add_library(clsweep::clblast ALIAS clsweep_clblast)
 add_library(clsweep::clsweep ALIAS clsweep)
 set(headers ${PROJECT_SOURCE_DIR}/runtime/include)
 set_target_properties(clsweep PROPERTIES INTERFACE_INCLUDE_DIRECTORIES $<BUILD_INTERFACE:${headers}>)

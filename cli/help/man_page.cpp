@@ -11,6 +11,7 @@ constexpr auto variables = std::to_array<std::array<std::string_view, 2>>({
     {"CLSWEEP_CACHE_LIMIT", "The most that those programs may take."},
     {"CLSWEEP_TOKEN", "The secret that the daemon asks for, and that its clients send."},
     {"CLSWEEP_SERVER", "The URL of the daemon that the libraries ask for configs."},
+    {"CLSWEEP_SERVER_TIMEOUT_MS", "How long they wait for its answer."},
     {"CLSWEEP_RECORD",
      "A file to which the libraries write what an application ran, as a workload."},
     {"CLSWEEP_VERBOSE", "If 1, the libraries log each new problem, and the kernel that serves it."},
