@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "cli/shared.hpp"
+#include "cli/service/remote.hpp"
 #include "db/exchange.hpp"
 #include "os/clock.hpp"
 #include "tuner/input_file.hpp"
@@ -12,7 +12,6 @@ enum class Format : std::uint8_t { json, t4 };
 constexpr Names<Format, 2> format_names{{"json", "t4"}};
 constexpr std::size_t max_export_bytes = std::size_t{1} << 30;
 
-const Option target_option{"target", "TARGET", "only records of this target"};
 const Option host_option{"host", "NAME", "only records measured on this host"};
 
 int print_counts(const Arguments& arguments, std::string_view verb, const Counts& counts) {

@@ -1,8 +1,10 @@
-#include "cli/shared.hpp"
+#include "cli/service/remote.hpp"
+#include "cli/service/shard.hpp"
+#include "cli/sweep_options.hpp"
+#include "db/exchange.hpp"
 #include "os/clock.hpp"
 #include "reports/listings.hpp"
 #include "reports/table.hpp"
-#include "tuner/sweep/sweep.hpp"
 
 namespace clsweep::cli {
 namespace {
@@ -31,20 +33,6 @@ class ProgressLine {
   double next_ = 1;
   bool terminal_ = os::stderr_is_terminal();
 };
-
-SweepOptions sweep_options(const Arguments& arguments) {
-  SweepOptions options;
-  options.budget_seconds = arguments.seconds("budget").value_or(options.budget_seconds);
-  options.evaluations = arguments.integer("evals", 1).value_or(options.evaluations);
-  options.strategy = arguments.choice("strategy", strategy_names);
-  options.seed = arguments.integer("seed", 0).value_or(1);
-  options.jobs = jobs(arguments);
-  options.memory_bytes = arguments.bytes("memory-limit");
-  options.max_launch_seconds = arguments.seconds("max-launch");
-  options.retry_failed = arguments.has("retry-failed");
-  for (const std::string& family : arguments.all("only")) options.only.insert(family);
-  return options;
-}
 
 void require_an_offer(const Families& families, const Problem& problem, const Device& device) {
   if (!offers_for(families, problem, device).empty()) return;
@@ -100,9 +88,38 @@ class Outcomes {
   std::size_t untuned_ = 0;
 };
 
+// The daemon that --push names. One that is down now may be back by the end, so that only warns.
+std::optional<Remote> push_destination(const Arguments& arguments) {
+  const auto url = arguments.text("push");
+  if (!url) return std::nullopt;
+  const Remote remote(*url);
+  try {
+    remote.probe();
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    warn(fmt::format("{}. Tuning goes on, and the push is tried at the end", error.what()));
+  }
+  return remote;
+}
+
+// Returns whether it worked.
+bool push(const Remote& remote, const Store& store, const std::string& target) try {
+  fmt::print(stderr, "The daemon added or updated {}\n",
+             to_string(remote.push(store, {.target = target})));
+  return true;
+} catch (const std::runtime_error& error) {
+  warn(fmt::format("{}. The results are in the database; send them with clsweep push",
+                   error.what()));
+  return false;
+}
+
 int run(const Arguments& arguments) {
-  double start = now();
   os::catch_interrupts();
+  const auto shard =
+      arguments.has("shard") ? std::optional(Shard(*arguments.text("shard"))) : std::nullopt;
+  const auto remote = push_destination(arguments);
+  double start = now();
   const Workload given = without_repeats(given_problems(arguments));
   const Families families = chosen_families(arguments);
   SweepOptions options = sweep_options(arguments);
@@ -118,7 +135,13 @@ int run(const Arguments& arguments) {
   bool failed = false;
   for (const LocalDevice& local : devices) {
     if (os::interrupted()) break;
-    const Workload workload = given.empty() ? starter_workload(local.device) : given;
+    Workload workload = given.empty() ? starter_workload(local.device) : given;
+    if (shard) workload = shard->part_of(std::move(workload));
+    if (workload.empty()) {
+      warn("there are more shards than problems, and this one has none");
+      print(arguments, json::array(), "");
+      return 0;
+    }
     fmt::print(stderr, "Tuning {} problem{} on {} ({})\n", workload.size(),
                workload.size() == 1 ? "" : "s", local.device.id, local.device.name);
     ProgressLine line(budget);
@@ -136,6 +159,7 @@ int run(const Arguments& arguments) {
     for (const TunedProblem& tuned : summary.problems) {
       if (tuned.result) outcomes.add(tuned, *tuned.result);
     }
+    if (remote && !push(*remote, store, local.device.target)) failed = true;
     start = now();
   }
   const bool tuned_any = outcomes.print_all(arguments);
@@ -157,17 +181,18 @@ Command tune_command() {
       "[PROBLEM...]",
       "Find and store the fastest configs; with no problem, for a few common shapes.",
       "'gemm m=512 n=3072 k=768 type=f16 tb=1' --budget 30s",
-      problem_options({{"budget", "TIME", "for the whole command, on each device (default: 60s)"},
-                       {"evals", "N", "at most this many new trials for each problem"},
-                       strategy_option,
-                       seed_option,
-                       only_option,
-                       jobs_option,
-                       {"memory-limit", "SIZE",
-                        "for each worker, apart from its test data (default: 1G to 4G)"},
-                       {"max-launch", "TIME",
-                        "skip configs that would run longer (default: 1s, and none on a CPU)"},
-                       {"retry-failed", "", "try stored failures again"}}),
+      problem_options(
+          {{"budget", "TIME", "for the whole command, on each device (default: 60s)"},
+           evals_option,
+           strategy_option,
+           seed_option,
+           only_option,
+           jobs_option,
+           memory_limit_option,
+           max_launch_option,
+           {"retry-failed", "", "try stored failures again"},
+           {"shard", "I/N", "only the Ith of N parts of the problems, counted from 0 or from 1"},
+           {"push", "URL", "send the device's records to this daemon at the end"}}),
       run};
 }
 

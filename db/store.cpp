@@ -150,12 +150,16 @@ Store Store::for_reading(const fs::path& path) {
   return empty();
 }
 
-Store Store::for_writing(const fs::path& path) {
+bool Store::can_write(const fs::path& path) {
   require_file_or_nothing(path);
   const fs::path folder = fs::absolute(path).parent_path();
   std::error_code error;
   fs::create_directories(folder, error);
-  if (error || !os::can_write(folder) || (fs::exists(path) && !os::can_write(path))) {
+  return !error && os::can_write(folder) && (!fs::exists(path) || os::can_write(path));
+}
+
+Store Store::for_writing(const fs::path& path) {
+  if (!can_write(path)) {
     throw std::runtime_error(fmt::format(
         "cannot write the database {}; name another place with --db or CLSWEEP_DB", path.string()));
   }

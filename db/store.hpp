@@ -47,6 +47,8 @@ class Store {
   static Store for_reading(const fs::path& path);
   // Makes the file and its folder if need be.
   static Store for_writing(const fs::path& path);
+  // Makes the folder, to find out.
+  static bool can_write(const fs::path& path);
 
   void transaction(sqlite::Access access, const std::function<void()>& work) const;
   // Commits made after this call survive a machine that freezes, at the cost of a flush each.

@@ -1,1 +1,4 @@
-clsweep_library(server api.cpp http_server.cpp USES clsweep_db)
+clsweep_sources(sources *.cpp routes/*.cpp)
+clsweep_library(server ${sources} USES clsweep_tuner clsweep_reports clsweep_tls)
+clsweep_sources(files openapi.json dashboard/*)
+clsweep_embed(clsweep_server server_file ${files})

@@ -1,135 +1,188 @@
 #include "server/api.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/url/parse.hpp>
 
-#include "db/ranking.hpp"
-#include "kernels/notation.hpp"
-#include "server/http_server.hpp"
-#include "wire/json.hpp"
+#include "db/pages.hpp"
+#include "kernels/family.hpp"
+#include "server/routes/routes.hpp"
 
 namespace clsweep {
 namespace {
 
-namespace urls = boost::urls;
+enum class Handling : std::uint8_t {
+  public_file,  // at once, and without the token
+  at_once,      // on the thread that serves the connections
+  task,
+};
 
-HttpResponse json_response(const json::value& value) {
-  return {.headers = {{"Content-Type", "application/json"}}, .body = to_text(value) + '\n'};
+struct Route {
+  std::string_view method;
+  std::string_view path;
+  HttpResponse (*run)(Service&, const routes::Input&);
+  Handling handling = Handling::task;
+  std::uint64_t max_body_bytes = 1 << 20;
+  const char* required_parameter = nullptr;
+};
+
+constexpr Route look_up{"GET", "/v1/configs", routes::one_config, Handling::at_once, 0, "problem"};
+
+// The first that matches applies.
+constexpr auto route_table = std::to_array<Route>({
+    look_up,
+    {"GET", "/v1/configs", routes::all_configs},
+    {"GET", "/v1/health", routes::health, Handling::at_once},
+    {"GET", "/v1/devices", routes::devices},
+    {"GET", "/v1/targets", routes::targets},
+    {"GET", "/v1/workloads", routes::workloads},
+    {"GET", "/v1/jobs", routes::jobs},
+    {"POST", "/v1/jobs", routes::submit_job},
+    {"GET", "/v1/jobs/{id}", routes::job},
+    {"DELETE", "/v1/jobs/{id}", routes::cancel_job},
+    {"GET", "/v1/jobs/{id}/events", routes::job_events},
+    {"GET", "/v1/results", routes::hand_out_results},
+    {"POST", "/v1/results", routes::take_results, Handling::task, max_page_bytes},
+    {"GET", "/v1/misses", routes::misses},
+    {"POST", "/v1/misses", routes::take_misses},
+    {"POST", "/v1/misses/claim", routes::claim},
+    {"GET", "/metrics", routes::metrics},
+    {"GET", "/openapi.json", routes::openapi},
+    {"GET", "/", routes::dashboard_file, Handling::public_file},
+    {"GET", "/dashboard.css", routes::dashboard_file, Handling::public_file},
+    {"GET", "/dashboard.js", routes::dashboard_file, Handling::public_file},
+    {"GET", "/report-frame.html", routes::dashboard_file, Handling::public_file},
+});
+
+// What stands for {id}, which is empty if the pattern has none. Nothing if the path does not match.
+std::optional<std::string_view> match(std::string_view pattern, std::string_view path) {
+  constexpr std::string_view placeholder = "{id}";
+  const auto place = pattern.find(placeholder);
+  if (place == std::string_view::npos) return pattern == path ? std::optional("") : std::nullopt;
+  if (!path.starts_with(pattern.substr(0, place))) return std::nullopt;
+  const std::string_view id = path.substr(place, path.find('/', place) - place);
+  if (path.substr(place + id.size()) != pattern.substr(place + placeholder.size()))
+    return std::nullopt;
+  return id;
 }
 
-// In a time that does not tell how much of a guess was right.
-bool is_same_secret(std::string_view given, std::string_view secret) {
-  std::size_t difference = given.size() ^ secret.size();
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    difference |= static_cast<unsigned char>(given[i] ^ secret[i % secret.size()]);
+routes::Input input_of(const HttpRequest& request) {
+  const auto url = boost::urls::parse_origin_form(request.target);
+  if (!url) throw InputError("the URL is malformed");
+  routes::Input input{.url = request.target, .path = url->path()};
+  for (const auto& parameter : url->params()) {
+    if (!input.query.emplace(parameter.key, parameter.value).second && !parameter.key.empty()) {
+      throw InputError(fmt::format("'{}' is given twice", parameter.key));
+    }
   }
-  return difference == 0;
+  return input;
+}
+
+const Route* find_route(const HttpRequest& request, routes::Input& input) {
+  const std::string_view method = request.reads() ? std::string_view("GET") : request.method;
+  for (const Route& route : route_table) {
+    const auto id = match(route.path, input.path);
+    if (!id || route.method != method) continue;
+    if (route.required_parameter != nullptr && !input.query.contains(route.required_parameter))
+      continue;
+    input.id = *id;
+    return &route;
+  }
+  return nullptr;
+}
+
+HttpResponse no_route_for(const std::string& path) {
+  std::set<std::string_view> methods;
+  for (const Route& route : route_table) {
+    if (match(route.path, path)) methods.insert(route.method);
+  }
+  if (methods.empty()) return problem_response(404, "there is no route " + path);
+  HttpResponse response =
+      problem_response(405, fmt::format("{} takes only {}", path, fmt::join(methods, " and ")));
+  if (methods.contains("GET")) methods.insert("HEAD");
+  response.headers.emplace_back("Allow", fmt::format("{}", fmt::join(methods, ", ")));
+  return response;
+}
+
+// A form on another site cannot send this type.
+void require_json(const HttpRequest& request) {
+  const std::string& type = request.content_type;
+  if (lower_case(type.substr(0, type.find_first_of("; "))) == json_type) return;
+  throw HttpError(415, "send 'Content-Type: application/json'");
+}
+
+// Call it while handling an exception.
+HttpResponse error_response() {
+  try {
+    throw;
+  } catch (const HttpError& error) {
+    return problem_response(error.status(), error.what());
+  } catch (const InputError& error) {
+    return problem_response(400, error.what());
+  } catch (const Declined& reason) {
+    return problem_response(404, reason.what());
+  } catch (const sqlite::Error& error) {
+    return problem_response(error.may_pass() ? 503 : 500, error.what());
+  } catch (const std::exception& error) {
+    return problem_response(500, error.what());
+  }
+}
+
+HttpResponse finished(Service& service, const Route* route, const std::string& if_none_match,
+                      HttpResponse response) {
+  if (!response.etag.empty() && contains(if_none_match, response.etag)) {
+    response.status = 304;
+    response.body.reset();
+  }
+  service.traffic.count(route != nullptr ? route->path : "other", response.status);
+  return response;
+}
+
+HttpTask task_for(Service& service, const Route& route, const HttpRequest& request,
+                  routes::Input input) {
+  if (route.method == "POST") require_json(request);
+  return {!request.reads(), route.max_body_bytes,
+          [&service, &route, input = std::move(input),
+           known = request.if_none_match](const std::string& body) mutable {
+            input.body = body;
+            try {
+              return finished(service, &route, known, route.run(service, input));
+            } catch (const std::exception&) {
+              return finished(service, &route, known, error_response());
+            }
+          }};
 }
 
 }  // namespace
 
-HttpResponse problem_response(unsigned status, const std::string& title,
-                              const std::string& detail) {
-  const json::object body{
-      {"type", "about:blank"}, {"title", title}, {"status", status}, {"detail", printable(detail)}};
-  return {status, {{"Content-Type", "application/problem+json"}}, to_text(body) + '\n'};
-}
-
-Api::Api(std::vector<Device> local_devices, fs::path database, std::string token)
-    : local_devices_(std::move(local_devices)),
-      database_(std::move(database)),
-      token_(std::move(token)) {}
-
-HttpResponse Api::handle(const HttpRequest& request) const {
+std::variant<HttpResponse, HttpTask> dispatch(Service& service, const AccessRules& access,
+                                              const HttpRequest& request) {
+  const Route* route = nullptr;
+  const auto answer = [&](HttpResponse response) {
+    return finished(service, route, request.if_none_match, std::move(response));
+  };
   try {
-    if (auto refused = refusal(request)) return *refused;
-    return route(request);
-  } catch (const Declined& reason) {
-    return problem_response(404, "Not Found", reason.what());
-  } catch (const std::exception& error) {
-    return problem_response(500, "Internal Server Error", error.what());
-  }
-}
-
-std::optional<HttpResponse> Api::refusal(const HttpRequest& request) const {
-  if (!token_.empty()) {
-    if (is_same_secret(request.header("authorization"), "Bearer " + token_)) return std::nullopt;
-    auto response = problem_response(401, "Unauthorized", "send 'Authorization: Bearer TOKEN'");
-    response.headers["WWW-Authenticate"] = "Bearer";
-    return response;
-  }
-  // A web page can reach loopback under a name of its own, which it resolves to this machine.
-  const std::string host = request.header("host");
-  const auto authority = urls::parse_authority(host);
-  if (host.empty() || (authority && is_loopback(authority->host_address()))) return std::nullopt;
-  return problem_response(403, "Forbidden", "without a token, the Host header must name loopback");
-}
-
-HttpResponse Api::route(const HttpRequest& request) const {
-  const auto url = urls::parse_origin_form(request.target);
-  if (!url) return problem_response(400, "Bad Request", "the URL is malformed");
-  const std::string path = url->path();
-  if (path != "/v1/health" && path != "/v1/devices" && path != "/v1/configs") {
-    return problem_response(404, "Not Found", "there is no route " + path);
-  }
-  if (request.method != "GET" && request.method != "HEAD") {
-    auto response = problem_response(405, "Method Not Allowed", path + " takes only GET");
-    response.headers["Allow"] = "GET, HEAD";
-    return response;
-  }
-  if (path == "/v1/health") {
-    return json_response(json::object{{"status", "ok"}, {"version", CLSWEEP_VERSION}});
-  }
-  if (path == "/v1/devices") {
-    return json_response(to_json_array(known_devices(Store::for_reading(database_))));
-  }
-  Query query;
-  for (const auto& parameter : url->params()) query[parameter.key] = parameter.value;
-  return configs(request, std::move(query));
-}
-
-HttpResponse Api::configs(const HttpRequest& request, Query query) const {
-  const Store store = Store::for_reading(database_);
-  const auto devices = known_devices(store);
-  const std::string& wanted = query["device"];
-  auto device = std::ranges::find_if(
-      devices, [&](const Device& d) { return d.id == wanted || d.target == wanted; });
-  if (wanted.empty() && !local_devices_.empty()) {
-    device =
-        devices.begin() + static_cast<std::ptrdiff_t>(select_devices(local_devices_, "").front());
-  }
-  if (device == devices.end()) {
-    return problem_response(
-        404, "Not Found",
-        fmt::format("no device has the id or target '{}'; see /v1/devices", wanted));
-  }
-
-  if (query.contains("problem")) {
-    Problem problem;
-    try {
-      problem = parse_problem(query["problem"]);
-      require_fit(problem, *device);
-    } catch (const InputError& error) {
-      return problem_response(400, "Bad Request", error.what());
+    if (request.reads() && request.target.starts_with(look_up.path)) {
+      if (const auto* known = service.answers.recall(request.target)) {
+        route = &look_up;
+        access.check(request);
+        return answer(routes::answer_response(service, *known));
+      }
     }
-    return json_response(to_json(rank(store, built_in_families(), *device, problem)));
+    routes::Input input = input_of(request);
+    route = find_route(request, input);
+    if (route != nullptr && route->handling == Handling::public_file) {
+      access.check_public(request);
+    } else {
+      access.check(request);
+    }
+    if (route == nullptr) return answer(no_route_for(input.path));
+    if (route->handling == Handling::task)
+      return task_for(service, *route, request, std::move(input));
+    return answer(route->run(service, input));
+  } catch (const std::exception&) {
+    return answer(error_response());
   }
-  HttpResponse response =
-      json_response(to_json_array(all_results(store, built_in_families(), *device)));
-  const std::string tag = fmt::format("\"{}\"", hash_of(response.body));
-  if (contains(request.header("if-none-match"), tag)) response = {.status = 304};
-  response.headers["ETag"] = tag;
-  return response;
-}
-
-std::vector<Device> Api::known_devices(const Store& store) const {
-  std::vector<Device> devices = local_devices_;
-  for (Device& stored : store.targets()) {
-    if (std::ranges::count(local_devices_, stored.target, &Device::target) == 0)
-      devices.push_back(std::move(stored));
-  }
-  return devices;
 }
 
 }  // namespace clsweep

@@ -1,30 +1,12 @@
 #pragma once
 
-#include "db/store.hpp"
-#include "server/messages.hpp"
+#include "server/access.hpp"
+#include "server/service.hpp"
 
 namespace clsweep {
 
-// The daemon's routes.
-class Api {
- public:
-  // With a token, every request must carry it. Without one, only this machine's names are served.
-  Api(std::vector<Device> local_devices, fs::path database, std::string token);
-
-  [[nodiscard]] HttpResponse handle(const HttpRequest& request) const;
-
- private:
-  using Query = std::map<std::string, std::string>;
-
-  [[nodiscard]] std::optional<HttpResponse> refusal(const HttpRequest& request) const;
-  [[nodiscard]] HttpResponse route(const HttpRequest& request) const;
-  [[nodiscard]] HttpResponse configs(const HttpRequest& request, Query query) const;
-  // This machine's, then those that only the database knows.
-  [[nodiscard]] std::vector<Device> known_devices(const Store& store) const;
-
-  std::vector<Device> local_devices_;
-  fs::path database_;
-  std::string token_;
-};
+// Checks a request's access and finds its route. Neither this nor a task that it gives throws.
+std::variant<HttpResponse, HttpTask> dispatch(Service& service, const AccessRules& access,
+                                              const HttpRequest& request);
 
 }  // namespace clsweep

@@ -1,119 +1,327 @@
 #include "server/http_server.hpp"
 
+#include <fmt/core.h>
+
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/signal_set.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/http.hpp>
 #include <boost/url/parse.hpp>
-#include <optional>
+#include <set>
 #include <sstream>
 
+#include "os/clock.hpp"
 #include "os/error.hpp"
+#include "os/system.hpp"
 #include "os/text.hpp"
+#include "server/http_codec.hpp"
 
 namespace clsweep {
 namespace {
 
 namespace asio = boost::asio;
-namespace http = boost::beast::http;
 using asio::ip::tcp;
 using boost::system::error_code;
+using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
 
-constexpr std::uint32_t max_header_bytes = 8192;
-constexpr std::uint64_t max_body_bytes = 65536;
-constexpr auto idle_limit = std::chrono::seconds(30);
-constexpr auto linger_limit = std::chrono::seconds(1);
+constexpr std::size_t header_read_bytes = 1024;
+constexpr std::size_t body_read_bytes = 16 << 10;
+constexpr std::size_t max_held_body_bytes = 64 << 20;
+constexpr std::int64_t files_for_other_uses = 128;
+constexpr std::int64_t refusals_at_once = 64;
+constexpr double linger_seconds = 2;
+constexpr double stopping_seconds = 5;
+constexpr auto tick_period = std::chrono::milliseconds(100);
 
-HttpResponse response_to(const error_code& error) {
-  if (error == http::error::header_limit) {
-    return problem_response(431, "Request Header Fields Too Large", "the limit is 8 KiB");
-  }
-  if (error == http::error::body_limit)
-    return problem_response(413, "Content Too Large", "the limit is 64 KiB");
-  return problem_response(400, "Bad Request", "not an HTTP request: " + error.message());
-}
+class Connection;
+
+// What the connections share. One thread runs them all, and only tasks run elsewhere.
+struct Hub {
+  const HttpSettings& settings;
+  const HttpHandler& handler;
+  HttpStatistics& statistics;
+  double time = now();  // as of the last tick
+  std::size_t held_body_bytes = 0;
+  std::set<Connection*> connections;
+  asio::io_context context{1};
+  asio::thread_pool readers{3};
+  asio::thread_pool writer{1};
+};
 
 // NOLINTBEGIN(misc-no-recursion): each step is called back by the event loop, not by the one before
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(tcp::socket socket, const HttpHandler& handler)
-      : socket_(std::move(socket)), timer_(socket_.get_executor()), handler_(handler) {}
-
-  void read() {
-    auto& parser = parser_.emplace();
-    parser.header_limit(max_header_bytes);
-    parser.body_limit(max_body_bytes);
-    close_after(idle_limit);
-    http::async_read(socket_, buffer_, parser,
-                     [self = shared_from_this(), &parser](const error_code& error, std::size_t) {
-                       if (!error) {
-                         self->answer(parser.get());
-                       } else if (error != http::error::end_of_stream && self->socket_.is_open()) {
-                         self->write(response_to(error), false, true);
-                       }
-                     });
+  Connection(Hub& hub, Socket socket) : hub_(hub), socket_(std::move(socket)) {
+    hub_.connections.insert(this);
+    ++hub_.statistics.connections;
+    error_code gone;  // The first read will say so too.
+    std::ignore = socket_.non_blocking(true, gone);
+    std::ignore = socket_.set_option(tcp::no_delay(true), gone);
+    expect_request();
+  }
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection() {
+    hold_body(0);
+    --hub_.statistics.connections;
+    hub_.connections.erase(this);
   }
 
+  // Answers the requests that have come, as far as it can without waiting.
+  void advance() {
+    try {
+      while (parse()) {
+        if (task_) return start_task();
+        if (!flush()) return;
+        expect_request();
+      }
+      read();
+    } catch (const HttpError& error) {
+      refuse(error);
+    }
+  }
+
+  void refuse(const HttpError& error) {
+    ++hub_.statistics.refusals;
+    prepare(problem_response(error.status(), error.what()), false);
+    flush();
+  }
+
+  void tick() {
+    if (!in_task_ && hub_.time > deadline_) return close();
+    if (!stream_ || is_writing()) return;
+    auto news = stream_();
+    if (!news) return hang_up();
+    output_ = {asio::const_buffer(), asio::buffer(*(body_ = shared(std::move(*news))))};
+    flush();
+  }
+
+  void close() {
+    error_code ignored;
+    std::ignore = socket_.close(ignored);
+    stream_ = nullptr;
+    output_ = {};
+  }
+
+  [[nodiscard]] bool is_busy() const { return in_task_ || is_writing(); }
+
  private:
-  void close_after(std::chrono::seconds limit) {
-    timer_.expires_after(limit);
-    timer_.async_wait([weak = weak_from_this()](error_code error) {
-      if (const auto self = weak.lock(); self && !error) self->socket_.close();
+  [[nodiscard]] bool is_writing() const { return asio::buffer_size(output_) > 0; }
+  void allow(double seconds) { deadline_ = hub_.time + seconds; }
+
+  void expect_request() {
+    parser_.emplace();
+    task_.reset();
+    if (input_.capacity() > 2 * header_read_bytes) input_.shrink_to_fit();
+    allow(hub_.settings.idle_seconds);
+  }
+
+  void hold_body(std::size_t bytes) { hub_.held_body_bytes += bytes - std::exchange(held_, bytes); }
+
+  void read() {
+    socket_.async_read_some(input_.prepare(task_ ? body_read_bytes : header_read_bytes),
+                            [self = shared_from_this()](const error_code& error, std::size_t size) {
+                              if (error) return;
+                              self->input_.commit(size);
+                              self->advance();
+                            });
+  }
+
+  // Returns whether a response has been prepared, or a task has all of its body.
+  bool parse() {
+    while (input_.size() > 0) {
+      const auto used =
+          parser_->feed({static_cast<const char*>(input_.data().data()), input_.size()});
+      input_.consume(used);
+      if (task_) {
+        allow(hub_.settings.idle_seconds);
+        hold_body(parser_->body.size());
+        if (hub_.held_body_bytes > max_held_body_bytes) {
+          throw HttpError(503, "64 MiB of requests are waiting already");
+        }
+      } else if (parser_->is_header_done() && dispatch()) {
+        return true;
+      }
+      if (parser_->is_done()) return true;
+      if (used == 0) break;
+    }
+    return false;
+  }
+
+  // Returns whether the headers were enough for a response.
+  bool dispatch() {
+    auto outcome = hub_.handler(parser_->request);
+    if (auto* response = std::get_if<HttpResponse>(&outcome)) {
+      prepare(std::move(*response), parser_->is_done() && parser_->keep_alive());
+      return true;
+    }
+    task_ = std::move(std::get<HttpTask>(outcome));
+    parser_->limit_body(task_->max_body_bytes);
+    if (parser_->expects_continue && !parser_->is_done()) {
+      error_code ignored;  // A client that does not get it sends its body a little later.
+      socket_.write_some(asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")), ignored);
+    }
+    return false;
+  }
+
+  void start_task() {
+    in_task_ = true;
+    asio::post(task_->writes ? hub_.writer : hub_.readers, [self = shared_from_this()]() mutable {
+      HttpResponse response = self->task_->run(self->parser_->body);
+      auto& context = self->hub_.context;
+      asio::post(context, [owner = std::move(self), response = std::move(response)]() mutable {
+        owner->in_task_ = false;
+        owner->prepare(std::move(response), owner->parser_->keep_alive());
+        owner->resume_writing();
+      });
     });
   }
 
-  void answer(const http::request<http::string_body>& message) {
-    HttpRequest request{std::string(message.method_string()), std::string(message.target())};
-    for (const auto& field : message) {
-      request.headers[lower_case(std::string(field.name_string()))] = std::string(field.value());
-    }
-    write(handler_(request), message.keep_alive(), message.method() != http::verb::head);
+  void prepare(HttpResponse response, bool keep_alive) {
+    const bool with_body = parser_->request.method != "HEAD" && response.body;
+    keep_alive_ = keep_alive && !response.stream;
+    write_head(head_, response, keep_alive_);
+    body_ = std::move(response.body);
+    if (with_body) stream_ = std::move(response.stream);
+    output_ = {asio::buffer(head_), with_body ? asio::buffer(*body_) : asio::const_buffer()};
+    if (held_ > 0) std::string().swap(parser_->body);
+    hold_body(0);
+    if (stream_) drain();
   }
 
-  void write(HttpResponse response, bool keep_alive, bool with_body) {
-    response_ = {};
-    response_.result(response.status);
-    for (const auto& [name, value] : response.headers) response_.set(name, value);
-    response_.set("X-Content-Type-Options", "nosniff");
-    response_.keep_alive(keep_alive);
-    if (response.status != 304) response_.content_length(response.body.size());
-    if (with_body) response_.body() = std::move(response.body);
-    http::async_write(socket_, response_,
-                      [self = shared_from_this(), keep_alive](error_code error, std::size_t) {
-                        if (error) return;
-                        if (keep_alive) return self->read();
-                        if (self->socket_.shutdown(tcp::socket::shutdown_send, error)) return;
-                        self->close_after(linger_limit);
-                        self->drain();
-                      });
+  // Returns whether all is written and the next request may follow. If not, it sees to the rest.
+  bool flush() {
+    error_code error;
+    std::size_t written = is_writing() ? socket_.write_some(output_, error) : 0;
+    if (error && error != asio::error::would_block) {
+      close();
+      return false;
+    }
+    allow(hub_.settings.idle_seconds);
+    for (asio::const_buffer& part : output_) {
+      const std::size_t share = std::min(written, part.size());
+      part += share;
+      written -= share;
+    }
+    if (is_writing()) {
+      socket_.async_wait(Socket::wait_write, [self = shared_from_this()](const error_code& failed) {
+        if (!failed) self->resume_writing();
+      });
+      return false;
+    }
+    body_.reset();
+    if (!keep_alive_ && !stream_) {
+      hang_up();
+      drain();
+    }
+    return keep_alive_;
+  }
+
+  void resume_writing() {
+    if (!flush()) return;
+    expect_request();
+    advance();
+  }
+
+  void hang_up() {
+    error_code ignored;
+    std::ignore = socket_.shutdown(Socket::shutdown_send, ignored);
+    stream_ = nullptr;
+    allow(linger_seconds);
   }
 
   // Closing with input unread would reset the connection, and the client might lose our answer.
   void drain() {
-    socket_.async_read_some(buffer_.prepare(max_header_bytes),
+    input_.clear();
+    socket_.async_read_some(input_.prepare(body_read_bytes),
                             [self = shared_from_this()](const error_code& error, std::size_t) {
                               if (!error) self->drain();
                             });
   }
 
-  tcp::socket socket_;
-  asio::steady_timer timer_;
-  const HttpHandler& handler_;
-  boost::beast::flat_buffer buffer_;
-  std::optional<http::request_parser<http::string_body>> parser_;
-  http::response<http::string_body> response_;
+  Hub& hub_;
+  Socket socket_;
+  double deadline_ = 0;
+  boost::beast::flat_buffer input_;
+  std::optional<RequestParser> parser_;
+  std::size_t held_ = 0;
+  std::optional<HttpTask> task_;
+  bool in_task_ = false;
+  std::string head_;
+  SharedText body_;
+  std::array<asio::const_buffer, 2> output_;
+  std::function<std::optional<std::string>()> stream_;
+  bool keep_alive_ = false;
 };
 
-void accept_next(tcp::acceptor& acceptor, asio::steady_timer& pause, const HttpHandler& handler) {
-  acceptor.async_accept([&](const error_code& error, tcp::socket socket) {
-    if (!error) std::make_shared<Connection>(std::move(socket), handler)->read();
-    // Out of file descriptors, trying again at once would only spin.
-    pause.expires_after(std::chrono::milliseconds(error ? 50 : 0));
-    pause.async_wait([&](const error_code&) { accept_next(acceptor, pause, handler); });
-  });
-}
+class Listener {
+ public:
+  explicit Listener(Hub& hub)
+      : hub_(hub),
+        max_connections_(os::allow_open_files(hub.settings.max_connections + spare_files) -
+                         spare_files) {
+    const auto& [host, number] = hub.settings.address;
+    const std::string port = std::to_string(number);
+    try {
+      acceptor_ = tcp::acceptor(hub.context,
+                                tcp::resolver(hub.context).resolve(host, port).begin()->endpoint());
+    } catch (const boost::system::system_error& error) {
+      throw std::runtime_error("cannot listen on " + host + ":" + port + ": " +
+                               error.code().message());
+    }
+    hub.settings.on_listening(
+        (std::ostringstream() << "http://" << acceptor_.local_endpoint()).str());
+    tick();
+  }
+
+ private:
+  static constexpr std::int64_t spare_files = files_for_other_uses + refusals_at_once;
+
+  void accept() {
+    accepting_ = true;
+    acceptor_.async_accept(hub_.context, [this](const error_code& error, Socket socket) {
+      // Out of file descriptors, trying again at once would only spin. The next tick does.
+      accepting_ = false;
+      if (error) return;
+      admit(std::move(socket));
+      accept();
+    });
+  }
+
+  void admit(Socket socket) {
+    const std::int64_t excess =
+        std::ssize(hub_.connections) - std::max<std::int64_t>(max_connections_, 1);
+    const auto connection = std::make_shared<Connection>(hub_, std::move(socket));
+    if (excess < 0) return connection->advance();
+    connection->refuse({503, fmt::format("the limit is {} connections", max_connections_)});
+    if (excess >= refusals_at_once) connection->close();
+  }
+
+  void tick() {
+    hub_.time = now();
+    for (Connection* connection : hub_.connections) connection->tick();
+    if (!stop_by_ && hub_.settings.should_stop()) {
+      stop_by_ = hub_.time + stopping_seconds;
+      acceptor_.close();
+    }
+    if (stop_by_ &&
+        (hub_.time > *stop_by_ || std::ranges::none_of(hub_.connections, &Connection::is_busy))) {
+      return hub_.context.stop();
+    }
+    if (!stop_by_ && !accepting_) accept();
+    timer_.expires_after(tick_period);
+    timer_.async_wait([this](const error_code&) { tick(); });
+  }
+
+  Hub& hub_;
+  std::int64_t max_connections_;
+  tcp::acceptor acceptor_{hub_.context};
+  asio::steady_timer timer_{hub_.context};
+  bool accepting_ = false;
+  std::optional<double> stop_by_;
+};
 // NOLINTEND(misc-no-recursion)
 
 }  // namespace
@@ -127,30 +335,11 @@ ListenAddress parse_listen_address(const std::string& text) {
   return {authority->host_address(), *port};
 }
 
-bool is_loopback(const std::string& host) {
-  error_code error;
-  const auto address = asio::ip::make_address(host, error);
-  return error ? lower_case(host) == "localhost" : address.is_loopback();
-}
-
-void serve_http(const ListenAddress& address, const HttpHandler& handler,
-                const std::function<void(const std::string&)>& on_listening) {
-  asio::io_context context(1);
-  tcp::acceptor acceptor(context);
-  const std::string port = std::to_string(address.port);
-  try {
-    acceptor = tcp::acceptor(
-        context, tcp::resolver(context).resolve(address.host, port).begin()->endpoint());
-  } catch (const boost::system::system_error& error) {
-    throw std::runtime_error("cannot listen on " + address.host + ":" + port + ": " +
-                             error.code().message());
-  }
-  asio::signal_set signals(context, SIGINT, SIGTERM);
-  signals.async_wait([&](const error_code&, int) { context.stop(); });
-  asio::steady_timer pause(context);
-  accept_next(acceptor, pause, handler);
-  on_listening((std::ostringstream() << "http://" << acceptor.local_endpoint()).str());
-  context.run();
+void serve_http(const HttpSettings& settings, const HttpHandler& handler,
+                HttpStatistics& statistics) {
+  Hub hub{settings, handler, statistics};
+  Listener listener(hub);
+  hub.context.run();
 }
 
 }  // namespace clsweep

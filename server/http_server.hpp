@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "server/messages.hpp"
 
 namespace clsweep {
@@ -12,10 +14,21 @@ struct ListenAddress {
 // From "HOST:PORT". Throws an InputError.
 ListenAddress parse_listen_address(const std::string& text);
 
-bool is_loopback(const std::string& host);
+struct HttpSettings {
+  ListenAddress address;
+  std::int64_t max_connections = 4096;
+  double idle_seconds = 30;  // for a request's headers, and for any progress after those
+  std::function<void(const std::string& url)> on_listening;
+  std::function<bool()> should_stop;
+};
 
-// Serves until SIGINT or SIGTERM. `on_listening` gets the server's URL.
-void serve_http(const ListenAddress& address, const HttpHandler& handler,
-                const std::function<void(const std::string&)>& on_listening);
+struct HttpStatistics {
+  std::atomic<std::int64_t> connections;
+  std::atomic<std::int64_t> refusals;  // of what was malformed or past a limit
+};
+
+// Serves until told to stop, and then finishes the tasks that have begun.
+void serve_http(const HttpSettings& settings, const HttpHandler& handler,
+                HttpStatistics& statistics);
 
 }  // namespace clsweep

@@ -1,2 +1,10 @@
 clsweep_sources(sources *.cpp)
 clsweep_library(wire ${sources} USES clsweep_kernels clsweep_boost)
+
+# A target of its own, which libclsweep does not link.
+find_package(OpenSSL QUIET)
+if(OpenSSL_FOUND)
+  clsweep_library(tls tls/openssl.cpp USES OpenSSL::SSL)
+else()
+  clsweep_library(tls tls/absent.cpp)
+endif()

@@ -1,29 +1,15 @@
 """The daemon over real sockets, and the library as its client."""
 
-import http.client
 import json
 import socket
 import threading
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
-from support import EXAMPLE, SMALL, ProgramTest
+from support import EXAMPLE, SMALL
+from support.daemon import DaemonTest, export, trial_like, winner_like
 
 
-class Server(ProgramTest):
-    def serve(self):
-        self.daemon = self.start("serve", "--listen", "127.0.0.1:0")
-        self.url = self.daemon.stdout.readline().split()[-1]
-        self.connection = http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=20)
-        self.addCleanup(self.connection.close)
-
-    def ask(self, path, method="GET", headers=None, **query):
-        self.connection.request(
-            method, path + ("?" + urlencode(query) if query else ""), headers=headers or {}
-        )
-        self.response = self.connection.getresponse()
-        body = self.response.read()
-        return self.response.status, json.loads(body) if body else None
-
+class Server(DaemonTest):
     def example(self):
         return self.run_program(32, 32, 32, program=EXAMPLE)[0]
 
@@ -60,16 +46,15 @@ class Server(ProgramTest):
             (400, "operation", "/v1/configs?problem=%ff%22", {}),
             (400, "malformed", "/v1/configs?problem=%zz", {}),
             (404, "'; --", "/v1/configs", {"device": "'; --"}),
+            (400, "'limit'", "/v1/jobs", {"limit": 0}),
+            (404, "no job", "/v1/jobs/7/events", {}),
             (404, "no route", "/v2", {}),
             (405, "only GET", "/v1/configs", {"method": "POST"}),
             (403, "Host", "/v1/devices", {"headers": {"Host": "elsewhere.example"}}),
             (431, "8 KiB", "/v1/configs", {"problem": "x" * 20000}),
         ):
             with self.subTest(part):
-                answer, body = self.ask(path, **more)
-                self.assertEqual((answer, body["status"]), (status, status))
-                self.assertEqual(self.response.headers["Content-Type"], "application/problem+json")
-                self.assertIn(part, body["detail"])
+                self.refused(status, part, path, **more)
 
     def test_a_silent_or_rude_client_holds_up_no_other(self):
         self.serve()
@@ -84,16 +69,49 @@ class Server(ProgramTest):
             self.run_program("serve", "--listen", urlsplit(self.url).netloc, status=1)[1],
         )
 
-    def test_a_token_guards_it(self):
-        self.assertIn(
-            "CLSWEEP_TOKEN", self.run_program("serve", "--listen", "0.0.0.0:0", status=2)[1]
-        )
-        self.environment["CLSWEEP_TOKEN"] = "secret"
+    def test_kept_answers_follow_every_change(self):
         self.serve()
-        for token, status in (("secret", 200), ("secre", 401), ("secretsecret", 401)):
-            self.assertEqual(
-                self.ask("/v1/devices", headers={"Authorization": f"Bearer {token}"})[0], status
-            )
+        far = self.foreign_device()
+        kin = self.foreign_device(target="kin")
+        beside = "gemm m=40 n=32 k=32"
+
+        def matches():
+            listed = [r["time_us"] for r in self.ok("/v1/configs", device="far")]
+            answers = (self.look_up(far), self.look_up(far, beside), self.look_up(kin))
+            return [answer["match"] for answer in answers], listed
+
+        self.assertEqual(matches(), (["default"] * 3, []))
+        default = self.look_up(far)
+        tag = {"If-None-Match": self.response.headers["ETag"]}
+        self.assertEqual(self.ask("/v1/configs", headers=tag, device="far", problem=SMALL)[0], 304)
+        other = winner_like(self.look_up(far, "gemm m=4096 n=4096 k=4096"), time_us=99)
+        self.ok("/v1/results", body=export([far], [winner_like(default), other]))
+        self.assertEqual(matches(), (["exact", "nearest", "related"], [10, 99]))
+        self.ok("/v1/results", body=export([far], [winner_like(default, time_us=5)]))
+        self.assertEqual((self.look_up(far)["time_us"], matches()[1]), (5, [5, 99]))
+        self.assertEqual(len(self.ok("/v1/configs", device="far", contains="M=4096")), 1)
+
+        # From another process.
+        (self.home / "wrong.json").write_text(
+            json.dumps(export([far], [], [trial_like(default, "wrong")]))
+        )
+        self.json("db", "import", "wrong.json")
+        self.assertEqual(matches(), (["default"] * 3, [99]))
+        self.assertNotEqual(self.look_up(far)["family"], default["family"])
+        self.json("db", "prune", "--target", "far")
+        self.refused(404, "no device", "/v1/configs", device="far", problem=SMALL)
+
+    def test_a_small_cache_changes_no_answer(self):
+        self.serve("--answer-cache", "8k")
+        problems = [f"gemm m={m} n=8 k=8" for m in range(1, 30)] * 2
+        served = [self.ok("/v1/configs", problem=problem) for problem in problems]
+        self.assertEqual(served, self.json("best", *problems[:29]) * 2)
+
+    def test_it_does_not_acknowledge_what_it_cannot_keep(self):
+        self.serve()
+        far = self.foreign_device()
+        self.database.unlink()
+        self.refused(503, "removed", "/v1/results", body=export([far]))
 
     def test_the_library_asks_it_and_remembers_the_answer(self):
         self.tune("--only", "plain")

@@ -1,0 +1,129 @@
+#include "cli/service/remote.hpp"
+
+#include <thread>
+
+#include "db/pages.hpp"
+#include "db/vetting.hpp"
+#include "db/winner_index.hpp"
+#include "wire/tls/tls.hpp"
+
+namespace clsweep::cli {
+namespace {
+
+constexpr double call_seconds = 60;
+
+const std::string& url_in(const Arguments& arguments) {
+  if (arguments.operands().size() == 1) return arguments.operands().front();
+  throw InputError("name one daemon, such as http://127.0.0.1:8737");
+}
+
+std::string complaint_in(const HttpReply& reply) {
+  if (reply.status == 401) return "it wants its token in CLSWEEP_TOKEN";
+  try {
+    return printable(JsonFields(parse_json(reply.body)).text("detail"));
+  } catch (const InputError&) {
+    return "is it a clsweep daemon?";
+  }
+}
+
+}  // namespace
+
+Remote::Remote(std::string url)
+    : address_{std::move(url), os::environment("CLSWEEP_TOKEN").value_or(""), tls_layer()} {}
+
+Remote::Remote(const Arguments& arguments) : Remote(url_in(arguments)) {}
+
+HttpReply Remote::with_retries(const HttpCall& call) const {
+  for (const int pause_ms : {250, 2000}) {
+    try {
+      HttpReply reply = http_call(address_, call);
+      if (reply.status < 502 || reply.status > 504) return reply;
+    } catch (const InputError&) {
+      throw;
+    } catch (const std::runtime_error&) {
+      if (os::interrupted()) throw;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(pause_ms));
+  }
+  return http_call(address_, call);
+}
+
+void Remote::call(HttpCall call, const std::function<void(const json::value&)>& read) const {
+  // After Ctrl-C, what was found is still worth a short wait.
+  call.seconds = os::interrupted() ? 5 : call_seconds;
+  call.max_reply_bytes = max_page_bytes;
+  call.cancelled = [before = os::interrupted()] { return !before && os::interrupted(); };
+  const HttpReply reply = with_retries(call);
+  if (reply.status != 200) {
+    throw std::runtime_error(
+        fmt::format("{} answered {}: {}", address_.url, reply.status, complaint_in(reply)));
+  }
+  try {
+    read(parse_json(reply.body));
+  } catch (const InputError& error) {
+    throw std::runtime_error(fmt::format("{} answered as no clsweep daemon does: {}", address_.url,
+                                         printable(error.what())));
+  }
+}
+
+void Remote::probe() const { std::ignore = push(Store::empty(), {}); }
+
+Counts Remote::push(const Store& store, const Filter& filter) const {
+  Counts changed;
+  std::int64_t left_out = 0;
+  std::string cursor;
+  do {
+    Page page = page_at(store, filter, cursor);
+    left_out += std::ssize(remove_unsound(page.contents, built_in_families()));
+    call({.path = "/v1/results", .json_body = export_text(page.contents)},
+         [&](const json::value& reply) {
+           const JsonFields fields(reply);
+           changed +=
+               {fields.integer("targets"), fields.integer("trials"), fields.integer("winners"),
+                fields.has("comparisons") ? fields.integer("comparisons") : 0};
+           left_out += fields.integer("skipped");
+         });
+    cursor = page.next;
+  } while (!cursor.empty());
+  if (left_out > 0) {
+    warn(fmt::format(
+        "{} records were left out: they do not fit the kernels of this release, or of the daemon's",
+        left_out));
+  }
+  return changed;
+}
+
+Counts Remote::pull(Store& store, const Filter& filter) const {
+  Counts changed;
+  HttpCall request{.path = "/v1/results",
+                   .query = {{"target", filter.target.value_or("")},
+                             {"trials", filter.only_failed_trials ? "failed" : "all"}}};
+  std::string& cursor = request.query["after"];
+  do {
+    call(request, [&](const json::value& reply) {
+      const JsonFields fields(reply);
+      const std::string next = fields.has("next") ? fields.text("next") : "";
+      if (!next.empty() && next == cursor) throw InputError("it gave the same page again");
+      changed += merge(store, export_from(reply));
+      cursor = next;
+    });
+  } while (!cursor.empty());
+  return changed;
+}
+
+Workload Remote::claim(const std::string& target, std::int64_t limit, double lease_seconds) const {
+  const json::object wanted{{"target", target}, {"limit", limit}, {"lease", lease_seconds}};
+  Workload workload;
+  call({.path = "/v1/misses/claim", .json_body = to_text(wanted)}, [&](const json::value& reply) {
+    if (!reply.is_array()) throw InputError("expected a list");
+    for (const auto& miss : reply.get_array()) {
+      const JsonFields fields(miss);
+      if (const auto problem = known_problem(fields.text("problem"))) {
+        workload.push_back({*problem, std::max<std::int64_t>(fields.integer("calls"), 1)});
+      }
+    }
+  });
+  return workload;
+}
+
+}  // namespace clsweep::cli

@@ -1,0 +1,49 @@
+// Look-ups, answered from memory wherever they have been asked before.
+#pragma once
+
+#include <random>
+#include <unordered_map>
+
+#include "server/database.hpp"
+#include "server/messages.hpp"
+
+namespace clsweep {
+
+// By its id or its target; with neither, the default one of this machine. Throws an HttpError.
+Device find_device(const std::vector<Device>& local, const Store& store, const std::string& name);
+
+// For one thread.
+class Answers {
+ public:
+  struct Answer {
+    SharedText body;
+    std::string etag;
+    const Device* device;
+    Match match;
+    std::size_t problem;  // the hash of its printed form
+  };
+
+  Answers(const Database& database, const std::vector<Device>& local, std::size_t max_bytes);
+
+  // By the request's very URL, so that nothing need be parsed. Null if it is not known.
+  const Answer* recall(const std::string& url);
+  const Answer& look_up(const std::string& url, const std::string& device,
+                        const std::string& problem);
+
+ private:
+  void forget_what_changed();
+  void make_room(std::size_t bytes);
+
+  const Database& database_;
+  const std::vector<Device>& local_;
+  std::size_t max_bytes_;
+  Reader reader_;
+  double checked_at_ = 0;
+  std::int64_t writes_seen_ = 0;
+  std::map<std::string, Device> devices_;
+  std::unordered_map<std::string, Answer> answers_;
+  std::size_t bytes_ = 0;
+  std::minstd_rand random_;
+};
+
+}  // namespace clsweep

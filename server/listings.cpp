@@ -1,0 +1,68 @@
+#include "server/listings.hpp"
+
+#include "db/ranking.hpp"
+#include "wire/json.hpp"
+
+namespace clsweep {
+
+HttpResponse Listings::of(const Device& device) {
+  constexpr std::size_t max_kept_bytes = 64 << 20;
+  const std::lock_guard lock(mutex_);
+  note_changes();
+  auto kept = listings_.extract(device.id);
+  Listing listing = kept ? std::move(kept.mapped()) : Listing{device.target};
+  if (!listing.body || !listing.outdated.empty()) {
+    rebuild(listing, device);
+    std::size_t bytes = listing.body->size();
+    std::erase_if(listings_, [&](const auto& other) {
+      return (bytes += other.second.body->size()) > max_kept_bytes;
+    });
+  }
+  HttpResponse response{.body = listing.body, .etag = listing.etag};
+  listings_.emplace(device.id, std::move(listing));
+  return response;
+}
+
+void Listings::note_changes() {
+  const auto changes = reader_.changes();
+  if (!changes) return listings_.clear();
+  for (const Change& change : *changes) {
+    for (auto& [id, listing] : listings_) {
+      if (listing.target != change.target) continue;
+      listing.outdated.insert(change.problem);
+      // A failure on one problem may rule out a default that all the others offer.
+      if (change.problem.empty()) listing.results.clear();
+    }
+  }
+}
+
+void Listings::rebuild(Listing& listing, const Device& device) {
+  const Store& store = reader_.store();
+  std::string text = "[";
+  std::map<std::string, std::pair<std::size_t, std::size_t>> places;
+  store.transaction(sqlite::Access::read, [&] {
+    for (const std::string& problem : problems_with_winners(store, device.target)) {
+      std::string part;
+      const auto known = listing.results.find(problem);
+      if (known != listing.results.end() && !listing.outdated.contains(problem)) {
+        part = known->second;
+      } else if (const auto result = exact_result(store, built_in_families(), device, problem)) {
+        part = to_text(to_json(*result));
+      } else {
+        continue;
+      }
+      if (!places.empty()) text += ',';
+      places[problem] = {text.size(), part.size()};
+      text += part;
+    }
+  });
+  text += "]\n";
+  text.shrink_to_fit();
+  listing = {.target = device.target, .etag = hash_of(text)};
+  listing.body = shared(std::move(text));
+  for (const auto& [problem, place] : places) {
+    listing.results[problem] = std::string_view(*listing.body).substr(place.first, place.second);
+  }
+}
+
+}  // namespace clsweep

@@ -1,0 +1,110 @@
+// Devices, and what is known of them.
+#include "db/coverage.hpp"
+#include "db/ranking.hpp"
+#include "reports/listings.hpp"
+#include "server/routes/routes.hpp"
+
+namespace clsweep::routes {
+namespace {
+
+// This machine's, then those that only the database knows.
+std::vector<Device> known_devices(const Service& service, const Store& store) {
+  std::vector<Device> devices = service.devices;
+  for (Device& stored : store.targets()) {
+    if (std::ranges::count(service.devices, stored.target, &Device::target) == 0)
+      devices.push_back(std::move(stored));
+  }
+  return devices;
+}
+
+// The same model under another driver that was tuned later, and that may have taken its place.
+json::value successor_of(const Device& device, const std::vector<Device>& devices,
+                         std::map<std::string, Coverage>& coverage) {
+  const Device* latest = &device;
+  for (const Device& other : devices) {
+    if (other.name == device.name && other.implementation == device.implementation &&
+        (other.driver != device.driver || other.driver_build != device.driver_build) &&
+        coverage[other.target].last_tuned_at > coverage[latest->target].last_tuned_at) {
+      latest = &other;
+    }
+  }
+  return latest == &device ? nullptr : json::value(latest->target);
+}
+
+}  // namespace
+
+HttpResponse devices(Service& service, const Input& /*input*/) {
+  json::array all;
+  service.database.read(
+      [&](const Store& store) { all = to_json_array(known_devices(service, store)); });
+  return json_response(all);
+}
+
+HttpResponse targets(Service& service, const Input& /*input*/) {
+  std::vector<Device> devices;
+  std::map<std::string, Coverage> coverage;
+  service.database.read([&](const Store& store) {
+    devices = known_devices(service, store);
+    coverage = coverage_of(store, built_in_families());
+  });
+  json::array all;
+  std::set<std::string> listed;
+  for (const Device& device : devices) {
+    if (!listed.insert(device.target).second) continue;
+    json::array ids;
+    for (const Device& local : service.devices) {
+      if (local.target == device.target) ids.emplace_back(local.id);
+    }
+    const auto [tuned, stale, misses, last_tuned_at] = coverage[device.target];
+    const bool may_be_gone = ids.empty() && last_tuned_at;
+    all.emplace_back(json::object{
+        {"target", device.target},
+        {"name", device.name},
+        {"implementation", device.implementation},
+        {"driver", driver_text(device)},
+        {"devices", ids},
+        {"tuned", tuned},
+        {"stale", stale},
+        {"misses", misses},
+        {"last_tuned_at", last_tuned_at ? json::value(*last_tuned_at) : nullptr},
+        {"successor", may_be_gone ? successor_of(device, devices, coverage) : nullptr}});
+  }
+  return json_response(all);
+}
+
+HttpResponse answer_response(Service& service, const Answers::Answer& answer) {
+  ++service.traffic.look_ups.at(static_cast<std::size_t>(answer.match));
+  return {.body = answer.body, .etag = answer.etag};
+}
+
+HttpResponse one_config(Service& service, const Input& input) {
+  return answer_response(service,
+                         service.answers.look_up(input.url, input.text("device").value_or(""),
+                                                 input.query.at("problem")));
+}
+
+HttpResponse all_configs(Service& service, const Input& input) {
+  constexpr std::int64_t most = 1000;
+  const std::int64_t limit = input.limit(most, most);
+  const bool whole = !input.query.contains("limit") && !input.text("contains");
+  const std::string part = lower_case(input.text("contains").value_or(""));
+  Device device;
+  json::array found;
+  service.database.read([&](const Store& store) {
+    device = find_device(service.devices, store, input.text("device").value_or(""));
+    if (whole) return;
+    for (const std::string& problem : problems_with_winners(store, device.target)) {
+      if (std::ssize(found) == limit) break;
+      if (!contains(problem, part)) continue;
+      if (const auto result = exact_result(store, built_in_families(), device, problem)) {
+        found.emplace_back(to_json(*result));
+      }
+    }
+  });
+  if (whole) return service.listings.of(device);
+  HttpResponse response = json_response(found);
+  response.etag = hash_of(*response.body);
+  return response;
+}
+
+}  // namespace clsweep::routes
