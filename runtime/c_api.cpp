@@ -67,7 +67,17 @@ clsweep_status make_plan(clsweep_handle handle, cl_command_queue queue, const au
                          clsweep_plan* plan) {
   return guarded([&] {
     clsweep_plan& result = required(plan, "plan");
-    result = new clsweep_plan_s(library_of(handle), queue, read_desc(desc));
+    const auto& library = library_of(handle);
+    result = new clsweep_plan_s(library, library->runner_for(queue)->place(), read_desc(desc));
+  });
+}
+
+clsweep_status make_plan(clsweep_handle handle, cl_context context, cl_device_id device,
+                         const auto* desc, clsweep_plan* plan) {
+  return guarded([&] {
+    clsweep_plan& result = required(plan, "plan");
+    const auto& library = library_of(handle);
+    result = new clsweep_plan_s(library, library->place_for(context, device), read_desc(desc));
   });
 }
 
@@ -135,6 +145,18 @@ clsweep_status clsweep_plan_conv(clsweep_handle handle, cl_command_queue queue,
 clsweep_status clsweep_plan_run_conv(clsweep_plan plan, cl_command_queue queue,
                                      const clsweep_conv_args* args) {
   return run_plan(plan, queue, args);
+}
+
+clsweep_status clsweep_plan_gemm_in_context(clsweep_handle handle, cl_context context,
+                                            cl_device_id device, const clsweep_gemm_desc* desc,
+                                            clsweep_plan* plan) {
+  return make_plan(handle, context, device, desc, plan);
+}
+
+clsweep_status clsweep_plan_conv_in_context(clsweep_handle handle, cl_context context,
+                                            cl_device_id device, const clsweep_conv_desc* desc,
+                                            clsweep_plan* plan) {
+  return make_plan(handle, context, device, desc, plan);
 }
 
 clsweep_status clsweep_plan_get_info(clsweep_plan plan, clsweep_plan_info* info) {

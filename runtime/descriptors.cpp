@@ -26,6 +26,15 @@ const Struct& checked(const Struct* given, std::string_view name) {
   return *given;
 }
 
+// The same for a struct that has grown. A program built for the first release passes `first_size`.
+template <typename Struct>
+Struct completed(const Struct* given, std::size_t first_size, std::string_view name) {
+  if (given == nullptr || given->size != first_size) return checked(given, name);
+  Struct whole{};
+  std::memcpy(&whole, given, first_size);
+  return whole;
+}
+
 template <typename Enum>
 Enum enumerator(std::int32_t value, std::int32_t last, std::string_view name) {
   if (value < 0 || value > last) throw InputError(fmt::format("desc.{} is {}", name, value));
@@ -50,9 +59,10 @@ const Operation& operation_of(const Described& described) {
   throw InputError("the plan is for another operation");
 }
 
-std::int64_t batch_within(std::int64_t wanted, std::int64_t most) {
+std::int64_t within(std::int64_t wanted, std::int64_t most, std::string_view name) {
   if (wanted >= 0 && wanted <= most) return wanted == 0 ? most : wanted;
-  throw InputError(fmt::format("args.batch is {}, but the descriptor has only {}", wanted, most));
+  throw InputError(
+      fmt::format("args.{} is {}, but the descriptor has only {}", name, wanted, most));
 }
 
 Invocation invocation_of(const Problem& problem, const Call& call, const auto& given,
@@ -79,13 +89,7 @@ Invocation invocation_of(const Problem& problem, const Call& call, const auto& g
 Settings read_options(const clsweep_options* options) {
   Settings settings = Settings::from_environment();
   if (options == nullptr) return settings;
-  clsweep_options given{};
-  // The first release's struct ended before `record`.
-  if (options->size == offsetof(clsweep_options, record)) {
-    std::memcpy(&given, options, options->size);
-  } else {
-    given = checked(options, "options");
-  }
+  const auto given = completed(options, offsetof(clsweep_options, record), "options");
   if (given.record != nullptr) settings.record = given.record;
   if (given.cache_limit_bytes > 0) settings.max_cache_bytes = given.cache_limit_bytes;
   if (given.server != nullptr) settings.server.url = given.server;
@@ -151,9 +155,12 @@ Described read_desc(const clsweep_conv_desc* desc) {
 }
 
 Invocation read_args(const Described& described, const clsweep_gemm_args* args) {
-  const clsweep_gemm_args& given = checked(args, "args");
+  const auto given = completed(args, offsetof(clsweep_gemm_args, m), "args");
   Gemm problem = operation_of<Gemm>(described);
-  problem.batch = batch_within(given.batch, problem.batch);
+  problem.batch = within(given.batch, problem.batch, "batch");
+  problem.m = within(given.m, problem.m, "m");
+  problem.n = within(given.n, problem.n, "n");
+  problem.k = within(given.k, problem.k, "k");
   if (tensor(problem, Role::c).type == Type::i32) {
     require_whole(given.alpha, "alpha");
     require_whole(given.beta, "beta");
@@ -167,7 +174,7 @@ Invocation read_args(const Described& described, const clsweep_gemm_args* args) 
 Invocation read_args(const Described& described, const clsweep_conv_args* args) {
   const clsweep_conv_args& given = checked(args, "args");
   Conv problem = operation_of<Conv>(described);
-  problem.n = batch_within(given.batch, problem.n);
+  problem.n = within(given.batch, problem.n, "batch");
   return invocation_of(problem, described.call, given,
                        {{role_of(problem, Part::image), given.input, given.offset_input},
                         {role_of(problem, Part::filter), given.filter, given.offset_filter},

@@ -5,15 +5,13 @@
 
 namespace clsweep {
 
-FixedPlan::FixedPlan(std::shared_ptr<Library> library, cl_command_queue queue,
+FixedPlan::FixedPlan(std::shared_ptr<Library> library, std::shared_ptr<DeviceInContext> place,
                      const Described& described)
-    : library_(std::move(library)),
-      place_(library_->runner_for(queue)->place()),
-      described_(described) {
+    : library_(std::move(library)), place_(std::move(place)), described_(described) {
   validate(described.problem, described.call);
   require_fit(described.problem, place_->device);
   fixed_ = choose();
-  place_->log(described_.problem, fixed_.pinned->choice);
+  place_->log(described_.problem, fixed_.choice());
 }
 
 FixedPlan::Fixed FixedPlan::choose() const {
@@ -32,7 +30,9 @@ FixedPlan::Fixed FixedPlan::choose() const {
     }
   });
   const Choice choice = place_->first_that_serves(choices, problem, described_.call).first;
-  return {std::make_shared<const Pinned>(Pinned{choice, problem}), to_string(choice.config),
+  choices.erase(choices.begin(), std::ranges::find(choices, choice.family, &Choice::family));
+  choices.front() = choice;
+  return {std::make_shared<const Pinned>(Pinned{choices, problem}), to_string(choice.config),
           place_->plan(choice, problem, hardest).scratch_bytes};
 }
 
@@ -42,19 +42,21 @@ void FixedPlan::refresh() {
   Fixed fresh = choose();
   const std::lock_guard lock(mutex_);
   // The queues keep what they have built for the same pin.
-  if (same_choice(fresh.pinned->choice, fixed_.pinned->choice)) return;
+  if (same_choice(fresh.choice(), fixed_.choice())) return;
   fixed_ = std::move(fresh);
-  place_->log(described_.problem, fixed_.pinned->choice);
+  place_->log(described_.problem, fixed_.choice());
 }
 
 void FixedPlan::run(cl_command_queue queue, Invocation& invocation) const {
   library_->require_own();
   const auto runner = library_->runner_for(queue);
-  if (runner->place()->context != place_->context || runner->place()->handle != place_->handle) {
+  if (runner->place() != place_) {
     throw InputError("the queue has another context or device than the plan");
   }
   std::unique_lock lock(mutex_);
   auto pinned = fixed_.pinned;
+  // A smaller call may be split in other ways, and must still fit the caller's scratch buffer.
+  invocation.call.scratch_limit = fixed_.scratch_bytes;
   lock.unlock();
   runner->run(invocation, std::move(pinned));
 }
@@ -62,10 +64,10 @@ void FixedPlan::run(cl_command_queue queue, Invocation& invocation) const {
 clsweep_plan_info FixedPlan::info() const {
   const std::lock_guard lock(mutex_);
   return {.size = sizeof(clsweep_plan_info),
-          .family = fixed_.pinned->choice.family.c_str(),
+          .family = fixed_.choice().family.c_str(),
           .config = fixed_.config_text.c_str(),
           // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals
-          .match = match_names[fixed_.pinned->choice.match].data(),
+          .match = match_names[fixed_.choice().match].data(),
           .scratch_bytes = static_cast<std::size_t>(fixed_.scratch_bytes)};
 }
 

@@ -8,7 +8,8 @@ namespace clsweep {
 // One problem with its config fixed until refresh(). Safe from many threads.
 class FixedPlan {
  public:
-  FixedPlan(std::shared_ptr<Library> library, cl_command_queue queue, const Described& described);
+  FixedPlan(std::shared_ptr<Library> library, std::shared_ptr<DeviceInContext> place,
+            const Described& described);
 
   void refresh();
   [[nodiscard]] const Library& library() const { return *library_; }
@@ -21,6 +22,8 @@ class FixedPlan {
     std::shared_ptr<const Pinned> pinned;
     std::string config_text;
     std::int64_t scratch_bytes = 0;
+
+    [[nodiscard]] const Choice& choice() const { return pinned->choices.front(); }
   };
 
   [[nodiscard]] Fixed choose() const;

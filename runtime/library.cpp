@@ -30,17 +30,24 @@ std::shared_ptr<Runner> Library::runner_for(cl_command_queue queue) {
     return runners_.front();
   }
 
-  auto* const context = queue_info<cl_context>(queue, CL_QUEUE_CONTEXT);
-  auto* const device = queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE);
-  const auto sibling = std::ranges::find_if(runners_, [&](const auto& runner) {
-    return runner->place()->context.get() == context && runner->place()->handle == device;
-  });
-  auto place = sibling != runners_.end()
-                   ? (*sibling)->place()
-                   : std::make_shared<DeviceInContext>(context, device, chooser_.settings());
+  auto place = place_for(queue_info<cl_context>(queue, CL_QUEUE_CONTEXT),
+                         queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE));
   if (runners_.size() >= max_runners) runners_.pop_back();
   return *runners_.insert(runners_.begin(),
                           std::make_shared<Runner>(queue, std::move(place), chooser_));
+}
+
+std::shared_ptr<DeviceInContext> Library::place_for(cl_context context, cl_device_id device) {
+  if (context == nullptr || device == nullptr) throw InputError("the context or device is null");
+  const std::lock_guard lock(places_mutex_);
+  std::erase_if(places_, [](const auto& weak) { return weak.expired(); });
+  for (const auto& weak : places_) {
+    auto place = weak.lock();
+    if (place && place->context.get() == context && place->handle == device) return place;
+  }
+  auto place = std::make_shared<DeviceInContext>(context, device, chooser_.settings());
+  places_.push_back(place);
+  return place;
 }
 
 void Library::release(cl_context context) {

@@ -37,8 +37,8 @@ bool is_aligned(cl_mem buffer) {
 // With alpha = 0, A and B may hold anything, and only the plain kernel leaves them unread.
 std::shared_ptr<const Pinned> without_product() {
   // Never destroyed: an application's own static objects may still call at exit.
-  static const auto* const pinned = new std::shared_ptr(
-      std::make_shared<const Pinned>(Pinned{{.family = "plain", .config = {{"GROUP_SIZE", 16}}}}));
+  static const auto* const pinned = new std::shared_ptr(std::make_shared<const Pinned>(
+      Pinned{{Choice{.family = "plain", .config = {{"GROUP_SIZE", 16}}}}}));
   return *pinned;
 }
 
@@ -102,8 +102,7 @@ Runner::Served Runner::serve(const Key& key) {
   // may be older than any edition.
   const std::int64_t edition = pinned ? -1 : chooser_.edition();
   auto [choice, executable] = place_->first_that_serves(
-      pinned ? std::vector{pinned->choice} : chooser_.choices(place_->device, problem), problem,
-      call);
+      pinned ? pinned->choices : chooser_.choices(place_->device, problem), problem, call);
   place_->log(problem, choice);
   return {std::move(executable), std::move(choice), edition};
 }

@@ -13,7 +13,8 @@ namespace clsweep {
 
 // A config that only its owner changes.
 struct Pinned {
-  Choice choice;
+  // The others serve only a smaller call that the first does not accept.
+  std::vector<Choice> choices;
   std::optional<Problem> chosen_for;  // nothing if tuning could not improve on it
 };
 

@@ -111,6 +111,8 @@ typedef struct clsweep_gemm_args {
   size_t wait_count;
   const cl_event* wait_list;
   cl_event* event; /* if not NULL, receives an event that the caller releases */
+  /* At most the descriptor's; 0 for all of it. Leading dimensions and strides stay as described. */
+  int64_t m, n, k;
 } clsweep_gemm_args;
 
 /* written = activation(alpha * convolution + beta * written + bias), on dense tensors. */
@@ -131,7 +133,7 @@ typedef struct clsweep_conv_desc {
 } clsweep_conv_desc;
 
 /* In a backward pass, `output` and the tensor that is written hold gradients. The fields from
- * `alpha` on are those of clsweep_gemm_args, with `batch` standing for n. */
+ * `alpha` to `event` are those of clsweep_gemm_args, with `batch` standing for n. */
 typedef struct clsweep_conv_args {
   size_t size;
   cl_mem input, filter, output, bias;
@@ -150,7 +152,7 @@ typedef struct clsweep_plan_info {
   const char* family;
   const char* config;
   const char* match;    /* exact, nearest, related or default */
-  size_t scratch_bytes; /* enough for any offsets and any batch up to the descriptor's */
+  size_t scratch_bytes; /* enough for any offsets, and any sizes up to the descriptor's */
 } clsweep_plan_info;
 
 static inline void clsweep_options_init(clsweep_options* options) {
@@ -236,6 +238,13 @@ clsweep_status clsweep_plan_conv(clsweep_handle handle, cl_command_queue queue,
                                  const clsweep_conv_desc* desc, clsweep_plan* plan);
 clsweep_status clsweep_plan_run_conv(clsweep_plan plan, cl_command_queue queue,
                                      const clsweep_conv_args* args);
+/* For a framework that sizes its memory before it has a queue. */
+clsweep_status clsweep_plan_gemm_in_context(clsweep_handle handle, cl_context context,
+                                            cl_device_id device, const clsweep_gemm_desc* desc,
+                                            clsweep_plan* plan);
+clsweep_status clsweep_plan_conv_in_context(clsweep_handle handle, cl_context context,
+                                            cl_device_id device, const clsweep_conv_desc* desc,
+                                            clsweep_plan* plan);
 /* Set info->size first. */
 clsweep_status clsweep_plan_get_info(clsweep_plan plan, clsweep_plan_info* info);
 /* Takes the best config that the database has, or that the server has sent by now. The size of the

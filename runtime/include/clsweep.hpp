@@ -112,6 +112,18 @@ class Handle {
     return PlanHandle(made);
   }
 
+  PlanHandle plan(cl_context context, cl_device_id device, const clsweep_gemm_desc& desc) const {
+    clsweep_plan made = nullptr;
+    Error::throw_if(clsweep_plan_gemm_in_context(get(), context, device, &desc, &made));
+    return PlanHandle(made);
+  }
+
+  PlanHandle plan(cl_context context, cl_device_id device, const clsweep_conv_desc& desc) const {
+    clsweep_plan made = nullptr;
+    Error::throw_if(clsweep_plan_conv_in_context(get(), context, device, &desc, &made));
+    return PlanHandle(made);
+  }
+
   void release(cl_context context) const {
     Error::throw_if(clsweep_release_context(get(), context));
   }

@@ -94,6 +94,27 @@ TEST_F(LibraryTest, APlanTakesASmallerBatchAndTheCallersScratch) {
               fails_with<Error>("another context"));
 }
 
+// A dense layer's batch is m in one pass and k in another.
+TEST_F(LibraryTest, APlanTakesSmallerSizesWithinItsScratch) {
+  store_split_winner(folder / "db", "gemm m=20 n=24 k=200");
+  const PlanHandle by_m = library.plan(queue, GemmDesc(20, 24, 200));
+  Product fewer_rows(application, "gemm m=7 n=24 k=200");
+  const auto scratch = opencl::create_buffer(application.context.get(), by_m.info().scratch_bytes);
+  fewer_rows.args.scratch = scratch.get();
+  fewer_rows.args.m = 7;
+  by_m.run(queue, fewer_rows.args);
+  EXPECT_EQ(fewer_rows.fault(queue), "");
+
+  const PlanHandle by_k =
+      library.plan(queue, Product(application, "gemm m=20 n=24 k=200 ta=1").desc);
+  Product shallow(application, "gemm m=20 n=24 k=33 ta=1", 0, true);
+  shallow.args.k = 33;
+  by_k.run(queue, shallow.args);
+  EXPECT_EQ(shallow.fault(queue), "");
+  shallow.args.n = 25;
+  EXPECT_THAT([&] { by_k.run(queue, shallow.args); }, fails_with<Error>("args.n is 25"));
+}
+
 TEST_F(LibraryTest, AScratchLimitPassesOverConfigsThatNeedMore) {
   store_split_winner(folder / "db", deep);
   Product product(application, deep);
@@ -139,6 +160,20 @@ TEST_F(LibraryTest, ABanOrAScratchLimitPassesOverAWinogradWinner) {
     plan.run(queue, conv->args);
     EXPECT_EQ(conv->fault(queue), "");
   }
+}
+
+TEST_F(LibraryTest, APlanNeedsNoQueueUntilItRuns) {
+  const Product product(application, deep);
+  const Convolution conv(application, layer);
+  cl_context context = application.context.get();
+  const cl_uint before = application.context_references();
+  library.plan(context, application.device, product.desc);
+  EXPECT_EQ(application.context_references(), before);
+  library.plan(context, application.device, product.desc).run(queue, product.args);
+  library.plan(context, application.device, conv.desc).run(queue, conv.args);
+  EXPECT_EQ(product.fault(queue), "");
+  EXPECT_EQ(conv.fault(queue, false), "");
+  EXPECT_THAT([&] { library.plan(context, nullptr, conv.desc); }, fails_with<Error>("is null"));
 }
 
 TEST_F(LibraryTest, APlanRefusesTheOtherOperationsArguments) {
@@ -200,7 +235,7 @@ TEST_F(LibraryTest, ADamagedDatabaseCostsOnlySpeed) {
   EXPECT_EQ(product.fault(queue), "");
 }
 
-TEST_F(LibraryTest, TakesTheFirstReleasesShorterOptions) {
+TEST_F(LibraryTest, TakesTheFirstReleasesShorterStructs) {
   store_split_winner(folder / "db", deep);
   const std::string database = folder / "db";
   const std::string record = folder / "record";
@@ -208,7 +243,9 @@ TEST_F(LibraryTest, TakesTheFirstReleasesShorterOptions) {
   options.size = 48;
   options.database = database.c_str();
   options.record = record.c_str();
-  const Product product(application, deep);
+  Product product(application, deep);
+  product.args.size = 128;
+  product.args.m = -1;
   const PlanHandle plan = Handle(options).plan(queue, product.desc);
   plan.run(queue, product.args);
   EXPECT_STREQ(plan.info().match, "exact");
