@@ -60,7 +60,7 @@ TEST(Tables, AsSpreadsheetsSaveThem) {
        {"m,n,k,tb,count\n1024,2,3,1,2\n", "M\tN\tK\tTransB\r\n1024\t2\t3\tTRUE\r\n1024\t2\t3\tT",
         "sep=;\n;;;\n;k;n;m;trans_b;Calls\n\n;3;2,00;1.024;yes;2\n;;;;;\n",
         "\"m\", \"n\", \"k\", \"tb\", \"count\"\n\"1,024\", 2.0, 3, 1, 2\n",
-        "# m,n,k,tb\n1 024,2,3,1\nk,n,m,tb\n3,2,1024,1\n",
+        "# m,n,k,tb\n1 024,2,3,1\nk,n,m,tb\n3,2,1.024E+03,1\n",
         "| m | n | k | tb | count |\n|---|---|---|---|---|\n| 1024 | 2 | 3 | 1 | 2 |\n",
         "problem,count\n\"gemm m=1024, n=2, k=3, tb=1\",2\n"}) {
     EXPECT_EQ(problems(text), "gemm m=1024 n=2 k=3 tb=1 count=2") << text;
@@ -78,13 +78,13 @@ TEST(Tables, HoldBothOperations) {
 TEST(Tables, NameWhatTheyLeaveOut) {
   const Reading reading = read(
       "GEMM shapes, batch=8\nn,c,depth,h,w,k,r,s,ms\n1,1,1,4,4,1,3,3,0.5\n1,1,8,4,4,1,3,3,\n"
-      "#1,1,1,4,4,1,1,1,\nTotal,,,,,,,,0.5\n");
+      "#1,1,1,4,4,1,1,1,\n3,3,1,12,12,3,7,7,Total\nThe end\n");
   EXPECT_THAT(reading.problems, ElementsAre("conv n=1 c=1 h=4 w=4 k=1 r=3 s=3"));
   EXPECT_THAT(
       reading.warnings,
       ElementsAre("f:1: left out: a line above the header", "f:2: column 9, 'ms', is not read",
                   "f:4: left out: a 3-D convolution", "f:5: left out: a row that starts with #",
-                  "f:6: left out: a row with no sizes"));
+                  "f:6: left out: a row of totals", "f:7: left out: a row with no sizes"));
 }
 
 TEST(Tables, RefuseWhatCouldBeMisread) {
@@ -127,7 +127,7 @@ TEST(Benchdnn, DeducesAConvolutionsGeometry) {
 TEST(Benchdnn, KeepsOptionsUntilReset) {
   const std::string layer = "c=1 h=4 w=4 k=1 r=1 s=1";
   EXPECT_EQ(problems("./benchdnn --conv --mode=P --mb=7 --dt=bf16 --stag=axb \\\n"
-                     "--dir=FWD_B,\\\n  BWD_W ic1ih4oc1kh1 # remark\n"
+                     "--dir=FWD_B, \\\n  BWD_W ic1ih4oc1kh1 # remark\n"
                      "--reset --attr-post-ops=sum+relu ic1ih4oc1kh1 ic1ih4oc1kh1\n"),
             fmt::format("conv n=7 {0} type=bf16 layout=nhwc bias=1; "
                         "conv n=7 {0} type=bf16 layout=nhwc pass=bwd-filter; "

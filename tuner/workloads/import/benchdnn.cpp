@@ -27,7 +27,13 @@ std::vector<Word> words_of(const Pieces& lines) {
   for (std::size_t i = 0; i < lines.size(); ++i) {
     for (std::string_view word : words_in(lines[i])) {
       if (word.starts_with('#')) break;
-      if (word == "\\") continue;
+      if (word == "\\") {
+        // A batch file joins the words around it, and a shell does not. Only an open list needs
+        // joining.
+        continued = !words.empty() &&
+                    (words.back().text.ends_with(',') || words.back().text.ends_with('+'));
+        continue;
+      }
       if (!continued) words.push_back({"", i + 1});
       continued = word.ends_with('\\');
       words.back().text += word.substr(0, word.size() - (continued ? 1 : 0));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <cmath>
 
 namespace clsweep {
 namespace {
@@ -64,6 +65,9 @@ std::optional<std::vector<std::string>> read_row(const Pieces& lines, std::size_
 }
 
 std::string plain_number(std::string_view key, std::string_view cell, char separator) {
+  if (const auto number = to_number<double>(cell); number && contains(cell, "e")) {
+    return std::abs(*number) < 1e15 ? fmt::format("{}", *number) : std::string(cell);
+  }
   const auto with_point = whole_with(cell, '.');
   // Where commas part the cells, they are no decimal marks.
   const auto with_comma = separator == ',' ? std::nullopt : whole_with(cell, ',');

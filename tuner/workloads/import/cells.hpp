@@ -10,8 +10,8 @@ namespace clsweep {
 std::optional<std::vector<std::string>> read_row(const Pieces& lines, std::size_t& next,
                                                  char separator);
 
-// "1,024", "1 024" and "1024.00" as "1024", and any other text as it is. Throws an InputError if
-// the number could be read in two ways.
+// "1,024", "1 024", "1.024e+03" and "1024.00" as "1024", and any other text as it is. Throws an
+// InputError if the number could be read in two ways.
 std::string plain_number(std::string_view key, std::string_view cell, char separator);
 
 }  // namespace clsweep

@@ -109,9 +109,11 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 
 std::int64_t whole_number(std::string_view key, std::string_view text) {
   const auto number = to_number<std::int64_t>(text);
-  if (number && *number >= 0 && *number <= max_elements) return *number;
-  throw InputError(
-      fmt::format("{} '{:.40}' must be a whole number from 0 to {}", key, text, max_elements));
+  if (!number || *number < 0)
+    throw InputError(fmt::format("{} '{:.40}' must be a whole number", key, text));
+  if (*number > max_elements)
+    throw Inexpressible(fmt::format("{} {} is above {}", key, *number, max_elements));
+  return *number;
 }
 
 }  // namespace clsweep

@@ -176,10 +176,16 @@ bool holds_a_problem(const Header& header, const std::vector<std::string>& cells
   return false;
 }
 
+bool is_total(const std::string& cell) {
+  return is_among(lower_case(cell.substr(0, cell.find(':'))),
+                  {"total", "totals", "subtotal", "grand total", "sum", "average", "mean"});
+}
+
 void read_cells(const Header& header, std::size_t header_line,
                 const std::vector<std::string>& cells, Import& import) {
   if (std::ranges::all_of(cells, &std::string::empty)) return;
   if (!holds_a_problem(header, cells)) throw Inexpressible("a row with no sizes");
+  if (std::ranges::any_of(cells, is_total)) throw Inexpressible("a row of totals");
   Values values;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (cells[i].empty() || cells[i] == "-") continue;
