@@ -41,6 +41,16 @@ Chooser::Chooser(Settings settings, std::function<void()> on_answers)
 }
 
 std::vector<Choice> Chooser::choices(const Device& device, const Problem& problem) {
+  std::vector<Choice> closest = closest_choices(device, problem);
+  if (closest.front().match == Match::by_default &&
+      flops(problem) < settings_.flops_worth_a_build) {
+    std::ranges::stable_partition(closest,
+                                  [](const Choice& choice) { return choice.family == "naive"; });
+  }
+  return closest;
+}
+
+std::vector<Choice> Chooser::closest_choices(const Device& device, const Problem& problem) {
   std::vector<Choice> served = link_ ? link_->choices(device, problem) : std::vector<Choice>();
   std::erase_if(served, [&](const Choice& choice) { return !can_run(choice, device, problem); });
   if (served.empty() || served.front().match != Match::exact) {

@@ -32,6 +32,7 @@ class Chooser {
   }
 
  private:
+  std::vector<Choice> closest_choices(const Device& device, const Problem& problem);
   std::vector<Choice> local_choices(const Device& device, const Problem& problem);
   [[nodiscard]] std::vector<Choice> from_database(const Device& device,
                                                   const Problem& problem) const;

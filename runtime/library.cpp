@@ -75,12 +75,12 @@ void Library::upgrade() {
   for (const auto& runner : runners) runner->upgrade();
 }
 
-const std::shared_ptr<Library>& shared_library() {
+const std::shared_ptr<Library>& shared_library(Settings (*settings)()) {
   static std::atomic<const std::shared_ptr<Library>*> shared;
   const auto* seen = shared.load();
   if (seen != nullptr && !(*seen)->inherited()) return *seen;
-  auto fresh = std::make_unique<const std::shared_ptr<Library>>(
-      std::make_shared<Library>(Settings::from_environment()));
+  auto fresh =
+      std::make_unique<const std::shared_ptr<Library>>(std::make_shared<Library>(settings()));
   return shared.compare_exchange_strong(seen, fresh.get()) ? *fresh.release() : *seen;
 }
 

@@ -38,6 +38,6 @@ class Library {
 };
 
 // The one that the process shares. It is never destroyed: at exit, the driver may already be gone.
-const std::shared_ptr<Library>& shared_library();
+const std::shared_ptr<Library>& shared_library(Settings (*settings)() = Settings::from_environment);
 
 }  // namespace clsweep

@@ -14,6 +14,8 @@ struct Settings {
   std::uintmax_t max_cache_bytes = default_cache_limit;
   fs::path record;
   bool verbose = false;
+  // Untuned convolutions below this go to the naive family, whose one program takes any geometry.
+  double flops_worth_a_build = 0;
 
   static Settings from_environment();
   void log(const std::string& line) const;

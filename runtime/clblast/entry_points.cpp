@@ -4,7 +4,6 @@
 #include "kernels/family.hpp"
 #include "os/error.hpp"
 #include "runtime/clblast/routines.hpp"
-#include "runtime/library.hpp"
 
 namespace {
 
@@ -34,7 +33,7 @@ StatusCode call_clblast(StatusCode (*entry)(Parameters...),
 }
 
 void log(const char* what, const std::exception& error) {
-  clsweep::shared_library()->chooser().settings().log(what + std::string(error.what()));
+  ours::library().chooser().settings().log(what + std::string(error.what()));
 }
 
 // Serves a call, or else passes its arguments to the `entry` that ours hides.
@@ -157,7 +156,7 @@ StatusCode Convgemm(KernelMode mode, size_t channels, size_t h, size_t w, size_t
 
 // Applications call this to make CLBlast let go of their contexts.
 StatusCode ClearCache() try {
-  clsweep::shared_library()->release_all();
+  ours::library().release_all();
   const StatusCode theirs = call_clblast(ClearCache);
   return theirs == StatusCode::not_implemented ? StatusCode::success : theirs;
 } catch (...) {

@@ -48,8 +48,7 @@ Invocation checked(const Gemm& problem, const Scalars& scalars, const Operands& 
 }
 
 std::int64_t scratch_bytes(const DeviceInContext& place, const Invocation& invocation) {
-  for (const Choice& choice :
-       shared_library()->chooser().choices(place.device, invocation.problem)) {
+  for (const Choice& choice : library().chooser().choices(place.device, invocation.problem)) {
     try {
       return place.plan(choice, invocation.problem, invocation.call).scratch_bytes;
     } catch (const Declined&) {
@@ -81,7 +80,13 @@ void gemm(const Target& target, const Shape& shape, const Scalars& scalars,
 std::size_t temporary_bytes(const Target& target, const Shape& shape, const Operands& operands) {
   const auto runner = runner_for(target);
   if (shape.m == 0 || shape.n == 0 || shape.k == 0) return 0;
-  const Invocation invocation = invocation_of(problem_of(target.type, shape, 1), {}, operands, {});
+  const Gemm problem = problem_of(target.type, shape, 1);
+  // CLBlast leaves it to the product to refuse a leading dimension.
+  for (const Role role : {Role::a, Role::b, Role::c}) {
+    const Operand& operand = operands.at(static_cast<std::size_t>(role));
+    if (narrowed(operand.ld) < tensor(problem, role).length) return least_temporary_bytes;
+  }
+  const Invocation invocation = invocation_of(problem, {}, operands, {});
   const std::int64_t bytes =
       std::max(least_temporary_bytes, scratch_bytes(*runner->place(), invocation));
   promises().make(invocation, bytes);

@@ -5,9 +5,11 @@
 #include <span>
 
 #include "runtime/clblast/codes.hpp"
-#include "runtime/executable.hpp"
+#include "runtime/library.hpp"
 
 namespace clsweep::drop_in {
+
+Library& library();
 
 struct Refusal : std::exception {
   explicit Refusal(clblast::StatusCode status) : code(status) {}

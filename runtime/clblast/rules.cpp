@@ -11,9 +11,18 @@ using clblast::StatusCode;
 
 }  // namespace
 
+// CLBlast builds one program for all convolutions, and its applications may count on that.
+Library& library() {
+  return *shared_library([] {
+    Settings settings = Settings::from_environment();
+    settings.flops_worth_a_build = 1 << 22;
+    return settings;
+  });
+}
+
 std::shared_ptr<Runner> runner_for(const Target& target) {
   if (target.queue == nullptr || *target.queue == nullptr) throw Refusal(StatusCode::invalid_queue);
-  auto runner = shared_library()->runner_for(*target.queue);
+  auto runner = library().runner_for(*target.queue);
   if (target.type == Type::f64 && !runner->place()->device.has("cl_khr_fp64")) {
     throw Refusal(StatusCode::no_double_precision);
   }

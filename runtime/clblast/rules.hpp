@@ -2,7 +2,6 @@
 #pragma once
 
 #include "runtime/clblast/routines.hpp"
-#include "runtime/library.hpp"
 
 namespace clsweep::drop_in {
 

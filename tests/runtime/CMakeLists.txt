@@ -8,4 +8,7 @@ add_executable(scripted-application scripted_application.cpp)
 target_link_libraries(scripted-application PRIVATE test_support clsweep clsweep_opencl)
 add_dependencies(scripted-application clsweep_clblast)
 
+add_library(held_builds MODULE held_builds.cpp)
+target_link_libraries(held_builds PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+
 include(benchmarks.cmake)

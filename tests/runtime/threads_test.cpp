@@ -1,4 +1,5 @@
 // Apart from the other tests, so that scripts/check-threads can run it under ThreadSanitizer.
+#include <fstream>
 #include <latch>
 #include <thread>
 
@@ -11,7 +12,13 @@ TEST(Threads, EightOnTwoContextsFromAColdStart) {
   const std::array<std::string, 2> problems{"gemm m=20 n=24 k=200 batch=3",
                                             "gemm m=33 n=47 k=21 type=f16"};
   store_split_winner(folder / "db", problems[0]);
-  const Handle library = handle_for(folder / "db");
+  const std::string database = folder / "db";
+  const std::string record = folder / "record";
+  Options options;
+  options.server = "";
+  options.database = database.c_str();
+  options.record = record.c_str();
+  std::optional<Handle> library(options);
   const std::array<Application, 2> applications;
   std::latch start(8);
   std::vector<std::jthread> threads(8);
@@ -25,14 +32,20 @@ TEST(Threads, EightOnTwoContextsFromAColdStart) {
         const Product product(application, problems.at((i / 2 + call) % 2),
                               16 * static_cast<int>(i));
         if (call % 3 == 0) {
-          library.plan(queue, product.desc).run(queue, product.args);
+          library->plan(queue, product.desc).run(queue, product.args);
         } else {
-          library.gemm(queue, product.desc, product.args);
+          library->gemm(queue, product.desc, product.args);
         }
         EXPECT_EQ(product.fault(queue), "");
       }
     });
   }
+  threads.clear();
+  library.reset();
+  std::ostringstream recorded;
+  recorded << std::ifstream(record).rdbuf();
+  for (const auto& problem : problems)
+    EXPECT_THAT(recorded.str(), HasSubstr(problem + " count=40"));
 }
 
 }  // namespace clsweep
