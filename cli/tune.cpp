@@ -92,7 +92,7 @@ class Outcomes {
 std::optional<Remote> push_destination(const Arguments& arguments) {
   const auto url = arguments.text("push");
   if (!url) return std::nullopt;
-  const Remote remote(*url);
+  Remote remote(*url);
   try {
     remote.probe();
   } catch (const InputError&) {

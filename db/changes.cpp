@@ -9,11 +9,13 @@ std::optional<std::vector<Change>> ChangeFeed::poll(const Store& store) {
   const sqlite::Connection& database = store.connection();
   std::vector<Change> changes;
   if (logged_) {
+    std::int64_t latest = revision_;
     database.query("SELECT * FROM changes WHERE revision > ? ORDER BY revision LIMIT ?",
                    {revision_, max_changes}, [&](const sqlite::Row& row) {
-                     revision_ = row.integer(0);
+                     latest = row.integer(0);
                      changes.push_back({row.text(1), row.text(2)});
                    });
+    revision_ = latest;
     if (std::ssize(changes) < max_changes) return changes;
   } else if (!store.has_format(2)) {
     const std::int64_t version = database.integer("PRAGMA data_version");

@@ -9,7 +9,7 @@ namespace {
 
 using Position = ShapeTree::Position;
 
-constexpr std::size_t leaf_size = 12;
+constexpr std::size_t leaf_size = 24;
 constexpr std::size_t handicap_axis = 15;
 constexpr float unlimited = 1e9F;
 constexpr float rounding = 1e-4F;

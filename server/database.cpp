@@ -3,9 +3,19 @@
 #include "server/messages.hpp"
 
 namespace clsweep {
+namespace {
+
+Store opened(const Database& database) {
+  Store store = Store::for_reading(database.path());
+  // In KiB. Answers are kept whole elsewhere, and the system caches the file.
+  store.connection().script("PRAGMA cache_size = -512");
+  return store;
+}
+
+}  // namespace
 
 Reader::Reader(const Database& database)
-    : database_(database), opened_(stamp()), store_(Store::for_reading(database.path())) {}
+    : database_(database), opened_(stamp()), store_(opened(database)) {}
 
 // A file in a read-only place may be missing at first, or opened as one that never changes.
 Reader::Stamp Reader::stamp() const {
@@ -17,7 +27,7 @@ Reader::Stamp Reader::stamp() const {
 
 const Store& Reader::store() {
   if (const Stamp current = stamp(); current != opened_) {
-    store_ = Store::for_reading(database_.path());
+    store_ = opened(database_);
     feed_ = {};
     opened_ = current;
   }

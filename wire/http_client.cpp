@@ -175,15 +175,16 @@ HttpReply http_call(const ServerAddress& server, const HttpCall& call) {
   if (secure && server.tls == nullptr) {
     throw InputError("'" + server.url + "' needs TLS, which this build lacks; use http://");
   }
+  const std::uint16_t usual_port = secure ? 443 : 80;
+  // Boost's port_number() wraps around.
+  const auto port = url && url->has_port() ? to_number<std::uint16_t>(url->port()) : usual_port;
   if (!url || (!secure && url->scheme_id() != urls::scheme::http) || url->host_address().empty() ||
-      (url->has_port() && url->port_number() == 0)) {
+      !port) {
     throw InputError("'" + server.url + "' is not an address such as http://127.0.0.1:8737");
   }
   const std::string request = request_text(*url, server.token, call);
-  const std::uint16_t usual_port = secure ? 443 : 80;
   try {
-    TimedSocket socket(call, url->host_address(),
-                       url->has_port() ? url->port_number() : usual_port);
+    TimedSocket socket(call, url->host_address(), *port);
     const auto encrypted = secure ? server.tls(socket, url->host_address()) : nullptr;
     ByteStream& stream = secure ? *encrypted : socket;
     stream.write(request);

@@ -1,6 +1,8 @@
 #include <fstream>
 
 #include "db/exchange.hpp"
+#include "db/jobs.hpp"
+#include "db/misses.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace clsweep {
@@ -66,6 +68,19 @@ TEST(Store, OpensFormat1) {
   EXPECT_FALSE(Store::for_reading(folder / "old").has_format(2));
   EXPECT_EQ(exported(Store::for_writing(folder / "old")), exported(imported));
   EXPECT_TRUE(Store::for_reading(folder / "old").has_format(2));
+}
+
+TEST(Store, OpensFormat2) {
+  const TemporaryFolder folder;
+  sqlite::Connection(folder / "old", sqlite::Access::write)
+      .script(bytes_of(TEST_DATA "/format-2.sql"));
+  Store imported = Store::empty();
+  EXPECT_EQ(merge(imported, parse_export(bytes_of(TEST_DATA "/format-2.json"))).comparisons, 1);
+  const Store store = Store::for_writing(folder / "old");
+  EXPECT_EQ(exported(store), exported(imported));
+  EXPECT_EQ(find_job(store, 1).value().state, JobState::done);
+  EXPECT_EQ(details_of(store, 1).results.size(), 1);
+  EXPECT_EQ(list_misses(store, std::nullopt, 9).at(0).calls, 7);
 }
 
 TEST(Store, PrunesByTargetHostOrAge) {

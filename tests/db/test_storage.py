@@ -1,14 +1,20 @@
 """The database and the cache, as files on a real disk."""
 
+import contextlib
 import json
 import os
 import resource
 import shutil
+import sqlite3
+from pathlib import Path
 
-from support import BUILD, EXAMPLE, SMALL, ProgramTest
+from support import BUILD, EXAMPLE, SMALL
+from support.daemon import DaemonTest
+
+FORMAT_1 = Path(__file__).parent / "released/format-1.sql"
 
 
-class Storage(ProgramTest):
+class Storage(DaemonTest):
     def test_results_move_by_export_and_by_merge(self):
         tuned = self.tune("--only", "plain")
         everything = {"targets": 1, "trials": 4, "winners": 1}
@@ -47,8 +53,27 @@ class Storage(ProgramTest):
         self.assertEqual(self.query("PRAGMA integrity_check"), [("ok",)])
         self.assertEqual(self.best()["config"], tuned["config"])
 
+    def rewrite_in_format_1(self):
+        newer = self.database.rename(self.home / "newer.db")
+        with contextlib.closing(sqlite3.connect(self.database)) as old:
+            old.executescript(FORMAT_1.read_text() + "PRAGMA journal_mode = WAL;")
+            old.execute("ATTACH ? AS newer", [str(newer)])
+            for table in ("targets", "trials", "winners"):
+                old.executescript(
+                    f"DELETE FROM {table}; INSERT INTO {table} SELECT * FROM newer.{table}"
+                )
+
     def test_a_read_only_home_allows_all_but_tuning(self):
         self.tune("--only", "plain")
+        self.use_read_only()
+
+    def test_so_does_one_with_a_database_of_format_1(self):
+        self.tune("--only", "plain")
+        self.rewrite_in_format_1()
+        self.use_read_only()
+        self.assertEqual(self.database.read_bytes()[60:64], b"\0\0\0\1")  # its user_version
+
+    def use_read_only(self):
         del self.environment["POCL_CACHE_DIR"]
         for folder in ("bin", "lib"):
             shutil.copytree(
@@ -74,6 +99,10 @@ class Storage(ProgramTest):
         self.environment["POCL_CACHE_DIR"] = str(scratch / "pocl")
         output = self.run_program(32, 32, 32, program=self.home / "bin" / EXAMPLE.name, **user)[0]
         self.assertIn("match exact", output)
+        self.serve(program=program, **user)
+        self.assertEqual(self.ok("/v1/configs", problem="gemm m=36 n=32 k=32")["match"], "nearest")
+        self.assertEqual((self.ok("/v1/targets")[0]["tuned"], self.ok("/v1/jobs")), (1, []))
+        self.refused(503, "cannot write", "/v1/jobs", body={"problems": [SMALL]})
 
     def test_a_missing_home_allows_look_ups(self):
         del self.environment["HOME"]
