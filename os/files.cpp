@@ -97,7 +97,8 @@ void ShelfWriter::write(const fs::path& entry, std::string_view bytes) {
   constexpr std::uintmax_t shares = 64;
   if (entry.empty() || bytes.size() > max_bytes_) return;
   write_cache_entry(entry, bytes);
-  if ((untrimmed_ += bytes.size()) < max_bytes_ / shares) return;
+  untrimmed_ += bytes.size();
+  if (untrimmed_ < max_bytes_ / shares) return;
   untrimmed_ = 0;
   trim_cache(entry.parent_path(), max_bytes_ - max_bytes_ / shares);
 }
