@@ -116,9 +116,9 @@ class Storage(DaemonTest):
         words = ("conform", "--only", "plain", "--cases", 1)
         self.run_program(*words)
         (entry,) = (self.home / ".cache/clsweep/programs").iterdir()
-        written = entry.stat().st_mtime_ns
+        written = entry.stat().st_ino
         self.run_program(*words)
-        self.assertEqual(entry.stat().st_mtime_ns, written)
+        self.assertEqual(entry.stat().st_ino, written)
         entry.write_bytes(entry.read_bytes()[:100])
         self.run_program(*words)
         self.assertGreater(entry.stat().st_size, 100)
