@@ -2,11 +2,15 @@ cmake_minimum_required(VERSION 3.25)
 project(clsweep VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Tuned GEMM and convolution kernels for OpenCL")
 
+if(WIN32)
+  enable_language(RC)
+endif()
+
 include(CMakeDependentOption)
 option(CLSWEEP_PROGRAM "Build the clsweep program, and not only the libraries" ${PROJECT_IS_TOP_LEVEL})
 option(CLSWEEP_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(CLSWEEP_TESTS "Build the tests and the benchmarks against peers"
-                       ${PROJECT_IS_TOP_LEVEL} CLSWEEP_PROGRAM OFF)
+                       ${PROJECT_IS_TOP_LEVEL} "CLSWEEP_PROGRAM;NOT WIN32" OFF)
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)

@@ -1,5 +1,5 @@
 clsweep_sources(sources *.cpp */*.cpp)
-add_executable(clsweep-program ${sources})
+clsweep_program(clsweep-program ${sources})
 set_target_properties(clsweep-program PROPERTIES OUTPUT_NAME clsweep)
 target_link_libraries(clsweep-program PRIVATE clsweep_tuner clsweep_reports clsweep_server
                                               cxxopts::cxxopts benchmark::benchmark)

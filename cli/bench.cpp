@@ -61,9 +61,9 @@ int run(const Arguments& arguments) {
   for (const LocalDevice& local : chosen_devices(arguments, workload)) {
     Worker& worker = workers.emplace_back(local, WorkerLimits());
     for (const WorkloadEntry& entry : workload) {
-      Measurement& measurement = measurements.emplace_back(
-          Measurement{&worker, entry.count,
-                      rank(store, allowed_families(arguments), local.device, entry.problem)});
+      Measurement& measurement = measurements.emplace_back(Measurement{
+          &worker, entry.count,
+          rank_or_default(store, chosen_families(arguments), local.device, entry.problem)});
       const std::string name = fmt::format("{}/{}", local.device.id, to_string(entry.problem));
       benchmark::RegisterBenchmark(
           name.c_str(), [&measurement](benchmark::State& state) { measurement.run(state); })
@@ -105,7 +105,7 @@ Command bench_command() {
           "PROBLEM...",
           "Time the chosen configs with Google Benchmark.",
           "--workload gemm --benchmark_repetitions=5",
-          problem_options({{"benchmark_*", "", "passed to Google Benchmark"}}),
+          problem_options({only_option, {"benchmark_*", "", "passed to Google Benchmark"}}),
           run};
 }
 

@@ -1,9 +1,13 @@
 #include "cli/shared.hpp"
 #include "db/ranking.hpp"
+#include "reports/handover.hpp"
 #include "reports/listings.hpp"
 
 namespace clsweep::cli {
 namespace {
+
+enum class Format : std::uint8_t { table, options, header };
+constexpr Names<Format, 3> format_names{{"table", "options", "header"}};
 
 // A stored target can be asked for by name, on a machine without that device.
 std::vector<Device> devices_to_ask(const Arguments& arguments, const Store& store) {
@@ -20,16 +24,27 @@ std::vector<Device> devices_to_ask(const Arguments& arguments, const Store& stor
 int run(const Arguments& arguments) {
   const Workload workload = given_problems(arguments);
   const Store store = Store::for_reading(database_path(arguments));
+  const Families families = chosen_families(arguments);
+  const Format format = arguments.choice("format", format_names);
   std::vector<Result> results;
+  std::vector<Handover> handovers;
   for (const Device& device : devices_to_ask(arguments, store)) {
     if (workload.empty()) {
-      std::ranges::move(all_results(store, allowed_families(arguments), device),
-                        std::back_inserter(results));
+      std::ranges::move(all_results(store, families, device), std::back_inserter(results));
     }
     for (const WorkloadEntry& entry : workload) {
       require_fit(entry.problem, device);
-      results.push_back(rank(store, allowed_families(arguments), device, entry.problem));
+      results.push_back(rank(store, families, device, entry.problem));
     }
+    while (format != Format::table && handovers.size() < results.size())
+      handovers.push_back(handover_of(results[handovers.size()], families, device));
+  }
+  if (format != Format::table) {
+    if (handovers.empty())
+      throw std::runtime_error("nothing is tuned for this device yet; run clsweep tune");
+    print(arguments, to_json_array(results),
+          format == Format::options ? as_options(handovers) : as_header(handovers));
+    return 0;
   }
   print(arguments, to_json_array(results),
         results.empty() ? "Nothing is tuned for this device yet. Run: clsweep tune\n"
@@ -44,7 +59,9 @@ Command best_command() {
           "[PROBLEM...]",
           "Look up the config for each problem, or list all that are tuned.",
           "'gemm m=1000 n=1000 k=1000'",
-          problem_options(),
+          problem_options({only_option,
+                           {"format", "table|options|header",
+                            "the last two give a family of your own as -D options, or as C"}}),
           run};
 }
 

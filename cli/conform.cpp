@@ -67,6 +67,7 @@ Command conform_command() {
           "--device all --cases 100",
           {device_option,
            icd_option,
+           family_option,
            only_option,
            seed_option,
            jobs_option,

@@ -10,7 +10,6 @@ namespace {
 
 enum class Format : std::uint8_t { json, t4 };
 constexpr Names<Format, 2> format_names{{"json", "t4"}};
-constexpr std::size_t max_export_bytes = std::size_t{1} << 30;
 
 const Option host_option{"host", "NAME", "only records measured on this host"};
 

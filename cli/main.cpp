@@ -4,6 +4,7 @@
 #include "cli/help/help.hpp"
 #include "cli/service/commands.hpp"
 #include "cli/shared.hpp"
+#include "os/system.hpp"
 
 namespace clsweep::cli {
 namespace {
@@ -70,6 +71,7 @@ int dispatch(std::span<char*> words) {
 }  // namespace clsweep::cli
 
 int main(int argc, char** argv) {
+  clsweep::os::prepare_terminal();
   try {
     const int status = clsweep::cli::dispatch(std::span(argv, argc).subspan(1));
     if (std::fflush(stdout) != 0)

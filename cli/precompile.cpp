@@ -28,9 +28,10 @@ Precompiled planned(Result result, const Device& device) {
   while (true) {
     try {
       const Choice& choice = result.choices.front();
+      const Family* family = find_family(built_in_families(), choice.family);
+      if (family == nullptr) throw Declined("libclsweep cannot run the family " + choice.family);
       const Plan plan =
-          find_family(built_in_families(), choice.family)
-              ->plan(result.problem, dense_call(result.problem), device, choice.config);
+          family->plan(result.problem, dense_call(result.problem), device, choice.config);
       std::set<fs::path> files;
       for (const Launch& launch : plan.launches) {
         files.insert(program_entry(cache_folder(), device.target, launch.program));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "tuner/own/family_file.hpp"
+
 namespace clsweep::cli {
 namespace {
 
@@ -9,8 +11,9 @@ namespace {
 Families filtered(Families families, const Arguments& arguments, const std::string& option,
                   bool keep_named) {
   const auto given = arguments.all(option);
-  std::vector<std::string> names(built_in_families().size());
-  std::ranges::transform(built_in_families(), names.begin(), &Family::name);
+  const Families all = with_built_in(own_families(arguments));
+  std::vector<std::string> names(all.size());
+  std::ranges::transform(all, names.begin(), &Family::name);
   for (const std::string& name : given) {
     if (std::ranges::any_of(names, [&](const auto& family) { return goes_by(family, name); }))
       continue;
@@ -29,8 +32,8 @@ Families filtered(Families families, const Arguments& arguments, const std::stri
 }  // namespace
 
 std::vector<Option> problem_options(const std::vector<Option>& own) {
-  std::vector options{workload_option, batch_option, training_option, forbid_option,
-                      device_option,   icd_option,   database_option};
+  std::vector options{workload_option, batch_option,  training_option, family_option,
+                      forbid_option,   device_option, icd_option,      database_option};
   options.insert(options.end(), own.begin(), own.end());
   return options;
 }
@@ -73,8 +76,23 @@ fs::path database_path(const Arguments& arguments) {
   return arguments.text("db").value_or(default_database().string());
 }
 
+const Families& own_families(const Arguments& arguments) {
+  // A process runs one command.
+  static const Families loaded = [&] {
+    Families families;
+    for (const std::string& path : arguments.all("family")) {
+      auto family = own::load_family(path);
+      if (find_family(families, family->name()) != nullptr)
+        throw InputError(fmt::format("{}: 'name' is that of another --family", path));
+      families.push_back(std::move(family));
+    }
+    return families;
+  }();
+  return loaded;
+}
+
 Families allowed_families(const Arguments& arguments) {
-  return filtered(built_in_families(), arguments, "forbid", false);
+  return filtered(with_built_in(own_families(arguments)), arguments, "forbid", false);
 }
 
 Families chosen_families(const Arguments& arguments) {
@@ -96,7 +114,9 @@ std::vector<Driver> added_drivers(const Arguments& arguments) try {
 }
 
 Installation discover_and_warn(const Arguments& arguments) {
+  const Families& own = own_families(arguments);
   Installation installation = discover(added_drivers(arguments));
+  installation.offer(own);
   if (os::interrupted()) throw std::runtime_error("interrupted");
   for (const std::string& message : installation.broken_drivers) warn(message);
   return installation;

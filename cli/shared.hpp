@@ -25,6 +25,7 @@ inline const Option icd_option{"icd", "PATH",
                                "add a driver: PATH[,label=TEXT][,VARIABLE=VALUE]...; may repeat"};
 inline const Option database_option{"db", "FILE",
                                     "the database (default: CLSWEEP_DB, or your data folder)"};
+inline const Option family_option{"family", "FILE", "add a kernel family of your own; may repeat"};
 inline const Option only_option{"only", "FAMILY", "only this kernel family; may repeat"};
 inline const Option jobs_option{"jobs", "N",
                                 "workers that build side by side (default: by the cores)"};
@@ -41,6 +42,8 @@ Workload load_workloads(const Arguments& arguments, const std::vector<std::strin
 Workload given_problems(const Arguments& arguments);
 Workload required_problems(const Arguments& arguments);
 fs::path database_path(const Arguments& arguments);
+// Those that --family names. Each file is read once.
+const Families& own_families(const Arguments& arguments);
 // All but the forbidden ones; and of those, the ones that --only names.
 Families allowed_families(const Arguments& arguments);
 Families chosen_families(const Arguments& arguments);

@@ -9,7 +9,8 @@ namespace clsweep::cli {
 inline const Option memory_limit_option{
     "memory-limit", "SIZE", "for each worker, apart from its test data (default: 1G to 4G)"};
 inline const Option max_launch_option{
-    "max-launch", "TIME", "skip configs that would run longer (default: 1s, and none on a CPU)"};
+    "max-launch", "TIME",
+    "skip configs that would run longer (default: 1s; 0.5s on Windows; none on a CPU)"};
 inline const Option evals_option{"evals", "N", "at most this many new trials for each problem"};
 
 // Options that the subcommand does not take keep their defaults.

@@ -2,6 +2,7 @@
 #include "cli/service/shard.hpp"
 #include "cli/sweep_options.hpp"
 #include "db/exchange.hpp"
+#include "db/ranking.hpp"
 #include "os/clock.hpp"
 #include "reports/listings.hpp"
 #include "reports/table.hpp"
@@ -74,7 +75,7 @@ class Outcomes {
     if (untuned_ > 0) {
       warn(
           fmt::format("{} of {} problems have no tuned config yet. Run it again or raise --budget; "
-                      "for launches over 1 s on a GPU, raise --max-launch",
+                      "for long launches on a GPU, raise --max-launch",
                       untuned_, data_.size()));
     }
     return untuned_ < data_.size();
@@ -92,7 +93,7 @@ class Outcomes {
 std::optional<Remote> push_destination(const Arguments& arguments) {
   const auto url = arguments.text("push");
   if (!url) return std::nullopt;
-  Remote remote(*url);
+  Remote remote(*url, own_families(arguments));
   try {
     remote.probe();
   } catch (const InputError&) {
@@ -157,7 +158,14 @@ int run(const Arguments& arguments) {
     if (!summary.failure.empty()) warn(summary.failure);
     failed = failed || !summary.failure.empty();
     for (const TunedProblem& tuned : summary.problems) {
-      if (tuned.result) outcomes.add(tuned, *tuned.result);
+      if (!tuned.result) continue;
+      // With --only and a family of the user's own, that family's winner is what was asked for.
+      const bool own = std::ranges::none_of(families, &Family::built_in);
+      const auto result =
+          own ? exact_result(store, families, local.device, to_string(tuned.entry.problem))
+              : tuned.result;
+      if (result) outcomes.add(tuned, *result);
+      failed = failed || !result;
     }
     if (remote && !push(*remote, store, local.device.target)) failed = true;
     start = now();

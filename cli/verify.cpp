@@ -12,7 +12,7 @@ std::vector<Choice> choices_to_check(const Result& result, const Device& device,
   if (!arguments.has("all-families")) return {result.choices.front()};
   std::vector<Choice> choices = result.choices;
   for (const auto& [family, offer] :
-       offers_for(allowed_families(arguments), result.problem, device)) {
+       offers_for(chosen_families(arguments), result.problem, device)) {
     if (std::ranges::count(choices, family->name(), &Choice::family) > 0) continue;
     choices.push_back({family->name(), family->hash(), offer.default_config});
   }
@@ -21,13 +21,15 @@ std::vector<Choice> choices_to_check(const Result& result, const Device& device,
 
 // As it was tuned, and then with offsets, gaps and a beta.
 Report check(Worker& worker, const Problem& problem, const Choice& choice) {
-  Case subject = dense_case(problem, choice.family, choice.config);
+  const Case subject = dense_case(problem, choice.family, choice.config);
   Report dense = check_thoroughly(worker, subject);
-  subject.call = padded_call(problem, 1, 1);
-  subject.accumulates = true;
-  if (!dense.ok() || testbed_bytes(subject) > max_elements / 2) return dense;
-  Report padded = check_thoroughly(worker, subject);
-  return padded.ok() ? dense : padded;
+  const Case awkward = with_offsets_and_gaps(subject);
+  if (!dense.ok() || testbed_bytes(awkward) > max_elements / 2) return dense;
+  Report padded = check_thoroughly(worker, awkward);
+  // A user's kernel may decline such a call.
+  if (!is_failure(padded.outcome)) return dense;
+  padded.message = failure_on(awkward, padded.message);
+  return padded;
 }
 
 // So that a config known to be wrong is not served again.
@@ -54,7 +56,8 @@ int run(const Arguments& arguments) {
   for (const LocalDevice& local : chosen_devices(arguments, workload)) {
     Worker worker(local, {});
     for (const WorkloadEntry& entry : workload) {
-      Result result = rank(store, allowed_families(arguments), local.device, entry.problem);
+      Result result =
+          rank_or_default(store, chosen_families(arguments), local.device, entry.problem);
       for (const Choice& choice : choices_to_check(result, local.device, arguments)) {
         const Report report = check(worker, entry.problem, choice);
         if (is_failure(report.outcome))
@@ -84,7 +87,8 @@ Command verify_command() {
           "Check the chosen configs against a double-precision reference.",
           "--workload gemm",
           problem_options(
-              {{"all-families", "", "check a config of every family that takes the problem"}}),
+              {only_option,
+               {"all-families", "", "check a config of every family that takes the problem"}}),
           run};
 }
 

@@ -13,6 +13,8 @@ Counts export_json(const Store& store, const Filter& filter, std::ostream& out);
 // Trials in the T4 format of the auto-tuning community.
 Counts export_t4(const Store& store, const Filter& filter, std::ostream& out);
 
+inline constexpr std::size_t max_export_bytes = std::size_t{1} << 30;
+
 // An export that has been read and found sound.
 struct Export {
   std::vector<Device> targets;

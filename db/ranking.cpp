@@ -42,6 +42,13 @@ class Ranking {
 
   std::vector<Choice>& choices() { return choices_; }
 
+  // A user's own family must not hide what libclsweep can run.
+  [[nodiscard]] bool suits_the_library() const {
+    return std::ranges::any_of(offers_, [&](const FamilyOffer& entry) {
+      return entry.family->built_in() && has_choice(entry.family->name());
+    });
+  }
+
   void add_exact(const std::vector<Winner>& winners) {
     for (const Winner& winner : winners) {
       if (open_offer(winner.subject) != nullptr && !store_.has_failed(winner.subject)) {
@@ -134,10 +141,20 @@ Result rank(const Store& store, const Families& families, const Device& device,
   Ranking ranking(store, families, device, problem);
   store.transaction(sqlite::Access::read, [&] {
     ranking.add_exact(store.winners({.target = device.target, .problem = to_string(problem)}));
-    if (ranking.choices().empty()) ranking.add_borrowed({{device.target}}, Match::nearest);
-    if (ranking.choices().empty()) ranking.add_borrowed(relatives(store, device), Match::related);
+    if (!ranking.suits_the_library()) ranking.add_borrowed({{device.target}}, Match::nearest);
+    if (!ranking.suits_the_library())
+      ranking.add_borrowed(relatives(store, device), Match::related);
     ranking.add_defaults();
   });
+  if (ranking.choices().empty() && std::ranges::none_of(families, &Family::portable)) {
+    const Family& family = *families.front();
+    const auto answer = family.offer(problem, device);
+    const auto* declined = std::get_if<Declined>(&answer);
+    throw Declined(fmt::format(
+        "the family {} has no config for {} on {}: {}", family.name(), to_string(problem),
+        device.name,
+        declined != nullptr ? declined->what() : "it is not tuned, or has changed since"));
+  }
   if (ranking.choices().empty()) {
     throw Declined(
         fmt::format("every kernel for {} has failed on {}; after mending the "
@@ -145,6 +162,17 @@ Result rank(const Store& store, const Families& families, const Device& device,
                     to_string(problem), device.name));
   }
   return {device.id, device.target, problem, std::move(ranking.choices())};
+}
+
+Result rank_or_default(const Store& store, const Families& families, const Device& device,
+                       const Problem& problem) try {
+  return rank(store, families, device, problem);
+} catch (const Declined&) {
+  const auto offers = offers_for(families, problem, device);
+  if (offers.empty() || std::ranges::any_of(families, &Family::built_in)) throw;
+  const auto& [family, offer] = offers.front();
+  return {
+      device.id, device.target, problem, {{family->name(), family->hash(), offer.default_config}}};
 }
 
 std::vector<std::string> problems_with_winners(const Store& store, const std::string& target) {
@@ -163,6 +191,7 @@ std::optional<Result> exact_result(const Store& store, const Families& families,
   Ranking ranking(store, families, device, *problem);
   ranking.add_exact(winners);
   if (ranking.choices().empty()) return std::nullopt;
+  if (!ranking.suits_the_library()) return rank(store, families, device, *problem);
   ranking.add_defaults();
   return Result{device.id, device.target, *problem, std::move(ranking.choices())};
 }

@@ -10,6 +10,11 @@ namespace clsweep {
 Result rank(const Store& store, const Families& families, const Device& device,
             const Problem& problem);
 
+// The same; but where only users' own families are given and none is tuned, the first one's
+// default. That has passed no check, so it is for trying and not for serving.
+Result rank_or_default(const Store& store, const Families& families, const Device& device,
+                       const Problem& problem);
+
 // In order. Their winners may be out of date.
 std::vector<std::string> problems_with_winners(const Store& store, const std::string& target);
 

@@ -113,6 +113,19 @@ std::int64_t Connection::integer(const std::string& sql, const Values& values) c
   return first.value_or(0);
 }
 
+void Connection::define(const char* name, IntegerFunction* function) const {
+  const auto call = [](sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+    if (sqlite3_value_type(values[0]) != SQLITE_INTEGER ||
+        sqlite3_value_type(values[1]) != SQLITE_INTEGER)
+      return;
+    auto* const defined = reinterpret_cast<IntegerFunction*>(sqlite3_user_data(context));
+    if (const auto result = defined(sqlite3_value_int64(values[0]), sqlite3_value_int64(values[1])))
+      sqlite3_result_int64(context, *result);
+  };
+  check(sqlite3_create_function(handle_.get(), name, 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                                reinterpret_cast<void*>(function), call, nullptr, nullptr));
+}
+
 bool Connection::has_moved() const {
   int moved = 0;
   sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);

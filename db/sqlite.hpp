@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <variant>
@@ -59,6 +60,10 @@ class Connection {
              const std::function<void(const Row&)>& visit) const;
   // The first column of the first row, or 0.
   [[nodiscard]] std::int64_t integer(const std::string& sql, const Values& values = {}) const;
+
+  // Adds an SQL function of two integers, which gives NULL for nothing and for other values.
+  using IntegerFunction = std::optional<std::int64_t>(std::int64_t, std::int64_t);
+  void define(const char* name, IntegerFunction* function) const;
 
   // Whether the file was removed or replaced after it was opened.
   [[nodiscard]] bool has_moved() const;

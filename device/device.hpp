@@ -59,6 +59,8 @@ struct Device {
   [[nodiscard]] bool shares_host() const { return type == DeviceType::cpu || shares_host_memory; }
 };
 
+inline bool runs_on_direct3d(const Device& device) { return device.layered_on == "Direct3D 12"; }
+
 // Completes what a driver reported with its implementation, its quirks and its target.
 Device identified(Device reported);
 

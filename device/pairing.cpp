@@ -57,7 +57,8 @@ void name_entries(std::vector<Device>& devices) {
     device.id = fmt::format("{}:{}", device.implementation,
                             entries_of_implementation[device.implementation]++);
     if (device.type == DeviceType::cpu) {
-      device.hardware = "cpu";
+      // WARP is a software GPU that has no native driver to be set beside.
+      device.hardware = runs_on_direct3d(device) ? "warp" : "cpu";
     } else if (const Device* same = earlier_entry(std::span(devices).first(i), device)) {
       device.hardware = same->hardware;
     } else if (!device.location.empty()) {

@@ -32,6 +32,12 @@ constexpr auto quirks = std::to_array<Quirk>({
     {.when = {.platform = "clvk"},
      .effect = Effect::gpu_compute_units_unknown,
      .reason = "reports 1 compute unit on an H200; the native driver reports 132"},
+    {.when = {.platform = "OpenCLOn12", .device = "Microsoft Basic Render Driver"},
+     .effect = Effect::emulates_gpu,
+     .reason = "WARP runs on the host, and a setting makes OpenCLOn12 call it a GPU"},
+    {.when = {.platform = "OpenCLOn12"},
+     .effect = Effect::gpu_compute_units_unknown,
+     .reason = "its source reports 1 compute unit for every device"},
     {.when = {.platform = "Portable Computing Language"},
      .effect = Effect::binaries_are_slow,
      .reason = "PoCL 3.1 compiles a kernel once for its binary and again at its first launch; it "

@@ -30,6 +30,12 @@ Plan Family::plan(const Problem& problem, const Call& call, const Device& device
   return result;
 }
 
+Families with_built_in(const Families& own) {
+  Families all = built_in_families();
+  all.insert(all.end(), own.begin(), own.end());
+  return all;
+}
+
 const Family* find_family(const Families& families, std::string_view name) {
   const auto found = std::ranges::find(families, name, &Family::name);
   return found == families.end() ? nullptr : found->get();

@@ -27,6 +27,17 @@ struct Offer {
   Space space;
   Config default_config;
   Promise promise;
+  // FIXED=1 gains about a hundredth here, and gives each problem programs of its own.
+  bool fixing_gains_little = false;
+};
+
+// What a family's kernels are given. A user's own may take less than the built-in ones.
+struct Conventions {
+  bool takes_alpha = true;
+  bool takes_beta = true;
+  bool offsets_are_bound = true;  // at each call; or else the plan holds them
+
+  bool operator==(const Conventions&) const = default;
 };
 
 using Answer = std::variant<Offer, Declined>;
@@ -47,6 +58,9 @@ class Family {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::string& hash() const { return hash_; }
 
+  // One that is not comes from a user's file, and libclsweep cannot run it.
+  [[nodiscard]] virtual bool built_in() const { return true; }
+  [[nodiscard]] virtual Conventions conventions() const { return {}; }
   // A family that is not portable serves only targets on which it has passed its checks.
   [[nodiscard]] virtual bool portable() const { return true; }
 
@@ -60,6 +74,14 @@ class Family {
   [[nodiscard]] Plan plan(const Problem& problem, const Call& call, const Device& device,
                           const Config& config) const;
 
+ protected:
+  struct Identity {
+    std::string name;
+    std::string hash;
+  };
+  explicit Family(Identity identity)
+      : name_(std::move(identity.name)), hash_(std::move(identity.hash)) {}
+
  private:
   [[nodiscard]] virtual Plan make_plan(const Problem& problem, const Call& call,
                                        const Device& device, const Config& config) const = 0;
@@ -71,6 +93,7 @@ class Family {
 using Families = std::vector<std::shared_ptr<const Family>>;
 
 const Families& built_in_families();
+Families with_built_in(const Families& own);
 
 // Null if there is none of that name.
 const Family* find_family(const Families& families, std::string_view name);

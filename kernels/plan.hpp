@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -21,13 +22,24 @@ struct LocalMemory {
 
 using Argument = std::variant<Role, Scalar, OffsetOf, LocalMemory, std::int32_t, std::int64_t>;
 
-// One kernel over a one-dimensional grid.
+// Work sizes as OpenCL takes them. With no local sizes, the driver chooses.
+struct Grid {
+  std::vector<std::size_t> global;
+  std::vector<std::size_t> local;
+};
+
 struct Launch {
   ProgramSource program;
   std::string kernel;
   std::int64_t groups = 1;
   std::int64_t group_size = 1;
   std::vector<Argument> arguments;
+  std::optional<Grid> own_grid;  // in place of one row of `groups`
+
+  [[nodiscard]] Grid grid() const {
+    return own_grid.value_or(Grid{{static_cast<std::size_t>(groups * group_size)},
+                                  {static_cast<std::size_t>(group_size)}});
+  }
 };
 
 // Launches that run one after another.

@@ -2,6 +2,7 @@
 // its other libraries.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -11,8 +12,9 @@ namespace clsweep::os {
 class ExitListener {
  public:
   virtual ~ExitListener() = default;
-  // May be called more than once.
-  virtual void before_exit() noexcept = 0;
+  // May be called more than once. If `alone`, the other threads are gone, and must not be waited
+  // for.
+  virtual void before_exit(bool alone) noexcept = 0;
 };
 
 // Calls the listener, if it still lives, as early in exit() as can be. A child of fork() does not
@@ -38,7 +40,7 @@ class FolderLock {
   ~FolderLock();
 
  private:
-  int file_;
+  std::intptr_t file_;
 };
 
 }  // namespace clsweep::os

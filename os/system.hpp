@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,12 +17,14 @@ std::optional<std::string> environment(const char* name);
 std::filesystem::path user_data_folder();
 std::filesystem::path user_cache_folder();
 std::filesystem::path private_temporary_folder();
-std::filesystem::path executable_folder();
+std::filesystem::path program_beside_this(const std::string& name);
 bool can_write(const std::filesystem::path& path);
 std::string host_name();
 std::int64_t physical_memory();
 int usable_cores();
 bool stderr_is_terminal();
+// Makes the terminal, if there is one, take UTF-8 and escape sequences.
+void prepare_terminal();
 std::int64_t own_resident_bytes();
 // Lets this process open up to `wanted` files and sockets, if it may. Returns how many it can.
 std::int64_t allow_open_files(std::int64_t wanted);
@@ -47,7 +50,7 @@ class MachineLock {
   [[nodiscard]] bool try_lock(Mode mode) const;
 
  private:
-  int file_;
+  std::intptr_t file_;
 };
 
 // A process that is spoken to in lines. Destroying this ends it and all that it started.
@@ -68,14 +71,17 @@ class ChildProcess {
   // The end of what it wrote to standard error since the last call.
   std::string take_errors();
   [[nodiscard]] std::int64_t resident_bytes() const;
+  // Where the system can, it refuses the process and its children more memory than this.
+  void cap_memory(std::int64_t bytes) const;
 
  private:
-  void read_errors();
+  // Adds what has arrived, waiting up to this long for some. Notes the ending if there is no more.
+  void read(double seconds);
   void stop();
 
-  int process_ = -1;
-  int channel_ = -1;
-  int error_pipe_ = -1;
+  struct Handles;
+
+  std::unique_ptr<Handles> handles_;
   std::string received_;
   std::string errors_;
   std::optional<std::string> ending_;

@@ -1,1 +1,3 @@
-clsweep_library(reports listings.cpp table.cpp USES clsweep_wire)
+clsweep_sources(sources *.cpp page/*.cpp)
+clsweep_library(reports ${sources} USES clsweep_db)
+clsweep_embed(clsweep_reports report_file page/report.css page/report.js)

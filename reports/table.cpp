@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "reports/escaping.hpp"
+
 namespace clsweep {
 
 Table::Table(const std::vector<std::string>& headings) : rows_(1) {
@@ -22,13 +24,49 @@ std::string Table::text() const {
   std::string result;
   for (const auto& row : rows_) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      result += to_the_right_[i] ? fmt::format("{:>{}}  ", row[i], widths[i])
-                                 : fmt::format("{:<{}}  ", row[i], widths[i]);
+      result += to_the_right_[i] ? fmt::format("{:>{}}  ", one_line(row[i]), widths[i])
+                                 : fmt::format("{:<{}}  ", one_line(row[i]), widths[i]);
     }
     result.erase(result.find_last_not_of(' ') + 1);
     result += '\n';
   }
   return result;
+}
+
+std::string Table::markdown() const {
+  std::string result;
+  for (const auto& row : rows_) {
+    for (const std::string& cell : row) result += "| " + markdown_text(cell) + ' ';
+    result += "|\n";
+    if (&row != &rows_.front()) continue;
+    for (const bool right : to_the_right_) result += right ? "| ---: " : "| --- ";
+    result += "|\n";
+  }
+  return result;
+}
+
+std::string Table::csv() const {
+  std::string result;
+  for (const auto& row : rows_) {
+    for (std::size_t i = 0; i < row.size(); ++i) result += (i == 0 ? "" : ",") + csv_field(row[i]);
+    result += '\n';
+  }
+  return result;
+}
+
+std::string Table::html() const {
+  std::string result = "<div class=\"scroll\"><table>\n<thead>";
+  for (const auto& row : rows_) {
+    const bool heads = &row == &rows_.front();
+    result += "<tr>";
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const char* kind = to_the_right_[i] ? " class=\"number\"" : "";
+      result += heads ? fmt::format("<th{}><button>{}</button></th>", kind, html_text(row[i]))
+                      : fmt::format("<td{}>{}</td>", kind, html_text(row[i]));
+    }
+    result += heads ? "</tr></thead>\n<tbody>\n" : "</tr>\n";
+  }
+  return result + "</tbody></table></div>\n";
 }
 
 }  // namespace clsweep

@@ -17,9 +17,7 @@ void set_argument(cl_kernel kernel, cl_uint place, Value value) {
 Executable::Executable(const Plan& plan, opencl::Programs& programs)
     : scratch_bytes_(plan.scratch_bytes), scalar_type_(plan.scalar_type) {
   for (const Launch& launch : plan.launches) {
-    Step step{.kernel = programs.kernel(launch.program, launch.kernel),
-              .global_size = static_cast<std::size_t>(launch.groups * launch.group_size),
-              .group_size = static_cast<std::size_t>(launch.group_size)};
+    Step step{.kernel = programs.kernel(launch.program, launch.kernel), .grid = launch.grid()};
     cl_kernel kernel = step.kernel.get();
     for (cl_uint place = 0; place < launch.arguments.size(); ++place) {
       const Argument& argument = launch.arguments[place];
@@ -62,25 +60,52 @@ void Executable::bind(Step& step, const Bindings& bindings) const {
   }
 }
 
+void Executable::launch(Step& step, cl_command_queue queue, const Bindings& bindings,
+                        std::span<const cl_event> waits, cl_event* done) const {
+  bind(step, bindings);
+  const auto& [global, local] = step.grid;
+  opencl::check(
+      clEnqueueNDRangeKernel(queue, step.kernel.get(), static_cast<cl_uint>(global.size()), nullptr,
+                             global.data(), local.empty() ? nullptr : local.data(),
+                             static_cast<cl_uint>(waits.size()),
+                             waits.empty() ? nullptr : waits.data(), done),
+      "clEnqueueNDRangeKernel");
+}
+
 void Executable::enqueue(cl_command_queue queue, const Bindings& bindings,
                          const Ordering& ordering) {
   std::span<const cl_event> waits = ordering.wait_for;
   opencl::Event previous;
   cl_event previous_handle = nullptr;
   for (Step& step : steps_) {
-    bind(step, bindings);
     const bool last = &step == &steps_.back();
     cl_event link = nullptr;
     cl_event* const to_next = ordering.queue_is_out_of_order ? &link : nullptr;
-    opencl::check(clEnqueueNDRangeKernel(queue, step.kernel.get(), 1, nullptr, &step.global_size,
-                                         &step.group_size, static_cast<cl_uint>(waits.size()),
-                                         waits.empty() ? nullptr : waits.data(),
-                                         last ? ordering.done : to_next),
-                  "clEnqueueNDRangeKernel");
+    launch(step, queue, bindings, waits, last ? ordering.done : to_next);
     previous.reset(link);
     previous_handle = link;
     waits = std::span(&previous_handle, link == nullptr ? 0 : 1);
   }
+}
+
+void Executable::enqueue_and_confirm(cl_command_queue queue, const Bindings& bindings,
+                                     const std::function<void()>& once_enqueued) {
+  std::vector<opencl::Event> events;
+  for (Step& step : steps_) {
+    cl_event done = nullptr;
+    launch(step, queue, bindings, {}, &done);
+    if (done != nullptr) events.emplace_back(done);
+  }
+  once_enqueued();
+  const cl_int finished = clFinish(queue);
+  for (const opencl::Event& event : events) {
+    const auto state = opencl::info<cl_int>("clGetEventInfo", clGetEventInfo, event.get(),
+                                            cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
+    if (state == CL_BUILD_PROGRAM_FAILURE)
+      throw opencl::BuildError(opencl::Error(state, "the first launch").what());
+    if (state < 0) throw opencl::Error(state, "a launch");
+  }
+  opencl::check(finished, "clFinish");
 }
 
 }  // namespace clsweep

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -33,6 +34,10 @@ class Executable {
 
   [[nodiscard]] std::int64_t scratch_bytes() const { return scratch_bytes_; }
   void enqueue(cl_command_queue queue, const Bindings& bindings, const Ordering& ordering = {});
+  // Waits, and throws if a launch failed. OpenCLOn12 tells of a kernel that does not compile only
+  // through its event, and that is thrown as a BuildError. For an in-order queue.
+  void enqueue_and_confirm(cl_command_queue queue, const Bindings& bindings,
+                           const std::function<void()>& once_enqueued);
 
  private:
   // An offset or a scalar, which a kernel keeps from one launch to the next.
@@ -45,8 +50,7 @@ class Executable {
 
   struct Step {
     opencl::Kernel kernel;
-    std::size_t global_size;
-    std::size_t group_size;
+    Grid grid;
     // Set at each call, since a new buffer may have the handle of one that was released.
     std::vector<std::pair<cl_uint, Role>> buffers;
     std::vector<Number<Role>> offsets;
@@ -54,6 +58,8 @@ class Executable {
   };
 
   void bind(Step& step, const Bindings& bindings) const;
+  void launch(Step& step, cl_command_queue queue, const Bindings& bindings,
+              std::span<const cl_event> waits, cl_event* done) const;
 
   std::vector<Step> steps_;
   std::int64_t scratch_bytes_;

@@ -46,8 +46,7 @@ void DeviceInContext::rehearse(const Choice& choice, Problem problem, const Call
                                     handle, cl_command_queue_properties{0});
   Executable executable(plan(choice, problem, call), programs);
   const SpareOperands spare(context.get(), problem, call, executable.scratch_bytes());
-  executable.enqueue(queue.get(), spare.bindings);
-  opencl::check(clFinish(queue.get()), "clFinish");
+  executable.enqueue_and_confirm(queue.get(), spare.bindings, [] {});
 }
 
 void DeviceInContext::log(const Problem& problem, const Choice& choice) const {

@@ -45,7 +45,7 @@ std::vector<std::string> with_calls(std::istream& old, std::map<Problem, std::in
 // The application may change its working folder.
 Recorder::Recorder(const fs::path& file) : file_(fs::absolute(file)) {}
 
-Recorder::~Recorder() { Recorder::before_exit(); }
+Recorder::~Recorder() { Recorder::before_exit(false); }
 
 void Recorder::add(const Problem& problem) {
   const std::lock_guard lock(mutex_);
@@ -59,10 +59,10 @@ void Recorder::add(const Problem& problem) {
   if ((is_new && unwritten_.size() <= problems_written_at_once) || now() >= write_at_) write();
 }
 
-void Recorder::before_exit() noexcept {
+void Recorder::before_exit(bool alone) noexcept {
   if (fork_depth_ != os::fork_depth()) return;
-  const std::lock_guard lock(mutex_);
-  write();
+  const auto lock = alone ? std::unique_lock(mutex_, std::try_to_lock) : std::unique_lock(mutex_);
+  if (lock) write();
 }
 
 void Recorder::write() noexcept {

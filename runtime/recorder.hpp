@@ -18,7 +18,7 @@ class Recorder : public os::ExitListener, public std::enable_shared_from_this<Re
   ~Recorder() override;
 
   void add(const Problem& problem);
-  void before_exit() noexcept override;
+  void before_exit(bool alone) noexcept override;
 
  private:
   void write() noexcept;

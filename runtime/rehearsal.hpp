@@ -6,7 +6,8 @@
 
 namespace clsweep {
 
-// A CPU driver leaves much of its compiling to the first launch, and caches that too.
+// A CPU driver leaves much of its compiling to the first launch, and caches that too. OpenCLOn12
+// does so as well, but a builder's launch would disturb what is being timed on that GPU.
 inline bool compiles_at_first_launch(const Device& device) {
   return device.type == DeviceType::cpu;
 }

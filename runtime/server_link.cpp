@@ -103,7 +103,8 @@ void ServerLink::close() {
   const std::lock_guard round_has_ended(after_round_mutex_);
 }
 
-void ServerLink::before_exit() noexcept {
+void ServerLink::before_exit(bool alone) noexcept {
+  if (alone) return;
   close();
   // A short run's misses would otherwise be lost. A server that is not answering is not awaited.
   std::unique_lock lock(mutex_);

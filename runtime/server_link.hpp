@@ -32,7 +32,7 @@ class ServerLink : public os::ExitListener, public std::enable_shared_from_this<
   // misses and ends.
   void close();
   [[nodiscard]] bool closing() const { return closing_; }
-  void before_exit() noexcept override;
+  void before_exit(bool alone) noexcept override;
 
   // Whether this process is a child of fork(), and the thread its parent's.
   [[nodiscard]] bool inherited() const {

@@ -31,6 +31,24 @@ install_packages() {
   fi
 }
 
+# unpack_packages FOLDER PACKAGES... unpacks them without installing them, unless FOLDER exists.
+unpack_packages() (
+  [[ ! -d $1 ]] || return 0
+  download=$(mktemp -d)
+  trap 'rm -rf "$download"' EXIT
+  chmod 777 "$download" # apt downloads as a user of its own
+  (cd "$download" && { apt-get -qq download "${@:2}" ||
+    { as_root apt-get -qq update && apt-get -qq download "${@:2}"; }; })
+  mkdir -p "$1.partial"
+  for package in "$download"/*.deb; do dpkg -x "$package" "$1.partial"; done
+  mv "$1.partial" "$1"
+)
+
+# Installing this Boost would remove the system's default one, and its headers are enough.
+unpack_boost() {
+  [[ -e /usr/include/boost/url/src.hpp ]] || unpack_packages build/boost libboost1.81-dev
+}
+
 # unpack_arm64 FOLDER PACKAGES... unpacks arm64 packages, with all that they depend on. apt keeps its
 # lists in that folder too, so the system's own are left as they are.
 unpack_arm64() {

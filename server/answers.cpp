@@ -37,8 +37,20 @@ Device find_device(const std::vector<Device>& local, const Store& store, const s
   throw HttpError(404, fmt::format("no device has the id or target '{}'; see /v1/devices", name));
 }
 
-Answers::Answers(const Database& database, const std::vector<Device>& local, std::size_t max_bytes)
-    : database_(database), local_(local), max_bytes_(max_bytes), reader_(database) {}
+Families families_named(const Families& families, const std::optional<std::string>& name) {
+  Families named = families;
+  std::erase_if(named, [&](const auto& family) { return name && !goes_by(family->name(), *name); });
+  if (named.empty()) throw InputError(fmt::format("there is no family '{}'", *name));
+  return named;
+}
+
+Answers::Answers(const Database& database, const std::vector<Device>& local,
+                 const Families& families, std::size_t max_bytes)
+    : database_(database),
+      local_(local),
+      families_(families),
+      max_bytes_(max_bytes),
+      reader_(database) {}
 
 const Answers::Answer* Answers::recall(const std::string& url) {
   const double time = now();
@@ -53,7 +65,8 @@ const Answers::Answer* Answers::recall(const std::string& url) {
 }
 
 const Answers::Answer& Answers::look_up(const std::string& url, const std::string& device,
-                                        const std::string& problem) {
+                                        const std::string& problem,
+                                        const std::optional<std::string>& family) {
   if (const Answer* known = recall(url)) return *known;
   const Store& store = reader_.store();
   auto found = devices_.find(device);
@@ -61,13 +74,19 @@ const Answers::Answer& Answers::look_up(const std::string& url, const std::strin
     found = devices_.emplace(device, find_device(local_, store, device)).first;
   const Problem parsed = parse_problem(problem);
   require_fit(parsed, found->second);
-  const Result result = rank(store, built_in_families(), found->second, parsed);
+  const Result result = rank(store, families_named(families_, family), found->second, parsed);
   std::string text = to_text(to_json(result)) + '\n';
   text.shrink_to_fit();
   Answer answer{.etag = hash_of(text),
                 .device = &found->second,
                 .match = result.choices.front().match,
+                .loosest = result.choices.front().match,
                 .problem = std::hash<std::string>()(to_string(parsed))};
+  // Behind a user's own family comes what libclsweep would take, which may be borrowed.
+  for (const Choice& choice : result.choices) {
+    answer.loosest = std::max(answer.loosest, choice.match);
+    if (find_family(families_, choice.family)->built_in()) break;
+  }
   answer.body = shared(std::move(text));
   make_room(weight(url, answer));
   return answers_.emplace(url, std::move(answer)).first->second;
@@ -82,9 +101,9 @@ void Answers::forget_what_changed() {
     by_target[target].problems.insert(std::hash<std::string>()(problem));
   }
   const auto is_outdated = [&](const Answer& answer) {
-    if (!changes || answer.match > Match::nearest) return true;
+    if (!changes || answer.loosest > Match::nearest) return true;
     const auto changed = by_target.find(answer.device->target);
-    return changed != by_target.end() && (changed->second.all || answer.match == Match::nearest ||
+    return changed != by_target.end() && (changed->second.all || answer.loosest == Match::nearest ||
                                           changed->second.problems.contains(answer.problem));
   };
   std::erase_if(answers_, [&](const auto& entry) {

@@ -46,6 +46,7 @@ constexpr auto route_table = std::to_array<Route>({
     {"GET", "/v1/misses", routes::misses},
     {"POST", "/v1/misses", routes::take_misses},
     {"POST", "/v1/misses/claim", routes::claim},
+    {"GET", "/v1/reports/compare", routes::comparison},
     {"GET", "/metrics", routes::metrics},
     {"GET", "/openapi.json", routes::openapi},
     {"GET", "/", routes::dashboard_file, Handling::public_file},

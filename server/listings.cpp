@@ -46,7 +46,7 @@ void Listings::rebuild(Listing& listing, const Device& device) {
       const auto known = listing.results.find(problem);
       if (known != listing.results.end() && !listing.outdated.contains(problem)) {
         part = known->second;
-      } else if (const auto result = exact_result(store, built_in_families(), device, problem)) {
+      } else if (const auto result = exact_result(store, families_, device, problem)) {
         part = to_text(to_json(*result));
       } else {
         continue;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "kernels/family.hpp"
 #include "server/database.hpp"
 #include "server/messages.hpp"
 
@@ -11,7 +12,8 @@ namespace clsweep {
 // kept, and only the results that change are made anew. For any thread.
 class Listings {
  public:
-  explicit Listings(const Database& database) : reader_(database) {}
+  Listings(const Database& database, const Families& families)
+      : families_(families), reader_(database) {}
 
   HttpResponse of(const Device& device);
 
@@ -27,6 +29,7 @@ class Listings {
   void note_changes();
   void rebuild(Listing& listing, const Device& device);
 
+  const Families& families_;
   std::mutex mutex_;
   Reader reader_;
   std::map<std::string, Listing> listings_;  // by the device's id

@@ -87,7 +87,7 @@ class Scheduler::Run {
                    .failed = job_.progress.failed + sweep.failed,
                    .speed_up = sweep.speed_up};
     };
-    note(sweep(local, workload, built_in_families(), store, options));
+    note(sweep(local, workload, with_built_in(local.own_families), store, options));
   }
 
   void note(const SweepSummary& summary) {

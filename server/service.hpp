@@ -30,13 +30,18 @@ class Traffic {
 };
 
 struct Service {
-  Service(const fs::path& path, std::vector<Device> local, std::size_t answer_bytes)
-      : devices(std::move(local)), database(path), answers(database, devices, answer_bytes) {}
+  Service(const fs::path& path, std::vector<Device> local, std::size_t answer_bytes,
+          const Families& own = {})
+      : devices(std::move(local)),
+        families(with_built_in(own)),
+        database(path),
+        answers(database, devices, families, answer_bytes) {}
 
   const std::vector<Device> devices;  // of this machine
+  const Families families;
   Database database;
   Answers answers;
-  Listings listings{database};
+  Listings listings{database, families};
   Traffic traffic;
   HttpStatistics http;
   // For a new job, a cancelled one, or a miss.

@@ -51,17 +51,6 @@ constexpr auto device_numbers = std::to_array<std::pair<const char*, std::int64_
 constexpr auto later_device_fields = std::to_array<std::string_view>(
     {"layered_on", "driver_uuid", "label", "emulates_gpu", "takes_spirv", "vendor_id"});
 
-void add_timing(json::object& object, const std::optional<Timing>& timing) {
-  object["time_us"] = timing ? json::value(timing->time_us) : nullptr;
-  object["spread"] = timing ? json::value(timing->spread) : nullptr;
-  object["timer"] = timing ? json::value(timing->timer) : nullptr;
-}
-
-Timing timing_from(const JsonFields& fields) {
-  if (fields.number("time_us") <= 0) refuse("time_us", "above 0");
-  return {fields.number("time_us"), fields.number("spread"), fields.text("timer")};
-}
-
 json::object record(const Subject& subject, const Origin& origin) {
   return {{"target", subject.target},
           {"problem", subject.problem},
@@ -147,6 +136,17 @@ bool JsonFields::flag(std::string_view name) const {
 const json::array& JsonFields::list(std::string_view name) const {
   if (!value(name).is_array()) refuse(name, "a list");
   return value(name).get_array();
+}
+
+void add_timing(json::object& object, const std::optional<Timing>& timing) {
+  object["time_us"] = timing ? json::value(timing->time_us) : nullptr;
+  object["spread"] = timing ? json::value(timing->spread) : nullptr;
+  object["timer"] = timing ? json::value(timing->timer) : nullptr;
+}
+
+Timing timing_from(const JsonFields& fields) {
+  if (fields.number("time_us") <= 0) refuse("time_us", "above 0");
+  return {fields.number("time_us"), fields.number("spread"), fields.text("timer")};
 }
 
 json::object to_json(const Config& config) {

@@ -40,6 +40,10 @@ class JsonFields {
   const json::object* object_;
 };
 
+// As the fields time_us, spread and timer of a larger record.
+void add_timing(json::object& object, const std::optional<Timing>& timing);
+Timing timing_from(const JsonFields& fields);
+
 json::object to_json(const Config& config);
 json::object to_json(const Device& device);
 json::object to_json(const Trial& trial);

@@ -24,7 +24,7 @@ Command push_command() {
           "URL",
           "Send the database's records to a daemon.",
           "http://tuner:8737",
-          {database_option, target_option, brief_option},
+          {database_option, family_option, target_option, brief_option},
           run};
 }
 

@@ -28,10 +28,11 @@ std::string complaint_in(const HttpReply& reply) {
 
 }  // namespace
 
-Remote::Remote(std::string url)
-    : address_{std::move(url), os::environment("CLSWEEP_TOKEN").value_or(""), tls_layer()} {}
+Remote::Remote(std::string url, const Families& own)
+    : address_{std::move(url), os::environment("CLSWEEP_TOKEN").value_or(""), tls_layer()},
+      families_(with_built_in(own)) {}
 
-Remote::Remote(const Arguments& arguments) : Remote(url_in(arguments)) {}
+Remote::Remote(const Arguments& arguments) : Remote(url_in(arguments), own_families(arguments)) {}
 
 HttpReply Remote::with_retries(const HttpCall& call) const {
   for (const int pause_ms : {250, 2000}) {
@@ -74,7 +75,7 @@ Counts Remote::push(const Store& store, const Filter& filter) const {
   std::string cursor;
   do {
     Page page = page_at(store, filter, cursor);
-    left_out += std::ssize(remove_unsound(page.contents, built_in_families()));
+    left_out += std::ssize(remove_unsound(page.contents, families_));
     call({.path = "/v1/results", .json_body = export_text(page.contents)},
          [&](const json::value& reply) {
            const JsonFields fields(reply);

@@ -12,7 +12,8 @@ inline const Option brief_option{"brief", "", "leave out the trials that did not
 // the daemon is unreachable or busy, and then throw.
 class Remote {
  public:
-  explicit Remote(std::string url);
+  // Records of families that are neither built in nor among `own` are not pushed.
+  Remote(std::string url, const Families& own);
   // From the one operand.
   explicit Remote(const Arguments& arguments);
 
@@ -31,6 +32,7 @@ class Remote {
   [[nodiscard]] HttpReply with_retries(const HttpCall& call) const;
 
   ServerAddress address_;
+  Families families_;
 };
 
 }  // namespace clsweep::cli

@@ -53,13 +53,14 @@ int run(const Arguments& arguments) {
   const SchedulerSettings tuning = scheduler_settings(arguments);
   const auto answer_bytes = arguments.bytes("answer-cache").value_or(usual_answer_bytes);
   const fs::path database = database_path(arguments);
-  const Installation installation = discover(added_drivers(arguments));
+  Installation installation = discover(added_drivers(arguments));
+  installation.offer(own_families(arguments));
   if (tuning.tune_misses) {
     installation.require_a_device();
     Store::for_writing(database);  // Says how to move a database that cannot be written.
   }
 
-  Service service(database, installation.devices(), answer_bytes);
+  Service service(database, installation.devices(), answer_bytes, own_families(arguments));
   std::optional<Scheduler> scheduler;
   http.on_listening = [&](const std::string& url) {
     print(arguments, json::object{{"url", url}}, fmt::format("Listening on {}\n", url));
@@ -96,6 +97,7 @@ Command serve_command() {
        {"hourly-budget", "TIME",
         "for the misses of an hour, on each piece of hardware (default: 15m)"},
        icd_option,
+       family_option,
        only_option,
        jobs_option,
        memory_limit_option,

@@ -19,7 +19,8 @@ void tune(const LocalDevice& local, const Workload& workload, Store& store,
           const SweepOptions& options, Round& round) {
   fmt::print(stderr, "Tuning {} of the misses on {} ({})\n", workload.size(), local.device.id,
              local.device.name);
-  const SweepSummary summary = sweep(local, workload, built_in_families(), store, options);
+  const SweepSummary summary =
+      sweep(local, workload, with_built_in(local.own_families), store, options);
   if (!summary.failure.empty()) warn(summary.failure);
   round.failed = round.failed || !summary.failure.empty();
   round.tuned += std::ranges::count_if(summary.problems, [](const TunedProblem& problem) {
@@ -73,6 +74,7 @@ Command sync_command() {
            {"misses", "N", "claim at most this many for each device (default: 4)"},
            evals_option,
            icd_option,
+           family_option,
            only_option,
            jobs_option,
            memory_limit_option,

@@ -11,6 +11,19 @@ const char* meaning(cl_int status) {
   switch (status) {
     case CL_DEVICE_NOT_AVAILABLE:
       return ": the device is not available";
+    case CL_COMPILER_NOT_AVAILABLE:
+      return ": the driver has no compiler";
+    case CL_BUILD_PROGRAM_FAILURE:
+      return ": the program does not compile";
+    case CL_INVALID_KERNEL_NAME:
+      return ": the program has no kernel of that name";
+    case CL_INVALID_ARG_INDEX:
+      return ": the kernel takes fewer arguments";
+    case CL_INVALID_KERNEL_ARGS:
+      return ": the kernel takes more arguments";
+    case CL_INVALID_ARG_SIZE:
+    case CL_INVALID_ARG_VALUE:
+      return ": an argument has another type in the kernel";
     case CL_MEM_OBJECT_ALLOCATION_FAILURE:
     case CL_INVALID_BUFFER_SIZE:
       return ": the device's memory is too small";

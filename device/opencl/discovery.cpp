@@ -30,15 +30,6 @@ std::string platform_text(cl_platform_id platform, cl_platform_info name) {
   return text_info(clGetPlatformInfo, platform, name);
 }
 
-// An address inside the driver's own library. An ICD's objects start with its table of functions.
-const void* driver_address(cl_platform_id platform) {
-  if (!contains(platform_text(platform, CL_PLATFORM_EXTENSIONS), "cl_khr_icd")) {
-    return reinterpret_cast<const void*>(&clGetDeviceInfo);
-  }
-  const auto* functions = *reinterpret_cast<const cl_icd_dispatch* const*>(platform);
-  return reinterpret_cast<const void*>(functions->clGetDeviceInfo);
-}
-
 // Empty if it is all zeros.
 template <std::size_t size>
 std::string identifier(cl_device_id handle, cl_device_info name) {
@@ -112,6 +103,16 @@ std::map<std::string, std::int64_t> devices_by_platform() {
   return counts;
 }
 
+// An ICD's objects start with its table of functions.
+const void* driver_address(cl_device_id handle) {
+  auto* const platform = property<cl_platform_id>(handle, CL_DEVICE_PLATFORM);
+  if (!contains(platform_text(platform, CL_PLATFORM_EXTENSIONS), "cl_khr_icd")) {
+    return reinterpret_cast<const void*>(&clGetDeviceInfo);
+  }
+  const auto* functions = *reinterpret_cast<const cl_icd_dispatch* const*>(platform);
+  return reinterpret_cast<const void*>(functions->clGetDeviceInfo);
+}
+
 Device describe(cl_device_id handle) {
   auto* const platform = property<cl_platform_id>(handle, CL_DEVICE_PLATFORM);
   Device device;
@@ -121,10 +122,13 @@ Device describe(cl_device_id handle) {
   device.driver = text(handle, CL_DRIVER_VERSION);
   // A layer's device version tells of the driver beneath it.
   device.driver_build = fmt::format("{} {}", text(handle, CL_DEVICE_VERSION),
-                                    os::library_build_id(driver_address(platform)));
+                                    os::library_build_id(driver_address(handle)));
   std::istringstream extensions(text(handle, CL_DEVICE_EXTENSIONS));
   device.extensions = {std::istream_iterator<std::string>(extensions), {}};
   device.vendor_id = property<cl_uint>(handle, CL_DEVICE_VENDOR_ID);
+  if (contains(device.platform, "OpenCLOn12"))
+    device.driver_build +=
+        os::direct3d_build_id(driver_address(handle), static_cast<std::uint32_t>(device.vendor_id));
   device.label = os::environment(driver_label_variable).value_or("");
   device.takes_spirv = contains(text(handle, CL_DEVICE_IL_VERSION_KHR), "SPIR-V");
   locate(handle, device);

@@ -1,8 +1,11 @@
 #include "device/opencl/programs.hpp"
 
+#include <fmt/core.h>
+
 #include <boost/algorithm/string/replace.hpp>
 
 #include "device/program_cache.hpp"
+#include "os/drivers.hpp"
 
 namespace clsweep::opencl {
 namespace {
@@ -26,6 +29,13 @@ std::string binary_of(const Program& program) {
                          static_cast<void*>(destinations.data()), nullptr),
         "clGetProgramInfo");
   return binary;
+}
+
+// A function that is newer than OpenCL 1.2, and that an old loader lacks.
+template <typename Function>
+Function* newer(const char* name) {
+  if (void* const found = os::loader_function(name)) return reinterpret_cast<Function*>(found);
+  throw BuildError(fmt::format("the OpenCL loader is too old to have {}", name));
 }
 
 // NVIDIA's compiler cannot be asked for sm_90a, but its binary is PTX text. So kernels hide the
@@ -70,6 +80,8 @@ void Programs::keep(const ProgramSource& source) {
 }
 
 Program Programs::load_or_build(const ProgramSource& source) {
+  // A driver's binary may have left the constants out.
+  if (source.is_spirv) return from_spirv(source);
   const fs::path entry = program_entry(cache_, target_, source);
   if (const auto binary = read_cache_entry(entry)) {
     try {
@@ -97,6 +109,23 @@ Program Programs::from_source(const ProgramSource& source) const {
   return program;
 }
 
+Program Programs::from_spirv(const ProgramSource& source) const {
+  using Create = cl_program CL_API_CALL(cl_context, const void*, std::size_t, cl_int*);
+  using Specialize = cl_int CL_API_CALL(cl_program, cl_uint, std::size_t, const void*);
+  auto program = create<Program>("clCreateProgramWithIL", newer<Create>("clCreateProgramWithIL"),
+                                 context_, source.text.data(), source.text.size());
+  for (const auto& [id, value] : source.specializations) {
+    constexpr const char* call = "clSetProgramSpecializationConstant";
+    const cl_int status = newer<Specialize>(call)(program.get(), id, value.size(), value.data());
+    if (status == CL_SUCCESS) continue;
+    throw BuildError(
+        fmt::format("{}: the module has no constant {} of {} bytes, or the driver cannot set it",
+                    Error(status, call).what(), id, value.size()));
+  }
+  build(program, source);
+  return program;
+}
+
 Program Programs::from_binary(const std::string& binary, const ProgramSource& source) const {
   const std::size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.c_str());
@@ -107,7 +136,7 @@ Program Programs::from_binary(const std::string& binary, const ProgramSource& so
 }
 
 void Programs::build(const Program& program, const ProgramSource& source) const {
-  const std::string options = "-cl-std=CL1.2 -w " + source.options;
+  const std::string options = build_options(source);
   const cl_int status =
       clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) return;

@@ -39,6 +39,7 @@ class Programs {
 
   [[nodiscard]] Program load_or_build(const ProgramSource& source);
   [[nodiscard]] Program from_source(const ProgramSource& source) const;
+  [[nodiscard]] Program from_spirv(const ProgramSource& source) const;
   [[nodiscard]] Program from_binary(const std::string& binary, const ProgramSource& source) const;
   void build(const Program& program, const ProgramSource& source) const;
 

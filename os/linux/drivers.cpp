@@ -77,6 +77,14 @@ std::string load_error(const std::string& library) {
   return dlopen(library.c_str(), RTLD_LAZY) == nullptr ? dlerror() : "";
 }
 
+void* loader_function(const char* name) { return dlsym(RTLD_DEFAULT, name); }
+
+bool is_other_driver(const void* /*address*/, const std::string& /*library*/) { return false; }
+
+std::optional<bool> has_compatibility_pack() { return std::nullopt; }
+
+std::string direct3d_build_id(const void* /*address*/, std::uint32_t /*vendor_id*/) { return ""; }
+
 std::string library_build_id(const void* address) {
   struct Search {
     std::uintptr_t address;

@@ -31,7 +31,7 @@ void tell_listeners() {
   const auto all = known->all;
   lock.unlock();
   for (const auto& weak : all) {
-    if (const auto listener = weak.lock()) listener->before_exit();
+    if (const auto listener = weak.lock()) listener->before_exit(false);
   }
 }
 
@@ -98,13 +98,13 @@ FolderLock::FolderLock(const std::filesystem::path& folder)
     throw std::system_error(errno, std::generic_category(), "cannot open " + folder.string());
   }
   // A file system without locks still serves one process at a time.
-  while (flock(file_, LOCK_EX) != 0 && errno == EINTR) {
+  while (flock(static_cast<int>(file_), LOCK_EX) != 0 && errno == EINTR) {
   }
 }
 
 FolderLock::~FolderLock() {
-  flock(file_, LOCK_UN);  // A child of fork() may hold a copy of the descriptor.
-  close(file_);
+  flock(static_cast<int>(file_), LOCK_UN);  // A child of fork() may hold a copy of the descriptor.
+  close(static_cast<int>(file_));
 }
 
 }  // namespace clsweep::os

@@ -40,7 +40,7 @@ HttpResponse take_results(Service& service, const Input& input) {
     for (Device& device : contents.targets) device = as_known(service, store, device);
   });
   // Machines are not all upgraded at once, so records of other kernels do not spoil a push.
-  const auto rejected = remove_unsound(contents, built_in_families());
+  const auto rejected = remove_unsound(contents, service.families);
   for (const Rejection& rejection : rejected) {
     if (!rejection.of_other_kernel) throw InputError(rejection.reason + ". Nothing was stored");
   }

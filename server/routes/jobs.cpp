@@ -68,14 +68,10 @@ Workload workload_in(const JsonFields& fields) {
 }
 
 // All of them, if there are no names.
-Families families_named(const std::vector<std::string>& names) {
-  Families named = names.empty() ? built_in_families() : Families();
-  for (const std::string& name : std::set(names.begin(), names.end())) {
-    const std::size_t before = named.size();
-    std::ranges::copy_if(built_in_families(), std::back_inserter(named),
-                         [&](const auto& family) { return goes_by(family->name(), name); });
-    if (named.size() == before) throw InputError(fmt::format("there is no family '{}'", name));
-  }
+Families families_among(const Families& all, const std::vector<std::string>& names) {
+  Families named = names.empty() ? all : Families();
+  for (const std::string& name : std::set(names.begin(), names.end()))
+    std::ranges::copy(families_named(all, name), std::back_inserter(named));
   return named;
 }
 
@@ -148,7 +144,7 @@ HttpResponse submit_job(Service& service, const Input& input) {
              {"device", "problems", "workload", "batch", "training", "budget", "evals", "only"});
   const Workload workload = workload_in(fields);
   JobDetails details{.families = texts_in(fields, "only")};
-  const Families families = families_named(details.families);
+  const Families families = families_among(service.families, details.families);
   const double budget = seconds_in(fields, "budget", 60);
   const auto evaluations = count_in(fields, "evals", max_elements);
   const Device& device = local_device(service, fields.has("device") ? fields.text("device") : "");

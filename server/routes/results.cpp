@@ -45,7 +45,7 @@ HttpResponse targets(Service& service, const Input& /*input*/) {
   std::map<std::string, Coverage> coverage;
   service.database.read([&](const Store& store) {
     devices = known_devices(service, store);
-    coverage = coverage_of(store, built_in_families());
+    coverage = coverage_of(store, service.families);
   });
   json::array all;
   std::set<std::string> listed;
@@ -80,13 +80,15 @@ HttpResponse answer_response(Service& service, const Answers::Answer& answer) {
 HttpResponse one_config(Service& service, const Input& input) {
   return answer_response(service,
                          service.answers.look_up(input.url, input.text("device").value_or(""),
-                                                 input.query.at("problem")));
+                                                 input.query.at("problem"), input.text("family")));
 }
 
 HttpResponse all_configs(Service& service, const Input& input) {
   constexpr std::int64_t most = 1000;
   const std::int64_t limit = input.limit(most, most);
-  const bool whole = !input.query.contains("limit") && !input.text("contains");
+  const bool whole =
+      !input.query.contains("limit") && !input.text("contains") && !input.text("family");
+  const Families families = families_named(service.families, input.text("family"));
   const std::string part = lower_case(input.text("contains").value_or(""));
   Device device;
   json::array found;
@@ -96,7 +98,7 @@ HttpResponse all_configs(Service& service, const Input& input) {
     for (const std::string& problem : problems_with_winners(store, device.target)) {
       if (std::ssize(found) == limit) break;
       if (!contains(problem, part)) continue;
-      if (const auto result = exact_result(store, built_in_families(), device, problem)) {
+      if (const auto result = exact_result(store, families, device, problem)) {
         found.emplace_back(to_json(*result));
       }
     }

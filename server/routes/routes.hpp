@@ -50,6 +50,9 @@ HttpResponse take_misses(Service& service, const Input& input);
 HttpResponse misses(Service& service, const Input& input);
 HttpResponse claim(Service& service, const Input& input);
 
+// reports.cpp
+HttpResponse comparison(Service& service, const Input& input);
+
 // status.cpp
 HttpResponse health(Service& service, const Input& input);
 HttpResponse metrics(Service& service, const Input& input);

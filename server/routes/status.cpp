@@ -40,7 +40,7 @@ void add_stored(Exposition& out, const Store& store) {
   for (const std::string_view state : job_state_names.all) {
     out.add(count_jobs(store, *job_state_names.find(state)), {{"state", state}});
   }
-  const auto coverage = coverage_of(store, built_in_families());
+  const auto coverage = coverage_of(store, service.families);
   out.begin("clsweep_problems", "gauge", "Problems that are tuned, stale or missed, by target.");
   for (const auto& [target, counts] : coverage) {
     out.add(counts.tuned, {{"target", target}, {"state", "tuned"}});

@@ -38,6 +38,34 @@ std::vector<std::pair<Problem, bool>> awkward_problems(const Problem& problem) {
   return {{odd, false}, {single, false}, {resized(std::get<Gemm>(problem), 48, 272, 304), true}};
 }
 
+bool can_run(const Case& subject, const Family& family, const Device& device) try {
+  return !programs_of(subject, family, device).empty();
+} catch (const Declined&) {
+  return false;
+}
+
+// A user's kernel may take no batch, no gaps or no offsets, and is checked on what it does take.
+Case as_far_as_taken(Case subject, const Family& family, const Device& device) {
+  if (can_run(subject, family, device)) return subject;
+  for (const bool batched : {true, false}) {
+    if (auto* gemm = std::get_if<Gemm>(&subject.problem); gemm != nullptr && !batched)
+      gemm->batch = 1;
+    for (const auto& [offset, gap] : {std::pair{3, 2}, {16, 16}, {0, 2}, {3, 0}, {0, 0}}) {
+      subject.call = padded_call(subject.problem, offset, gap);
+      if (can_run(subject, family, device)) return subject;
+    }
+  }
+  return subject;
+}
+
+// For a kernel that takes only multiples of its tiles.
+Problem round_problem(const Problem& problem) {
+  if (const auto* conv = std::get_if<Conv>(&problem)) return resized(*conv, 48, 15);
+  Gemm round = std::get<Gemm>(problem);
+  std::tie(round.m, round.n, round.k, round.batch) = std::tuple(256, 512, 384, 2);
+  return round;
+}
+
 }  // namespace
 
 Report check_thoroughly(Worker& worker, const Case& subject, double expected_us) {
@@ -63,14 +91,22 @@ std::vector<Case> awkward_cases(const Case& subject, const Family& family, const
     cases.push_back({problem, aligned ? padded_call(problem, 16, 16) : unaligned, cases.size() != 1,
                      subject.family, subject.config});
   }
-  std::erase_if(cases, [&](const Case& awkward) {
-    try {
-      return programs_of(awkward, family, device).empty();
-    } catch (const Declined&) {
-      return true;
-    }
-  });
+  if (!family.built_in()) {
+    cases.push_back(dense_case(round_problem(subject.problem), subject.family, subject.config));
+    for (Case& awkward : cases) awkward = as_far_as_taken(awkward, family, device);
+  }
+  std::erase_if(cases, [&](const Case& awkward) { return !can_run(awkward, family, device); });
   return cases;
+}
+
+Case with_offsets_and_gaps(Case subject) {
+  subject.call = padded_call(subject.problem, 1, 1);
+  subject.accumulates = true;
+  return subject;
+}
+
+std::string failure_on(const Case& other, const std::string& message) {
+  return "on " + to_string(other) + ": " + message;
 }
 
 std::vector<std::string> programs_of(const Case& subject, const Family& family,

@@ -28,6 +28,9 @@ class Reference {
 
   [[nodiscard]] double alpha() const { return alpha_; }
   [[nodiscard]] double beta() const { return beta_; }
+  // For kernels that cannot scale, or cannot add to C.
+  void forgo_alpha() { alpha_ = 1; }
+  void forgo_beta() { beta_ = 0; }
   // A byte that fills whatever must not be read or written. In floating point it makes a NaN.
   [[nodiscard]] std::byte poison() const;
 

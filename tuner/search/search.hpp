@@ -29,6 +29,13 @@ class Search {
   std::optional<Candidate> propose();
   std::optional<Candidate> propose_without_build();
 
+  // For a proposal of the caller's own.
+  [[nodiscard]] bool is_open(const Candidate& candidate) const {
+    return !arms_[candidate.space].closed &&
+           arms_[candidate.space].history.is_open(candidate.point);
+  }
+  Candidate hand_out(Candidate candidate);
+
   // Of a proposal, or of an earlier sweep's trial. No time means that it failed.
   void observe(const Candidate& candidate, std::optional<double> time);
   void close(std::size_t space) { arms_[space].closed = true; }
@@ -43,7 +50,6 @@ class Search {
   };
 
   [[nodiscard]] std::vector<double> shares() const;
-  Candidate hand_out(Candidate candidate);
 
   StrategyKind kind_;
   std::vector<Arm> arms_;

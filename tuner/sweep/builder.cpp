@@ -22,7 +22,13 @@ bool Builder::has_built(const Case& subject, const Family& family) const {
 }
 
 void Builder::build(const Case& subject, const Family& family, Done done) {
-  orders_[next_ticket_] = {programs_of(subject, family, device_), std::move(done)};
+  auto programs = programs_of(subject, family, device_);
+  for (auto& [ticket, order] : orders_) {
+    // One SPIR-V program may fail with one local size and work with another.
+    if (family.built_in() && order.programs == programs)
+      return order.waiting.push_back(std::move(done));
+  }
+  orders_[next_ticket_] = {std::move(programs), {std::move(done)}};
   pool_.submit(next_ticket_++, subject);
 }
 
@@ -34,7 +40,8 @@ void Builder::collect(double seconds) {
       built_.insert(order.programs.begin(), order.programs.end());
       durations_.push_back(took);
     }
-    order.done(*report, took);
+    for (const Done& done : order.waiting)
+      done(*report, took / static_cast<double>(order.waiting.size()));
   }
 }
 

@@ -18,7 +18,8 @@ class Builder {
 
   // Both throw Declined if the case cannot run.
   [[nodiscard]] bool has_built(const Case& subject, const Family& family) const;
-  // `done` is called from collect(), unless the build is given up.
+  // `done` is called from collect(), unless the build is given up. Cases that run the same programs
+  // share one build.
   void build(const Case& subject, const Family& family, Done done);
 
   void collect(double seconds);
@@ -27,7 +28,7 @@ class Builder {
  private:
   struct Order {
     std::vector<std::string> programs;
-    Done done;
+    std::vector<Done> waiting;
   };
 
   const Device& device_;

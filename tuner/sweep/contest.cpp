@@ -17,6 +17,20 @@ std::vector<const Space*> spaces_of(const std::vector<FamilyOffer>& offers) {
   return spaces;
 }
 
+// Programs with no geometry in them serve every problem of a workload, and builds are what a sweep
+// is short of. So the model keeps to those, and only a leader is tried the other way.
+std::vector<FamilyOffer> sparing_builds(std::vector<FamilyOffer> offers, StrategyKind strategy) {
+  for (auto& [family, offer] : offers) {
+    if (!offer.fixing_gains_little || strategy != StrategyKind::model) continue;
+    const auto& parameters = offer.space.parameters();
+    const auto fixed =
+        std::ranges::find(parameters, "FIXED", &Space::Parameter::name) - parameters.begin();
+    offer.space.prefer("programs are shared",
+                       Formula([fixed](const Point& point) { return 1 - point[fixed]; }));
+  }
+  return offers;
+}
+
 }  // namespace
 
 Contest::Contest(WorkloadEntry entry, const Device& device, const Families& families, Store& store,
@@ -25,7 +39,7 @@ Contest::Contest(WorkloadEntry entry, const Device& device, const Families& fami
       device_(device),
       store_(store),
       options_(options),
-      offers_(offers_for(families, entry_.problem, device)),
+      offers_(sparing_builds(offers_for(families, entry_.problem, device), options.strategy)),
       search_(spaces_of(offers_), options.strategy, options.seed) {
   std::vector<Candidate> promising;
   for (const auto& [family, offer] : offers_) {
@@ -38,7 +52,7 @@ Contest::Contest(WorkloadEntry entry, const Device& device, const Families& fami
       search_.close(candidate->space);
       continue;
     }
-    if (!default_ && family->portable()) default_ = candidate;
+    if (!default_ && (family->portable() || !family->built_in())) default_ = candidate;
     search_.open_with(*candidate);
     if (offer.promise >= Promise::good) promising.push_back(*candidate);
   }
@@ -131,13 +145,35 @@ std::optional<Candidate> Contest::propose(bool may_build) {
     exhausted_ = exhausted_ || may_build;
     return std::nullopt;
   }
-  if (const auto trial = store_.find_trial(subject_of(*candidate));
+  return unless_known(*candidate);
+}
+
+std::optional<Candidate> Contest::enter(const Candidate& candidate) {
+  return unless_known(search_.hand_out(candidate));
+}
+
+std::optional<Candidate> Contest::unless_known(const Candidate& proposal) {
+  if (const auto trial = store_.find_trial(subject_of(proposal));
       trial && !deserves_retry(*trial)) {
-    learn(*candidate, *trial, 1);
+    learn(proposal, *trial, 1);
     return std::nullopt;
   }
   ++tally_.pending;
-  return candidate;
+  return proposal;
+}
+
+std::optional<Candidate> Contest::adopted(const Case& other) const {
+  auto candidate = candidate_for(other.family, other.config);
+  if (!candidate) return std::nullopt;
+  const Offer& offer = offers_[candidate->space].offer;
+  Point guide = *offer.space.point_of(offer.default_config);
+  for (const Candidate& leader : fastest_of_each_family()) {
+    if (leader.space == candidate->space) guide = leader.point;
+  }
+  for (std::size_t p = 0; p < guide.size(); ++p) {
+    if (!offer.space.parameters()[p].needs_build) candidate->point[p] = guide[p];
+  }
+  return search_.is_open(*candidate) ? candidate : std::nullopt;
 }
 
 bool Contest::suggest(const std::string& family, Config config, bool urgent) {
@@ -148,7 +184,11 @@ bool Contest::suggest(const std::string& family, Config config, bool urgent) {
       if (parameter.values.size() == 1) config[parameter.name] = parameter.values.front();
     }
   }
-  const auto candidate = candidate_for(family, config);
+  auto candidate = candidate_for(family, config);
+  if (candidate && offers_[candidate->space].offer.fixing_gains_little) {
+    config["FIXED"] = 0;
+    candidate = candidate_for(family, config);
+  }
   if (!candidate || !offers_[candidate->space].offer.space.worth_trying(candidate->point))
     return false;
   search_.suggest(*candidate, urgent && tally_.evaluated > 0);
@@ -157,6 +197,14 @@ bool Contest::suggest(const std::string& family, Config config, bool urgent) {
 
 void Contest::suggest_fixed_twin(const Candidate& candidate) {
   constexpr double greatest_gain = 1.25;
+  if (options_.strategy == StrategyKind::model && tally_.evaluated >= next_fixing_ &&
+      !times_.empty()) {
+    next_fixing_ *= 2;
+    Case leader = case_of(fastest(1).front());
+    leader.config["FIXED"] = 1;
+    if (const auto fixed = candidate_for(leader.family, leader.config)) search_.suggest(*fixed);
+  }
+  if (offers_[candidate.space].offer.fixing_gains_little) return;
   Case twin = case_of(candidate);
   const auto fixed = twin.config.find("FIXED");
   const auto time = time_of(candidate);
@@ -279,6 +327,14 @@ std::vector<Candidate> Contest::winners() const {
   return all;
 }
 
+std::vector<Candidate> Contest::champions() const {
+  auto all = winners();
+  std::erase_if(all, [&, seen = false](const Candidate& winner) mutable {
+    return family_of(winner).built_in() && std::exchange(seen, true);
+  });
+  return all;
+}
+
 void Contest::crown(const std::map<Candidate, Timing>& winners) {
   std::map<Candidate, Winner> crowned;
   for (const auto& [candidate, timing] : winners) {
@@ -294,12 +350,16 @@ void Contest::crown(const std::map<Candidate, Timing>& winners) {
 }
 
 bool Contest::is_settled() const {
-  const auto standing = winners();
-  return settled_us_ && !standing.empty() && is_general(standing.front()) &&
+  const auto standing = champions();
+  return settled_us_ && !standing.empty() &&
+         std::ranges::all_of(standing,
+                             [&](const Candidate& winner) { return is_examined(winner); }) &&
          best_us().value_or(0) > 0.99 * *settled_us_;
 }
 
-void Contest::mark_general(const Candidate& winner) {
+void Contest::mark_examined(const Candidate& winner, bool any) {
+  examined_.insert(winner);
+  if (!any && !family_of(winner).built_in()) return;
   winners_.at(winner).general = true;
   store_.save(winners_.at(winner));
 }

@@ -37,6 +37,11 @@ class Contest {
   bool suggest(const std::string& family, Config config, bool urgent);
   // Compiling the geometry in often gains a little, so a config that leads is tried that way too.
   void suggest_fixed_twin(const Candidate& candidate);
+  // Another problem's config, with this one's launch parameters if need be. Nothing if it has been
+  // tried, or is not worth it.
+  [[nodiscard]] std::optional<Candidate> adopted(const Case& other) const;
+  // Makes a proposal of it.
+  std::optional<Candidate> enter(const Candidate& candidate);
   void close(const Family& family);
   void give_up() { exhausted_ = true; }
 
@@ -63,9 +68,15 @@ class Contest {
   [[nodiscard]] bool is_general(const Candidate& winner) const {
     return winners_.at(winner).general;
   }
+  // Those that may be served for other shapes: the best built-in one, and each of a user's own.
+  [[nodiscard]] std::vector<Candidate> champions() const;
   // Makes these the only winners.
   void crown(const std::map<Candidate, Timing>& winners);
-  void mark_general(const Candidate& winner);
+  // It has passed on the other shapes that its family takes, if there were `any`.
+  void mark_examined(const Candidate& winner, bool any);
+  [[nodiscard]] bool is_examined(const Candidate& winner) const {
+    return is_general(winner) || examined_.contains(winner);
+  }
 
   // Whether finals have been held, and nothing since has put their result in doubt.
   [[nodiscard]] bool is_settled() const;
@@ -80,6 +91,7 @@ class Contest {
   [[nodiscard]] std::optional<Candidate> current_candidate(const Subject& subject) const;
   [[nodiscard]] Subject subject_of(const Candidate& candidate) const;
   [[nodiscard]] bool deserves_retry(const Trial& trial) const;
+  std::optional<Candidate> unless_known(const Candidate& proposal);
   void learn(const Candidate& candidate, const Trial& trial, double slowdown);
 
   WorkloadEntry entry_;
@@ -94,6 +106,8 @@ class Contest {
   std::optional<double> best_unfixed_us_;
   std::optional<double> settled_us_;
   std::map<Candidate, Winner> winners_;
+  std::set<Candidate> examined_;
+  std::int64_t next_fixing_ = 48;  // in trials
   std::optional<Trial> before_begin_;
   Tally tally_;
   bool exhausted_ = false;

@@ -21,6 +21,10 @@ std::vector<Candidate> finalists(const Contest& contest) {
   auto others = contest.fastest_of_each_family();
   if (const auto& fallback = contest.default_candidate()) others.push_back(*fallback);
   std::ranges::move(within(1.5, others), std::back_inserter(field));
+  for (bool seen = false; const Candidate& leader : contest.fastest_of_each_family()) {
+    if (!contest.family_of(leader).built_in() || !std::exchange(seen, true))
+      field.push_back(leader);
+  }
   return field;
 }
 
@@ -42,26 +46,24 @@ std::vector<Contest*> check_on_other_shapes(const std::vector<Contest*>& contest
   };
   std::list<Exam> exams;
   for (Contest* contest : contests) {
-    const auto winners = contest->winners();
-    if (winners.empty() || contest->is_general(winners.front())) continue;
-    const Family& family = contest->family_of(winners.front());
-    Exam& exam =
-        exams.emplace_back(Exam{contest, winners.front(),
-                                awkward_cases(contest->case_of(winners.front()), family, device)});
-    std::set<std::vector<std::string>> ordered;
-    for (const Case& awkward : exam.cases) {
-      if (builder.has_built(awkward, family) ||
-          !ordered.insert(programs_of(awkward, family, device)).second)
-        continue;
-      ++exam.builds_left;
-      // A build that fails will fail again in the check, which records it.
-      builder.build(awkward, family, [&exam](const Report&, double) { --exam.builds_left; });
+    for (const Candidate& winner : contest->champions()) {
+      if (contest->is_examined(winner)) continue;
+      const Family& family = contest->family_of(winner);
+      Exam& exam = exams.emplace_back(
+          Exam{contest, winner, awkward_cases(contest->case_of(winner), family, device)});
+      for (const Case& awkward : exam.cases) {
+        if (builder.has_built(awkward, family)) continue;
+        ++exam.builds_left;
+        // A build that fails will fail again in the check, which records it.
+        builder.build(awkward, family, [&exam](const Report&, double) { --exam.builds_left; });
+      }
     }
   }
   std::vector<Contest*> failed;
   for (const Exam& exam : exams) {
     while (exam.builds_left > 0 && builder.outstanding() > 0) builder.collect(1);
-    if (!referee.check_generality(*exam.contest, exam.winner, exam.cases))
+    if (!referee.check_generality(*exam.contest, exam.winner, exam.cases) &&
+        std::ranges::count(failed, exam.contest) == 0)
       failed.push_back(exam.contest);
   }
   return failed;

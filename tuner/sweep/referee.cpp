@@ -39,8 +39,7 @@ Report Referee::checked(Contest& contest, const std::function<Report()>& check) 
 void Referee::try_out(Contest& contest, const Candidate& candidate) {
   const Case subject = contest.case_of(candidate);
   const double best_us = contest.best_checked_us().value_or(0) * slowdown_;
-  const double max_launch =
-      options_.max_launch_seconds.value_or(device_.type == DeviceType::cpu ? 0 : 1);
+  const double max_launch = options_.max_launch_seconds.value_or(usual_max_launch_seconds(device_));
   Report report;
   bool was_checked = false;
   contest.begin(candidate);
@@ -65,27 +64,30 @@ void Referee::try_out(Contest& contest, const Candidate& candidate) {
     throw;
   }
   contest.record(candidate, report, was_checked, slowdown_);
-  note(contest.family_of(candidate), report, was_checked);
+  note(contest.case_of(candidate), contest.family_of(candidate), report, was_checked);
 }
 
 void Referee::record_failed_build(Contest& contest, const Candidate& candidate,
                                   const Report& report) {
   contest.record(candidate, report, false, 1);
-  note(contest.family_of(candidate), report, false);
+  note(contest.case_of(candidate), contest.family_of(candidate), report, false);
 }
 
 void Referee::disqualify(Contest& contest, const Candidate& candidate, const Report& report) {
   contest.disqualify(candidate, report);
-  note(contest.family_of(candidate), report, true);
+  note(contest.case_of(candidate), contest.family_of(candidate), report, true);
 }
 
-void Referee::note(const Family& family, const Report& report, bool was_checked) {
+void Referee::note(const Case& subject, const Family& family, const Report& report,
+                   bool was_checked) {
   FamilyRecord& record = records_[&family];
   if (report.ok() && was_checked) record.has_passed = true;
   if (!is_failure(report.outcome)) return;
-  if (record.failures++ == 0) record.first_message = report.message;
+  if (record.failures++ == 0)
+    record.first_message = fmt::format("{}: {}", to_string(subject.config), report.message);
   // The first trial of a family that is not portable is its probe.
-  if (!family.portable() && report.outcome > Outcome::wrong) record.fatal = true;
+  if (family.built_in() && !family.portable() && report.outcome > Outcome::wrong)
+    record.fatal = true;
   if (report.outcome == Outcome::device_lost && ++resets_ == max_resets) {
     throw DeviceUnstable(
         fmt::format("{} was lost {} times, so its sweep has ended. The last time: {}", device_.name,
@@ -101,7 +103,13 @@ bool Referee::has_given_up_on(const Family& family) const {
 
 void Referee::warn_of_failed_families() const {
   for (const auto& [family, record] : records_) {
-    if (record.has_passed || record.failures == 0) continue;
+    if (record.failures == 0) continue;
+    if (record.has_passed && !family->built_in()) {
+      options_.on_warning(fmt::format("{} configs of the family {} failed on {}. The first: {}",
+                                      record.failures, family->name(), device_.name,
+                                      record.first_message));
+    }
+    if (record.has_passed) continue;
     options_.on_warning(
         fmt::format("no config of the family {} worked on {} ({} failed). The first: {}",
                     family->name(), device_.name, record.failures, record.first_message));
@@ -159,7 +167,7 @@ bool Referee::passes_checks(Contest& contest, const Candidate& candidate) {
     disqualify(contest, candidate, report);
     return false;
   }
-  note(contest.family_of(candidate), report, true);
+  note(contest.case_of(candidate), contest.family_of(candidate), report, true);
   return proven_.emplace(&contest, candidate).second;
 }
 
@@ -181,17 +189,20 @@ void Referee::hold_race(Contest& contest, std::vector<Candidate> challengers, in
 
   std::map<Candidate, Timing> winners;
   std::set<std::size_t> families;
-  double limit = std::numeric_limits<double>::max();
+  std::optional<double> limit;
   for (const Candidate& candidate : field) {
     const Timing& timing = timings.at(candidate);
-    if (timing.time_us > limit || families.contains(candidate.space)) continue;
+    // A user wants the winner of their own family, and libclsweep one of the others, however slow.
+    const bool built_in = contest.family_of(candidate).built_in();
+    const bool alternative = built_in && limit.has_value();
+    if ((alternative && timing.time_us > *limit) || families.contains(candidate.space)) continue;
     // An alternative is checked only while there is time; one that is stored has been before.
     const bool optional =
-        !winners.empty() && checking_seconds_ > checking_share * options_.budget_seconds;
+        alternative && checking_seconds_ > checking_share * options_.budget_seconds;
     if (optional ? !holds(candidate) : !passes_checks(contest, candidate)) continue;
     winners[candidate] = timing;
     families.insert(candidate.space);
-    limit = std::min(limit, alternative_limit * timing.time_us);
+    if (built_in && !limit) limit = alternative_limit * timing.time_us;
   }
   contest.crown(winners);
   racing_seconds_ += now() - start;
@@ -200,13 +211,18 @@ void Referee::hold_race(Contest& contest, std::vector<Candidate> challengers, in
 bool Referee::check_generality(Contest& contest, const Candidate& winner,
                                const std::vector<Case>& cases) {
   for (const Case& awkward : cases) {
+    const std::string name = to_string(awkward) + awkward.family + to_string(awkward.config);
+    if (passed_cases_.contains(name)) continue;
     Report report = checked(contest, [&] { return check_thoroughly(worker_, awkward); });
-    if (report.ok()) continue;
-    report.message = fmt::format("on {}: {}", to_string(awkward), report.message);
+    if (report.ok()) {
+      passed_cases_.insert(name);
+      continue;
+    }
+    report.message = failure_on(awkward, report.message);
     disqualify(contest, winner, report);
     return false;
   }
-  contest.mark_general(winner);
+  contest.mark_examined(winner, !cases.empty());
   return true;
 }
 

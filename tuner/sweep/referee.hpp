@@ -50,7 +50,7 @@ class Referee {
   void disqualify(Contest& contest, const Candidate& candidate, const Report& report);
   [[nodiscard]] std::optional<Candidate> known_config(const Contest& contest) const;
   void note_slowdown(double ratio);
-  void note(const Family& family, const Report& report, bool was_checked);
+  void note(const Case& subject, const Family& family, const Report& report, bool was_checked);
 
   const Device& device_;
   const SweepOptions& options_;
@@ -63,6 +63,7 @@ class Referee {
   bool warned_of_slowdown_ = false;
   int resets_ = 0;
   std::set<std::pair<const Contest*, Candidate>> proven_;
+  std::set<std::string> passed_cases_;  // problems that share a winner share those too
   std::map<const Family*, FamilyRecord> records_;
 };
 

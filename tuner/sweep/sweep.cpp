@@ -62,6 +62,12 @@ class Sweep {
  private:
   using Entrant = std::pair<Contest*, Candidate>;
 
+  struct Borrower {
+    std::int64_t turns = 0;
+    std::size_t known = 0;            // of the leaders
+    std::vector<std::size_t> unseen;  // the latest last
+  };
+
   [[nodiscard]] WorkerLimits limits() {
     constexpr std::int64_t gibibyte = 1 << 30;
     const double budget = options_.budget_seconds;
@@ -159,11 +165,34 @@ class Sweep {
     return open.empty() ? nullptr : open[most_deserving(claims)];
   }
 
+  // What has led on another problem is a good guess here too, and costs nothing if its programs are
+  // built. Every other proposal without a build is left to the model, to settle launch parameters.
+  std::optional<Candidate> borrowed_by(Contest& contest) {
+    constexpr int looks = 8;
+    Borrower& borrower = borrowers_[&contest];
+    if (options_.strategy != StrategyKind::model || ++borrower.turns % 2 == 0) return std::nullopt;
+    for (; borrower.known < leaders_.size(); ++borrower.known)
+      borrower.unseen.push_back(borrower.known);
+    for (int look = 0; look < looks && !borrower.unseen.empty(); ++look) {
+      const auto candidate = contest.adopted(leaders_[borrower.unseen.back()]);
+      borrower.unseen.pop_back();
+      try {
+        if (candidate &&
+            builder_.has_built(contest.case_of(*candidate), contest.family_of(*candidate)))
+          return contest.enter(*candidate);
+      } catch (const Declined&) {
+        continue;
+      }
+    }
+    return std::nullopt;
+  }
+
   bool enter_next(bool may_build) {
     Contest* contest = most_deserving_contest();
     if (contest == nullptr) return false;
     const double start = now();
-    const auto candidate = contest->propose(may_build);
+    auto candidate = may_build ? std::nullopt : borrowed_by(*contest);
+    if (!candidate) candidate = contest->propose(may_build);
     contest->tally().seconds += now() - start;
     if (!candidate) return false;
     const Case subject = contest->case_of(*candidate);
@@ -202,6 +231,8 @@ class Sweep {
     try {
       referee_.watch_for_throttling(*contest);
       referee_.try_out(*contest, candidate);
+      if (contests_.size() > 1 && contest->tally().since_gain == 0)
+        leaders_.push_back(contest->case_of(candidate));
       contest->suggest_fixed_twin(candidate);
       challenge(*contest, false);
     } catch (const WorkerTrouble& error) {
@@ -262,6 +293,8 @@ class Sweep {
   int jobs_;
   std::list<Contest> contests_;
   std::deque<Entrant> ready_;
+  std::vector<Case> leaders_;  // each config that has led on some problem
+  std::map<const Contest*, Borrower> borrowers_;
   Referee referee_;
   Builder builder_;
 };

@@ -69,8 +69,7 @@ std::unique_ptr<os::ChildProcess> start_worker(const Driver& driver) {
     environment["XDG_CACHE_HOME"] = os::private_temporary_folder().string();
   }
   for (const auto& [name, value] : driver.environment) environment[name] = value;
-  return std::make_unique<os::ChildProcess>(os::executable_folder() / "clsweep-worker",
-                                            environment);
+  return std::make_unique<os::ChildProcess>(os::program_beside_this("clsweep-worker"), environment);
 }
 
 Installation discover(const std::vector<Driver>& added) {
@@ -109,6 +108,10 @@ std::vector<Device> Installation::devices() const {
   std::vector<Device> all(entries.size());
   std::ranges::transform(entries, all.begin(), &LocalDevice::device);
   return all;
+}
+
+void Installation::offer(const Families& own_families) {
+  for (LocalDevice& entry : entries) entry.own_families = own_families;
 }
 
 void Installation::require_a_device() const {

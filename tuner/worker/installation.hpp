@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "device/device.hpp"
+#include "kernels/family.hpp"
 #include "os/system.hpp"
 
 namespace clsweep {
@@ -25,6 +26,7 @@ struct LocalDevice {
   Device device;
   Driver driver;
   std::int64_t index = 0;  // among that driver's devices
+  Families own_families;   // which its workers must be told of
 };
 
 // What came of loading one driver.
@@ -44,6 +46,7 @@ struct Installation {
   // Throws if there is no device at all, or if the selector is unknown or ambiguous.
   [[nodiscard]] std::vector<LocalDevice> select(const std::string& selector) const;
   void require_a_device() const;
+  void offer(const Families& own_families);
 };
 
 // Asks each installed and each added driver in a process of its own, so that one that crashes or

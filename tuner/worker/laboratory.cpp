@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <random>
+
 #include "device/opencl/discovery.hpp"
 #include "kernels/family.hpp"
 #include "os/clock.hpp"
 #include "runtime/rehearsal.hpp"
+#include "tuner/worker/probes.hpp"
 
 namespace clsweep {
 namespace {
@@ -14,27 +17,12 @@ namespace {
 constexpr double harmless_flops = 1 << 24;
 constexpr double long_call_us = 20'000;
 
-const Family& family_of(const Case& subject) {
-  const Family* family = find_family(built_in_families(), subject.family);
-  if (family == nullptr) throw Declined("there is no family " + subject.family);
-  return *family;
-}
-
-// The problem, then ever smaller ones.
-std::vector<Problem> ladder_of(const Problem& problem) {
-  std::vector<Problem> ladder{problem};
-  while (flops(ladder.back()) > harmless_flops) {
-    const auto smaller = halved(ladder.back());
-    if (!smaller) break;
-    ladder.push_back(*smaller);
-  }
-  return ladder;
-}
-
 }  // namespace
 
-Laboratory::Laboratory(cl_device_id handle, Announce announce)
-    : announce_(std::move(announce)),
+Laboratory::Laboratory(cl_device_id handle, Families families, Announce announce)
+    : handle_(handle),
+      families_(std::move(families)),
+      announce_(std::move(announce)),
       device_(opencl::describe(handle)),
       context_(opencl::create<opencl::Context>("clCreateContext", clCreateContext, nullptr, 1U,
                                                &handle, nullptr, nullptr)),
@@ -47,6 +35,10 @@ Report Laboratory::serve(const Request& request) {
     switch (request.action) {
       case Action::build:
         return build(request.subject);
+      case Action::build_afresh:
+        return build_afresh(request.subject);
+      case Action::probe:
+        return probe(probe_names.find(request.subject.family).value());
       case Action::precompile:
         return precompile(request.subject);
       case Action::attempt:
@@ -58,10 +50,42 @@ Report Laboratory::serve(const Request& request) {
     }
   } catch (const Declined& reason) {
     return {Outcome::skipped, reason.what()};
+  } catch (const opencl::BuildError& error) {
+    return {Outcome::build_failed, error.what()};
   } catch (const std::runtime_error& error) {
     if (stage_ == Stage::preparing) throw;
     return {stage_ == Stage::building ? Outcome::build_failed : Outcome::device_lost, error.what()};
   }
+}
+
+const Family& Laboratory::family_of(const Case& subject) const {
+  const Family* family = find_family(families_, subject.family);
+  if (family == nullptr) throw Declined("there is no family " + subject.family);
+  return *family;
+}
+
+Plan Laboratory::plan_of(const Case& subject) const {
+  return family_of(subject).plan(subject.problem, subject.call, device_, subject.config);
+}
+
+// The case, then ever smaller ones that run the same programs.
+std::vector<Case> Laboratory::ladder_of(const Case& subject) const {
+  const bool own = !family_of(subject).built_in();
+  const auto key_of = [&](const Case& rung) {
+    return plan_of(rung).launches.front().program.key();
+  };
+  std::vector<Case> ladder{subject};
+  for (Case rung = subject; flops(rung.problem) > harmless_flops && halved(rung.problem);) {
+    rung.problem = *halved(rung.problem);
+    // A user's kernel may take no leading dimensions, only some sizes, or its sizes as macros.
+    if (own) rung.call = dense_call(rung.problem);
+    try {
+      if (!own || key_of(rung) == key_of(subject)) ladder.push_back(rung);
+    } catch (const Declined&) {
+      continue;
+    }
+  }
+  return ladder;
 }
 
 void Laboratory::enter(Stage stage, double expected_us) {
@@ -70,25 +94,36 @@ void Laboratory::enter(Stage stage, double expected_us) {
 }
 
 Testbed& Laboratory::testbed_for(const Case& subject, Inputs inputs) {
-  const auto found = std::ranges::find_if(
-      testbeds_, [&](const Testbed& testbed) { return testbed.serves(subject, inputs); });
+  const Conventions conventions = family_of(subject).conventions();
+  const auto found = std::ranges::find_if(testbeds_, [&](const Testbed& testbed) {
+    return testbed.serves(subject, inputs, conventions);
+  });
   if (found != testbeds_.end()) {
     testbeds_.splice(testbeds_.begin(), testbeds_, found);
     return testbeds_.front();
   }
   enter(Stage::preparing);
+  for (const Role role : tensor_roles) {
+    const Tensor shape = tensor(subject.problem, role);
+    if (end_of(shape, subject.call[role]) * size_of(shape.type) + 2 * guard_bytes >
+        device_.max_buffer_bytes) {
+      throw std::runtime_error(
+          fmt::format("{} and its guard bands pass the device's limit of {} MiB for one buffer",
+                      name_of(subject.problem, role), device_.max_buffer_bytes >> 20));
+    }
+  }
   constexpr std::size_t max_testbeds = 256;
   std::int64_t total = testbed_bytes(subject);
   std::erase_if(testbeds_, [&, count = std::size_t{0}](const Testbed& testbed) mutable {
     total += testbed.bytes();
     return total > testbed_allowance(device_) || ++count >= max_testbeds;
   });
-  return testbeds_.emplace_front(context_.get(), queue_.get(), subject, inputs);
+  return testbeds_.emplace_front(context_.get(), queue_.get(), subject, inputs, conventions);
 }
 
-Executable Laboratory::built(const Case& subject, const Problem& problem) {
+Executable Laboratory::built(const Case& subject) {
   enter(Stage::building);
-  return {family_of(subject).plan(problem, subject.call, device_, subject.config), programs_};
+  return {plan_of(subject), programs_};
 }
 
 // Some drivers compile at the first enqueue. So that one is never timed, and its errors are the
@@ -96,9 +131,7 @@ Executable Laboratory::built(const Case& subject, const Problem& problem) {
 void Laboratory::launch_first(Executable& executable, const Bindings& bindings,
                               double expected_us) {
   enter(Stage::building, expected_us);
-  executable.enqueue(queue_.get(), bindings);
-  stage_ = Stage::running;
-  opencl::check(clFinish(queue_.get()), "clFinish");
+  executable.enqueue_and_confirm(queue_.get(), bindings, [&] { stage_ = Stage::running; });
 }
 
 double Laboratory::microseconds_per_call(Executable& executable, const Bindings& bindings,
@@ -112,23 +145,51 @@ double Laboratory::microseconds_per_call(Executable& executable, const Bindings&
 }
 
 Report Laboratory::build(const Case& subject) {
-  const Problem smallest = ladder_of(subject.problem).back();
-  Executable executable = built(subject, smallest);
+  const Case smallest = ladder_of(subject).back();
+  Executable executable = built(smallest);
   if (!compiles_at_first_launch(device_)) return {};
-  const SpareOperands spare(context_.get(), smallest, subject.call, executable.scratch_bytes());
+  const SpareOperands spare(context_.get(), smallest.problem, smallest.call,
+                            executable.scratch_bytes());
   launch_first(executable, spare.bindings, 0);
   return {};
 }
 
+// Up to the end of a first, small launch, since that is where some drivers compile.
+Report Laboratory::build_afresh(const Case& subject) {
+  const Case smallest = ladder_of(subject).back();
+  Plan plan = plan_of(smallest);
+  for (Launch& launch : plan.launches) {
+    if (launch.program.is_spirv) continue;
+    // Caches look past comments and unused macros, but not past a kernel's name.
+    const std::string renamed = fmt::format("{}_{:08x}", launch.kernel, std::random_device()());
+    launch.program.text =
+        fmt::format("#define {} {}\n", launch.kernel, renamed) + launch.program.text;
+    launch.kernel = renamed;
+  }
+  const SpareOperands spare(context_.get(), smallest.problem, smallest.call, plan.scratch_bytes);
+  opencl::Programs uncached(context_.get(), handle_, device_, {});
+  enter(Stage::building);
+  const double start = now();
+  Executable executable(plan, uncached);
+  launch_first(executable, spare.bindings, 0);
+  return {.timing = {(now() - start) * 1e6}};
+}
+
+Report Laboratory::probe(Probe kind) {
+  enter(Stage::building);
+  return run_probe(kind,
+                   {context_.get(), handle_, device_, programs_, [&] { enter(Stage::running); }});
+}
+
 // The whole problem, since PoCL compiles a large grid apart from a small one.
 Report Laboratory::precompile(const Case& subject) {
-  Executable executable = built(subject, subject.problem);
+  Executable executable = built(subject);
   if (!compiles_at_first_launch(device_)) return {};
   const SpareOperands spare(context_.get(), subject.problem, subject.call,
                             executable.scratch_bytes());
   launch_first(executable, spare.bindings, 0);
   enter(Stage::building);
-  const Plan plan = family_of(subject).plan(subject.problem, subject.call, device_, subject.config);
+  const Plan plan = plan_of(subject);
   for (const Launch& launch : plan.launches) programs_.keep(launch.program);
   return {};
 }
@@ -137,7 +198,7 @@ Report Laboratory::attempt(const Request& request) {
   constexpr std::size_t max_doublings = 3;
   const Case& subject = request.subject;
   Testbed& testbed = testbed_for(subject, Inputs::real);
-  const auto ladder = ladder_of(subject.problem);
+  const auto ladder = ladder_of(subject);
   const auto too_long = [&](double us) {
     return request.max_launch_us > 0 && us > request.max_launch_us;
   };
@@ -146,13 +207,13 @@ Report Laboratory::attempt(const Request& request) {
   };
 
   std::size_t rung = ladder.size() - 1;
-  Executable executable = built(subject, ladder[rung]);
+  Executable executable = built(ladder[rung]);
   launch_first(executable, testbed.bindings_for(executable), 0);
   const auto time_once = [&](double expected_us) {
     return microseconds_per_call(executable, testbed.bindings_for(executable), 1, expected_us);
   };
   const auto scaled = [&](double us, std::size_t to) {
-    return us * flops(ladder[to]) / flops(ladder[rung]);
+    return us * flops(ladder[to].problem) / flops(ladder[rung].problem);
   };
 
   Report report;
@@ -172,7 +233,10 @@ Report Laboratory::attempt(const Request& request) {
     } else {
       const double expected = scaled(once, next);
       rung = next;
-      executable = built(subject, ladder[rung]);
+      executable = built(ladder[rung]);
+      // OpenCLOn12 compiles for each local size, which a user's kernel may change with the problem.
+      if (!family_of(subject).built_in())
+        launch_first(executable, testbed.bindings_for(executable), expected);
       once = time_once(expected);
     }
   }
@@ -194,7 +258,7 @@ Report Laboratory::attempt(const Request& request) {
 
 Report Laboratory::check(const Request& request) {
   Testbed& testbed = testbed_for(request.subject, request.inputs);
-  Executable executable = built(request.subject, request.subject.problem);
+  Executable executable = built(request.subject);
   Report report;
   std::string first_bits;
   for (std::int64_t call = 0; call < request.calls && report.message.empty(); ++call) {
@@ -215,7 +279,7 @@ Report Laboratory::check(const Request& request) {
 
 Report Laboratory::time(const Request& request) {
   Testbed& testbed = testbed_for(request.subject, Inputs::real);
-  Executable executable = built(request.subject, request.subject.problem);
+  Executable executable = built(request.subject);
   const Bindings& bindings = testbed.bindings_for(executable);
   // A long call gains nothing from warm caches, once its driver has compiled it.
   const std::string name =

@@ -5,6 +5,7 @@
 #include "device/opencl/discovery.hpp"
 #include "os/drivers.hpp"
 #include "os/system.hpp"
+#include "tuner/own/family.hpp"
 #include "tuner/worker/laboratory.hpp"
 
 int main() try {
@@ -18,14 +19,17 @@ int main() try {
     say(json::object{{"stage", stage_names[stage]}, {"seconds", seconds}});
   };
 
-  const auto handles = opencl::all_devices();
+  const auto library = os::environment("OCL_ICD_FILENAMES");
+  auto handles = opencl::all_devices();
+  std::erase_if(handles, [&](cl_device_id handle) {
+    return library && os::is_other_driver(opencl::driver_address(handle), *library);
+  });
   json::array devices;
   for (auto* const handle : handles) devices.emplace_back(to_json(opencl::describe(handle)));
   json::object platforms;
   for (const auto& [name, count] : opencl::devices_by_platform())
     platforms[printable(name)] = count;
   // The loader keeps quiet about a library that it cannot open.
-  const auto library = os::environment("OCL_ICD_FILENAMES");
   const std::string load_error = platforms.empty() && library ? os::load_error(*library) : "";
   say(json::object{
       {"devices", devices}, {"platforms", platforms}, {"load_error", printable(load_error)}});
@@ -34,8 +38,13 @@ int main() try {
   for (std::string line; std::getline(std::cin, line);) {
     try {
       const json::value request = parse_json(line);
-      if (!laboratory)
-        laboratory.emplace(handles.at(JsonFields(request).integer("device")), announce);
+      if (!laboratory) {
+        const JsonFields first(request);
+        Families own;
+        for (const json::value& bundle : first.list("families"))
+          own.push_back(own::OwnFamily::from_bundle(bundle));
+        laboratory.emplace(handles.at(first.integer("device")), with_built_in(own), announce);
+      }
       say(to_json(laboratory->serve(request_from(request))));
     } catch (const std::exception& error) {
       say(json::object{{"error", printable(error.what())}});

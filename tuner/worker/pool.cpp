@@ -17,9 +17,9 @@ BuildPool::~BuildPool() {
   changed_.notify_all();
 }
 
-void BuildPool::submit(std::int64_t ticket, Case subject) {
+void BuildPool::submit(std::int64_t ticket, Case subject, Action action) {
   const std::lock_guard lock(mutex_);
-  waiting_.emplace_back(ticket, std::move(subject));
+  waiting_.emplace_back(ticket, Request{action, std::move(subject)});
   ++outstanding_;
   changed_.notify_all();
 }
@@ -44,14 +44,14 @@ void BuildPool::work(Worker worker) {
   while (true) {
     changed_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
     if (closing_) break;
-    const auto [ticket, subject] = std::move(waiting_.front());
+    const auto [ticket, request] = std::move(waiting_.front());
     waiting_.pop_front();
     lock.unlock();
     const double start = now();
     std::optional<Report> report;
     std::exception_ptr trouble;
     try {
-      report = worker.ask({Action::build, subject});
+      report = worker.ask(request);
     } catch (const Stopped&) {
       report.reset();
     } catch (const std::exception&) {

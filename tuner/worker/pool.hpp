@@ -25,7 +25,7 @@ class BuildPool {
   BuildPool& operator=(const BuildPool&) = delete;
   ~BuildPool();
 
-  void submit(std::int64_t ticket, Case subject);
+  void submit(std::int64_t ticket, Case subject, Action action = Action::build);
   // Submitted and not yet collected.
   [[nodiscard]] int outstanding() const { return outstanding_; }
   // Waits up to this long for a first one. Throws if workers cannot work at all.
@@ -38,7 +38,7 @@ class BuildPool {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<std::pair<std::int64_t, Case>> waiting_;
+  std::deque<std::pair<std::int64_t, Request>> waiting_;
   std::vector<Built> finished_;
   std::exception_ptr trouble_;
   bool closing_ = false;

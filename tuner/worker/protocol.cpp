@@ -5,11 +5,13 @@
 #include <cmath>
 
 #include "kernels/notation.hpp"
+#include "os/drivers.hpp"
 
 namespace clsweep {
 namespace {
 
-constexpr Names<Action, 5> action_names{{"build", "attempt", "check", "time", "precompile"}};
+constexpr Names<Action, 7> action_names{
+    {"build", "attempt", "check", "time", "precompile", "build_afresh", "probe"}};
 constexpr Names<Inputs, 2> input_names{{"real", "integer"}};
 
 }  // namespace
@@ -33,6 +35,16 @@ std::string to_string(const Case& subject) {
 std::string to_string(const Report& report) {
   return fmt::format("{}{}{}", outcome_names[report.outcome], report.message.empty() ? "" : ": ",
                      report.message);
+}
+
+Request probe_request(Probe probe) {
+  return {Action::probe, dense_case(Gemm(), std::string(probe_names[probe]), {})};
+}
+
+double usual_max_launch_seconds(const Device& device) {
+  if (device.type == DeviceType::cpu) return 0;
+  // Windows resets a GPU after 2 s, and the estimate of a launch may be well short.
+  return os::resets_busy_gpus || runs_on_direct3d(device) ? 0.5 : 1;
 }
 
 std::int64_t testbed_allowance(const Device& device) {
@@ -90,6 +102,7 @@ json::object to_json(const Report& report) {
           {"message", printable(report.message)},
           {"time_us", report.timing.time_us},
           {"spread", report.timing.spread},
+          {"reading", report.reading},
           {"max_error", std::min(report.max_error, 1e300)}};  // JSON has no infinity
 }
 
@@ -98,7 +111,8 @@ Report report_from(const json::value& value) {
   return {fields.choice("outcome", outcome_names),
           fields.text("message"),
           {fields.number("time_us"), fields.number("spread")},
-          fields.number("max_error")};
+          fields.number("max_error"),
+          fields.number("reading")};
 }
 
 Timing summarize(std::vector<double> samples_us) {

@@ -22,12 +22,26 @@ Case dense_case(const Problem& problem, std::string family, Config config);
 std::string to_string(const Case& subject);
 
 enum class Action : std::uint8_t {
-  build,       // into the cache, for another worker to load
-  attempt,     // from a small part of the problem up to the whole, then time it
-  check,       // against the reference
-  time,        // back-to-back calls
-  precompile,  // into the cache, so that an application compiles nothing
+  build,         // into the cache, for another worker to load
+  attempt,       // from a small part of the problem up to the whole, then time it
+  check,         // against the reference
+  time,          // back-to-back calls
+  precompile,    // into the cache, so that an application compiles nothing
+  build_afresh,  // where no cache can help, and time that
+  probe,         // measures the device itself; the subject's family names the probe
 };
+
+enum class Probe : std::uint8_t {
+  answer,
+  launch,
+  bandwidth,
+  arithmetic,
+  word_stores,
+  byte_stores,
+  timer
+};
+inline constexpr Names<Probe, 7> probe_names{
+    {"answer", "launch", "bandwidth", "arithmetic", "word_stores", "byte_stores", "timer"}};
 
 struct Request {
   Action action;
@@ -39,11 +53,14 @@ struct Request {
   double max_launch_us = 0;      // attempt: 0 for no limit
 };
 
+Request probe_request(Probe probe);
+
 struct Report {
   Outcome outcome = Outcome::ok;
   std::string message;
   Timing timing;
   double max_error = 0;
+  double reading = 0;  // of a probe; see tuner/worker/probes.hpp
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::ok; }
 };
@@ -52,6 +69,9 @@ std::string to_string(const Report& report);
 
 enum class Stage : std::uint8_t { preparing, building, running };
 inline constexpr Names<Stage, 3> stage_names{{"preparing", "building", "running"}};
+
+// The longest that one launch of a trial may take, unless the user says; 0 for no limit.
+double usual_max_launch_seconds(const Device& device);
 
 // A worker keeps the buffers of several problems, up to this many bytes.
 std::int64_t testbed_allowance(const Device& device);

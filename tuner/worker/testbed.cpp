@@ -5,20 +5,21 @@
 namespace clsweep {
 namespace {
 
-// A multiple of every alignment that a kernel cares about.
-constexpr std::int64_t guard_bytes = 4096;
-
 // The plan lays out scratch memory from its very start.
 std::int64_t leading_guard(Role role) { return role == Role::scratch ? 0 : guard_bytes; }
 
 }  // namespace
 
-Testbed::Testbed(cl_context context, cl_command_queue queue, const Case& subject, Inputs inputs)
+Testbed::Testbed(cl_context context, cl_command_queue queue, const Case& subject, Inputs inputs,
+                 const Conventions& conventions)
     : context_(context),
       queue_(queue),
       subject_(subject),
       inputs_(inputs),
+      conventions_(conventions),
       reference_(make_reference(subject.problem, subject.call, inputs, subject.accumulates)) {
+  if (!conventions.takes_alpha) reference_->forgo_alpha();
+  if (!conventions.takes_beta) reference_->forgo_beta();
   bindings_.alpha = reference_->alpha();
   bindings_.beta = reference_->beta();
   for (const Role role : tensor_roles) {
@@ -28,13 +29,15 @@ Testbed::Testbed(cl_context context, cl_command_queue queue, const Case& subject
     bindings_.offsets.at(static_cast<std::size_t>(role)) =
         guard_bytes / size_of(shape.type) + subject.call[role].offset;
     if (role != Role::c) upload(role);
+    if (!conventions.offsets_are_bound) bind_interior(role);
   }
   opencl::check(clFinish(queue_), "clFinish");
 }
 
-bool Testbed::serves(const Case& subject, Inputs inputs) const {
+bool Testbed::serves(const Case& subject, Inputs inputs, const Conventions& conventions) const {
   return subject.problem == subject_.problem && subject.call == subject_.call &&
-         subject.accumulates == subject_.accumulates && inputs == inputs_;
+         subject.accumulates == subject_.accumulates && inputs == inputs_ &&
+         conventions == conventions_;
 }
 
 void Testbed::allocate(Role role, std::int64_t bytes) {
@@ -45,23 +48,33 @@ void Testbed::allocate(Role role, std::int64_t bytes) {
   poison(role, 0, size);
 }
 
+// A kernel that is not told of the leading guard band gets a buffer that starts after it.
+void Testbed::bind_interior(Role role) {
+  const cl_buffer_region region{guard_bytes,
+                                static_cast<std::size_t>(buffers_[role].second - guard_bytes)};
+  interiors_.push_back(opencl::create<opencl::Buffer>(
+      "clCreateSubBuffer", clCreateSubBuffer, whole(role), cl_mem_flags{CL_MEM_READ_WRITE},
+      cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &region));
+  bindings_[role] = interiors_.back().get();
+}
+
 void Testbed::poison(Role role, std::int64_t from, std::int64_t bytes) {
   std::array<std::byte, 4> pattern{};
   pattern.fill(reference_->poison());
-  opencl::check(clEnqueueFillBuffer(queue_, bindings_[role], pattern.data(), pattern.size(), from,
+  opencl::check(clEnqueueFillBuffer(queue_, whole(role), pattern.data(), pattern.size(), from,
                                     bytes, 0, nullptr, nullptr),
                 "clEnqueueFillBuffer");
 }
 
 void Testbed::upload(Role role) {
   const auto contents = reference_->contents(role);
-  opencl::check(clEnqueueWriteBuffer(queue_, bindings_[role], CL_TRUE, guard_bytes, contents.size(),
+  opencl::check(clEnqueueWriteBuffer(queue_, whole(role), CL_TRUE, guard_bytes, contents.size(),
                                      contents.data(), 0, nullptr, nullptr),
                 "clEnqueueWriteBuffer");
 }
 
 void Testbed::read(Role role, std::int64_t from, std::span<std::byte> into, bool wait) {
-  opencl::check(clEnqueueReadBuffer(queue_, bindings_[role], wait ? CL_TRUE : CL_FALSE, from,
+  opencl::check(clEnqueueReadBuffer(queue_, whole(role), wait ? CL_TRUE : CL_FALSE, from,
                                     into.size(), into.data(), 0, nullptr, nullptr),
                 "clEnqueueReadBuffer");
 }

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "os/clock.hpp"
+#include "tuner/own/family.hpp"
 
 namespace clsweep {
 namespace {
@@ -44,20 +45,27 @@ Worker::Worker(LocalDevice local, WorkerLimits limits)
 Report Worker::ask(const Request& request) {
   if (limits_.should_stop()) throw Stopped();
   const Device& device = local_.device;
-  const bool builds = request.action == Action::build;
+  const bool builds = request.action == Action::build || request.action == Action::build_afresh;
   const Turn turn(builds || device.shares_host() ? "cpu" : device.hardware,
                   builds ? Mode::shared : Mode::exclusive, limits_.should_stop);
 
   // Compilers leak. Start afresh well before that would be blamed on a config.
   if (process_ && process_->resident_bytes() > limits_.memory_bytes / 2 + data_bytes_)
     process_.reset();
-  if (!process_) process_ = start_worker(local_.driver);
+  json::object message = to_json(request);
+  if (!process_) {
+    process_ = start_worker(local_.driver);
+    message["device"] = local_.index;
+    json::array& families = message["families"].emplace_array();
+    for (const auto& family : local_.own_families)
+      families.push_back(dynamic_cast<const own::OwnFamily&>(*family).bundle());
+  }
   if (!builds) {
     const std::int64_t kept = device.shares_host() ? testbed_allowance(device) : 0;
     data_bytes_ = std::max(data_bytes_, kept + 3 * testbed_bytes(request.subject));
   }
-  json::object message = to_json(request);
-  message["device"] = local_.index;
+  // Windows also charges a process for what it holds in a GPU's memory.
+  process_->cap_memory(2 * (limits_.memory_bytes + data_bytes_) + testbed_allowance(device));
   process_->send(to_text(message));
   try {
     const double start = now();

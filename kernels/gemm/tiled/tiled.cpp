@@ -125,7 +125,7 @@ class Tiled final : public Core {
     const auto config = default_config(space, problem, device, operands);
     if (!config) return Declined("the device's work-groups or its local memory are too small");
     const bool at_home = device.type != DeviceType::cpu && device.has_local_memory;
-    return Offer{std::move(space), *config, at_home ? Promise::good : Promise::poor};
+    return Offer{std::move(space), *config, at_home ? Promise::good : Promise::poor, true};
   }
 
   MainKernel prepare(Planner& planner, const Config& config) const override {

@@ -1,0 +1,112 @@
+#include "tuner/comparison/compare.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/drivers/commands.hpp"
+#include "cli/drivers/destination.hpp"
+#include "cli/sweep_options.hpp"
+#include "reports/comparison.hpp"
+#include "tuner/comparison/baseline.hpp"
+#include "tuner/input_file.hpp"
+
+namespace clsweep::cli {
+namespace {
+
+std::vector<LocalDevice> sides_to_compare(const Arguments& arguments) {
+  const Installation installation = discover_and_warn(arguments);
+  std::vector<LocalDevice> sides;
+  for (const std::string& selector : arguments.all("device"))
+    std::ranges::move(installation.select(selector), std::back_inserter(sides));
+  if (sides.size() > 1) return sides;
+  const Device chosen = (sides.empty() ? installation.select("") : sides).front().device;
+  sides = same_hardware(installation, chosen);
+  // A layer that is named is set against the native driver alone.
+  if (arguments.has("device") && chosen.id != sides.front().device.id)
+    return {sides.front(), installation.select(chosen.id).front()};
+  if (sides.size() > 1) return sides;
+  throw InputError(
+      fmt::format("no other implementation has {} ({}). Name any two with --device, add a driver "
+                  "with --icd, or see clsweep doctor",
+                  chosen.id, chosen.name));
+}
+
+int check_baseline(const Arguments& arguments, const Destination& destination) {
+  constexpr std::int64_t usual_tolerance = 10;
+  const std::string path = *arguments.text("baseline");
+  const std::string text = read_input_file(path, max_export_bytes);
+  Export baseline;
+  try {
+    baseline = parse_export(text);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path, error.what()));
+  }
+  const Workload workload = given_problems(arguments);
+  const double tolerance =
+      static_cast<double>(arguments.integer("tolerance", 0, 10'000).value_or(usual_tolerance)) /
+      100;
+  const auto devices = chosen_devices(arguments, {});
+  if (devices.size() > 1) throw InputError("--baseline checks one device at a time");
+  const Comparison comparison =
+      rerun_baseline(baseline, devices.front(), workload, chosen_families(arguments),
+                     sweep_options(arguments), tolerance);
+  destination.write(comparison_document({comparison}));
+  return std::ranges::any_of(comparison.problems,
+                             [&](const auto& row) { return comparison.has_regressed(row); })
+             ? 1
+             : 0;
+}
+
+int run(const Arguments& arguments) {
+  os::catch_interrupts();
+  const Destination destination(arguments);
+  if (arguments.has("baseline")) return check_baseline(arguments, destination);
+  if (arguments.has("tolerance")) throw InputError("--tolerance needs --baseline");
+  Workload workload = without_repeats(given_problems(arguments));
+  const Families families = chosen_families(arguments);
+  SweepOptions options = sweep_options(arguments);
+  options.on_warning = warn;
+  const auto sides = sides_to_compare(arguments);
+  if (workload.empty()) workload = starter_workload(sides.front().device);
+  Store store = Store::for_writing(database_path(arguments));
+
+  for (const LocalDevice& local : sides) {
+    const Workload missing = untuned_part(workload, store, families, local.device);
+    if (missing.empty() || arguments.has("no-tune")) continue;
+    fmt::print(stderr, "Tuning {} of the problems on {} ({}), for up to {:.0f} s\n", missing.size(),
+               local.device.id, local.device.name, options.budget_seconds);
+    const SweepSummary summary = sweep(local, missing, allowed_families(arguments), store, options);
+    if (os::interrupted()) throw std::runtime_error(summary.failure);
+    if (!summary.failure.empty()) warn(summary.failure);
+  }
+  fmt::print(stderr, "Measuring {} sides in alternation\n", sides.size());
+  const auto comparisons = compare(sides, workload, families, store, options);
+  destination.write(comparison_document(comparisons));
+  return std::ranges::all_of(comparisons,
+                             [](const Comparison& pair) { return totals_of(pair).problems > 0; })
+             ? 0
+             : 1;
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {"compare",
+          "[PROBLEM...]",
+          "Tune what is missing, then measure implementations side by side. --device may repeat.",
+          "--workload resnet18 -o report.html",
+          problem_options(
+              {report_format_option,
+               report_output_option,
+               {"budget", "TIME", "for tuning what is missing, on each device (default: 60s)"},
+               {"no-tune", "", "measure what would be served now"},
+               {"baseline", "FILE", "run this export's configs again, and fail on a regression"},
+               {"tolerance", "PERCENT", "the least slowdown that fails a baseline (default: 10)"},
+               evals_option,
+               only_option,
+               jobs_option,
+               memory_limit_option,
+               max_launch_option}),
+          run};
+}
+
+}  // namespace clsweep::cli

@@ -1,0 +1,65 @@
+#include "cli/drivers/commands.hpp"
+#include "cli/drivers/destination.hpp"
+#include "reports/comparison.hpp"
+#include "reports/stored.hpp"
+
+namespace clsweep::cli {
+namespace {
+
+Document document_for(const Arguments& arguments, const Store& store, Workload problems) {
+  std::vector<Device> targets;
+  for (const std::string& selector : arguments.all("device")) {
+    if (lower_case(selector) != "all") targets.push_back(select_target(store, selector));
+  }
+  if (targets.empty() && !arguments.has("history")) {
+    if (const auto last = latest_comparisons(store, problems); !last.empty())
+      return comparison_document(last);
+  }
+  const bool named = !targets.empty();
+  if (!named) targets = store.targets();
+  if (arguments.has("history") || targets.size() < 2 || (!named && targets.size() > 2))
+    return history_document(store, targets, problems);
+  if (!named) std::ranges::stable_sort(targets, {}, &Device::layered);
+
+  // Several comparisons share their charts, and so their problems.
+  if (problems.empty() && targets.size() > 2) {
+    for (const auto& row : stored_comparison(store, {targets[0], targets[1]}, {}).problems)
+      problems.push_back({row.problem, row.count, row.name});
+  }
+  std::vector<Comparison> comparisons;
+  for (const Device& other : std::span(targets).subspan(1)) {
+    comparisons.push_back(stored_comparison(store, {targets[0], other}, problems));
+    if (comparisons.front().problems.empty()) throw InputError("nothing is tuned on those targets");
+  }
+  return comparison_document(comparisons);
+}
+
+int run(const Arguments& arguments) {
+  const Destination destination(arguments);
+  own_families(arguments);  // Records need no family, but a bad file is still named.
+  destination.write(document_for(arguments, Store::for_reading(database_path(arguments)),
+                                 without_repeats(given_problems(arguments))));
+  return 0;
+}
+
+}  // namespace
+
+Command report_command() {
+  return {
+      "report",
+      "[PROBLEM...]",
+      "Render stored results, with no device: the last comparison, two targets, or a history.",
+      "--device 24.3.4 --device 25.0.1 --format md",
+      {workload_option,
+       batch_option,
+       training_option,
+       family_option,
+       database_option,
+       {"device", "TARGET", "a stored target, label, driver version or part of a name; may repeat"},
+       {"history", "", "each problem's winner on every target, driver after driver"},
+       report_format_option,
+       report_output_option},
+      run};
+}
+
+}  // namespace clsweep::cli
