@@ -62,7 +62,7 @@ function(clsweep_precompile target)
     target_link_libraries(clsweep_precompiled PRIVATE fmt::fmt-header-only clsweep_boost)
     target_precompile_headers(clsweep_precompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp)
   endif()
-  target_link_libraries(${target} PRIVATE clsweep_boost)
+  target_link_libraries(${target} PRIVATE fmt::fmt-header-only clsweep_boost)
   if(NOT WIN32)
     # A program would get -fPIE, which the precompiled header was not made with.
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)

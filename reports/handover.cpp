@@ -4,6 +4,7 @@
 
 #include "kernels/notation.hpp"
 #include "reports/escaping.hpp"
+#include "os/error.hpp"
 
 namespace clsweep {
 namespace {

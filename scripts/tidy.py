@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+# GCC's header is of no use to Clang, and without it a missing #include shows.
+PRECOMPILED = re.compile(r" -Winvalid-pch -include (\"[^\"]*\"|\S+)")
 
 
 def fingerprint(entry: dict[str, str]) -> str:
@@ -28,7 +31,7 @@ def passes(build: Path, entry: dict[str, str]) -> bool:
     mark = build / "tidy" / fingerprint(entry)
     if mark.exists():
         return True
-    command = ["clang-tidy-19", "--quiet", "-p", str(build), entry["file"]]
+    command = ["clang-tidy-19", "--quiet", "-p", str(build / "tidy"), entry["file"]]
     command += [
         "--extra-arg=-Wno-unknown-warning-option",
         "--extra-arg=-Wno-ignored-optimization-argument",
@@ -48,8 +51,11 @@ def main() -> int:
     (build / "tidy").mkdir(exist_ok=True)
     entries = json.loads((build / "compile_commands.json").read_text())
     sources = {
-        entry["file"]: entry for entry in entries if build not in Path(entry["file"]).parents
+        entry["file"]: {**entry, "command": PRECOMPILED.sub("", entry["command"])}
+        for entry in entries
+        if build not in Path(entry["file"]).parents
     }
+    (build / "tidy/compile_commands.json").write_text(json.dumps(list(sources.values())))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda entry: passes(build, entry), sources.values()))
     print(f"clang-tidy: {sum(results)} of {len(results)} files pass")

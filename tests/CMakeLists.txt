@@ -15,9 +15,13 @@ add_executable(unit-tests ${unit_tests})
 target_link_libraries(unit-tests PRIVATE test_support clsweep_tuner clsweep_reports clsweep_server)
 gtest_discover_tests(unit-tests)
 
-add_library(faulty_layer MODULE driver/faulty_layer.cpp)
-target_link_libraries(faulty_layer PRIVATE clsweep_os)
-target_include_directories(faulty_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+foreach(layer faulty_layer openclon12_layer)
+  add_library(${layer} MODULE driver/${layer}.cpp driver/layer.cpp)
+  target_link_libraries(${layer} PRIVATE clsweep_os)
+  target_include_directories(${layer} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  # One may lie over the other.
+  set_target_properties(${layer} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+endforeach()
 add_library(broken_driver MODULE driver/broken_driver.cpp)
 
 # Programs that use workers take turns on the CPU, and waiting would spend their budgets.

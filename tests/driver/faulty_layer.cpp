@@ -5,9 +5,8 @@
 //   FAULT_SECONDS  how long a slow launch takes
 //   FAULT_LOG      a file that gets a line "EVENT PROCESS START END" for each build and launch
 //   FAULT_DRIVER, FAULT_PLATFORM  another driver version, another platform name
+//   FAULT_NO_SPIRV if set, the device takes no SPIR-V
 //   FAULT_GPU      if set, the device is a GPU with memory of its own
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_layer.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -18,31 +17,20 @@
 #include <iostream>
 #include <map>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "os/clock.hpp"
+#include "tests/driver/layer.hpp"
 
 namespace {
 
 // The places of arguments in kernels/gemm/common/product.cl.
 enum Place : std::uint8_t { m_place = 0, k_place = 2, c_place = 12, c_offset_place = 13 };
 
-cl_icd_dispatch real;
-cl_icd_dispatch faulty;
 std::map<cl_kernel, std::map<cl_uint, std::uint64_t>> arguments;
 std::map<cl_kernel, cl_mem> outputs;
 bool queue_is_spoilt = false;
 int launches = 0;
-
-std::string setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-void sleep_for(double seconds) {
-  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
-}
 
 void log_event(const char* event, double start) {
   std::ofstream(setting("FAULT_LOG"), std::ios::app)
@@ -50,20 +38,7 @@ void log_event(const char* event, double start) {
       << clsweep::now() << '\n';
 }
 
-std::string fault_in(cl_program program) {
-  std::size_t size = 0;
-  real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &size);
-  std::string source(size, '\0');
-  real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source.data(), nullptr);
-  return source.find(setting("FAULT_IN")) == std::string::npos ? "" : setting("FAULT");
-}
-
-std::string fault_in(cl_kernel kernel) {
-  cl_program program = nullptr;
-  real.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(void*), static_cast<void*>(&program),
-                       nullptr);
-  return fault_in(program);
-}
+std::string fault_in(cl_program program) { return is_affected(program) ? setting("FAULT") : ""; }
 
 [[noreturn]] void crash() {
   std::cerr << "the test driver gives up \xff\n";
@@ -117,7 +92,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
               const std::size_t* offset, const std::size_t* global, const std::size_t* local,
               cl_uint wait_count, const cl_event* waits, cl_event* event) {
   const double start = clsweep::now();
-  const std::string fault = fault_in(kernel);
+  const std::string fault = fault_in(program_of(kernel));
   ++launches;
   if (queue_is_spoilt && fault.empty()) return CL_INVALID_COMMAND_QUEUE;
   if (fault == "launch-hang") sleep_for(3600);
@@ -135,7 +110,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
   }
   const cl_int status = real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
                                                     local, wait_count, waits, event);
-  if (!fault.empty()) spoil_output(queue, kernel, fault);
+  if (!fault.empty() && outputs.contains(kernel)) spoil_output(queue, kernel, fault);
   if (!setting("FAULT_LOG").empty()) {
     real.clFinish(queue);
     log_event("launch", start);
@@ -148,23 +123,10 @@ cl_int finish(cl_command_queue queue) {
   return queue_is_spoilt && setting("FAULT") == "reset" ? CL_DEVICE_NOT_AVAILABLE : status;
 }
 
-struct Answer {
-  std::size_t size;
-  void* value;
-  std::size_t* needed;
-
-  cl_int operator()(const void* bytes, std::size_t count) const {
-    if (value != nullptr) std::memcpy(value, bytes, std::min(size, count));
-    if (needed != nullptr) *needed = count;
-    return CL_SUCCESS;
-  }
-};
-
 cl_int platform_info(cl_platform_id platform, cl_platform_info name, std::size_t size, void* value,
                      std::size_t* needed) {
   const std::string other = setting("FAULT_PLATFORM");
-  if (name == CL_PLATFORM_NAME && !other.empty())
-    return Answer{size, value, needed}(other.c_str(), other.size() + 1);
+  if (name == CL_PLATFORM_NAME && !other.empty()) return Answer{size, value, needed}.text(other);
   return real.clGetPlatformInfo(platform, name, size, value, needed);
 }
 
@@ -174,11 +136,11 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t size, v
   const std::string driver = setting("FAULT_DRIVER");
   const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
   const cl_bool no = CL_FALSE;
-  if (name == CL_DRIVER_VERSION && !driver.empty())
-    return answer(driver.c_str(), driver.size() + 1);
-  if (name == CL_DEVICE_TYPE && !setting("FAULT_GPU").empty()) return answer(&gpu, sizeof gpu);
+  if (name == CL_DRIVER_VERSION && !driver.empty()) return answer.text(driver);
+  if (name == CL_DEVICE_IL_VERSION && !setting("FAULT_NO_SPIRV").empty()) return answer.text("");
+  if (name == CL_DEVICE_TYPE && !setting("FAULT_GPU").empty()) return answer(gpu);
   if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && !setting("FAULT_GPU").empty())
-    return answer(&no, sizeof no);
+    return answer(no);
   return real.clGetDeviceInfo(device, name, size, value, needed);
 }
 
@@ -191,27 +153,12 @@ cl_int event_time(cl_event event, cl_profiling_info name, std::size_t size, void
 
 }  // namespace
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-cl_int clGetLayerInfo(cl_layer_info /*name*/, std::size_t /*size*/, void* value,
-                      std::size_t* needed) {
-  if (value != nullptr) *static_cast<cl_layer_api_version*>(value) = CL_LAYER_API_VERSION_100;
-  if (needed != nullptr) *needed = sizeof(cl_layer_api_version);
-  return CL_SUCCESS;
+void intercept(cl_icd_dispatch& ours) {
+  ours.clBuildProgram = build;
+  ours.clSetKernelArg = set_argument;
+  ours.clEnqueueNDRangeKernel = launch;
+  ours.clFinish = finish;
+  ours.clGetPlatformInfo = platform_info;
+  ours.clGetDeviceInfo = device_info;
+  ours.clGetEventProfilingInfo = event_time;
 }
-
-cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* beneath, cl_uint* our_entries,
-                   const cl_icd_dispatch** ours) {
-  *our_entries = std::min<cl_uint>(entries, sizeof real / sizeof(void*));
-  std::memcpy(&real, beneath, *our_entries * sizeof(void*));
-  faulty = real;
-  faulty.clBuildProgram = build;
-  faulty.clSetKernelArg = set_argument;
-  faulty.clEnqueueNDRangeKernel = launch;
-  faulty.clFinish = finish;
-  faulty.clGetPlatformInfo = platform_info;
-  faulty.clGetDeviceInfo = device_info;
-  faulty.clGetEventProfilingInfo = event_time;
-  *ours = &faulty;
-  return CL_SUCCESS;
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

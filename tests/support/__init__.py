@@ -14,6 +14,7 @@ BUILD = Path(os.environ.get("CLSWEEP_BUILD", Path(__file__).parents[2] / "build"
 CLSWEEP = BUILD / "bin/clsweep"
 EXAMPLE = BUILD / "bin/clsweep-example"
 SMALL = "gemm m=32 n=32 k=32"
+PLAIN = "kernel void plain"
 
 
 class ProgramTest(unittest.TestCase):
@@ -40,9 +41,14 @@ class ProgramTest(unittest.TestCase):
         return folder
 
     def misbehave(self, fault="", where="", **more):
-        """Puts tests/driver/faulty_layer.cpp over the real driver."""
-        layer = str(BUILD / "lib/libfaulty_layer.so")
-        self.environment.update(OPENCL_LAYERS=layer, FAULT=fault, FAULT_IN=where, **more)
+        """Puts the layers of tests/driver over the real driver."""
+        layers = ":".join(f"{BUILD}/lib/lib{name}_layer.so" for name in ("faulty", "openclon12"))
+        self.environment.update(OPENCL_LAYERS=layers, FAULT=fault, FAULT_IN=where, **more)
+
+    def added(self, label, **environment):
+        """The options that add PoCL again, as another build of a driver."""
+        settings = [f"{name}={value}" for name, value in {"label": label, **environment}.items()]
+        return "--icd", ",".join([self.pocl(), *settings])
 
     def start(self, *words, program=CLSWEEP, **options):
         process = subprocess.Popen(

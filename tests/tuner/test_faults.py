@@ -3,9 +3,8 @@
 import signal
 import time
 
-from support import SMALL, ProgramTest
+from support import PLAIN, SMALL, ProgramTest
 
-PLAIN = "kernel void plain"
 # The default is the cpu family's, and the plain family gets its turn among the others.
 BOTH = ("--only", "cpu", "--only", "plain")
 

@@ -1,0 +1,54 @@
+#include "tests/driver/layer.hpp"
+
+#include <cstring>
+#include <thread>
+
+cl_icd_dispatch real;
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+void sleep_for(double seconds) {
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+}
+
+cl_program program_of(cl_kernel kernel) {
+  cl_program program = nullptr;
+  real.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(void*), static_cast<void*>(&program),
+                       nullptr);
+  return program;
+}
+
+bool is_affected(cl_program program) {
+  std::size_t size = 0;
+  real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &size);
+  std::string source(size, '\0');
+  real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source.data(), nullptr);
+  return source.find(setting("FAULT_IN")) != std::string::npos;
+}
+
+cl_int Answer::bytes(const void* first, std::size_t count) const {
+  if (value != nullptr) std::memcpy(value, first, std::min(size, count));
+  if (needed != nullptr) *needed = count;
+  return CL_SUCCESS;
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+[[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info /*name*/, std::size_t size, void* value,
+                      std::size_t* needed) {
+  return Answer{size, value, needed}(cl_layer_api_version{CL_LAYER_API_VERSION_100});
+}
+
+[[gnu::visibility("default")]] cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* beneath, cl_uint* our_entries,
+                   const cl_icd_dispatch** ours) {
+  static cl_icd_dispatch changed;
+  *our_entries = std::min<cl_uint>(entries, sizeof real / sizeof(void*));
+  std::memcpy(&real, beneath, *our_entries * sizeof(void*));
+  changed = real;
+  intercept(changed);
+  *ours = &changed;
+  return CL_SUCCESS;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

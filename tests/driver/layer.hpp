@@ -1,0 +1,31 @@
+// What the loader layers here share.
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+
+#include <string>
+
+// The driver beneath.
+extern cl_icd_dispatch real;
+
+// Each layer defines this, to replace some of the driver's functions.
+void intercept(cl_icd_dispatch& ours);
+
+// An environment variable, or nothing.
+std::string setting(const char* name);
+void sleep_for(double seconds);
+cl_program program_of(cl_kernel kernel);
+// Whether its source holds the text in FAULT_IN.
+bool is_affected(cl_program program);
+
+// Where the answer to a query goes.
+struct Answer {
+  std::size_t size;
+  void* value;
+  std::size_t* needed;
+
+  [[nodiscard]] cl_int bytes(const void* first, std::size_t count) const;
+  [[nodiscard]] cl_int text(const std::string& all) const { return bytes(all.c_str(), all.size() + 1); }
+  cl_int operator()(auto number) const { return bytes(&number, sizeof number); }
+};
