@@ -35,12 +35,12 @@ class Exposition {
   std::string_view name_;
 };
 
-void add_stored(Exposition& out, const Store& store) {
+void add_stored(Exposition& out, const Store& store, const Families& families) {
   out.begin("clsweep_jobs", "gauge", "Jobs that are kept, by state.");
   for (const std::string_view state : job_state_names.all) {
     out.add(count_jobs(store, *job_state_names.find(state)), {{"state", state}});
   }
-  const auto coverage = coverage_of(store, service.families);
+  const auto coverage = coverage_of(store, families);
   out.begin("clsweep_problems", "gauge", "Problems that are tuned, stale or missed, by target.");
   for (const auto& [target, counts] : coverage) {
     out.add(counts.tuned, {{"target", target}, {"state", "tuned"}});
@@ -80,7 +80,7 @@ HttpResponse metrics(Service& service, const Input& /*input*/) {
   for (std::size_t i = 0; i < match_names.all.size(); ++i) {
     out.add(service.traffic.look_ups.at(i), {{"match", match_names.all.at(i)}});
   }
-  service.database.read([&](const Store& store) { add_stored(out, store); });
+  service.database.read([&](const Store& store) { add_stored(out, store, service.families); });
   out.begin("process_resident_memory_bytes", "gauge", "Resident memory, without the workers'.");
   out.add(os::own_resident_bytes());
   return {.content_type = "text/plain; version=0.0.4; charset=utf-8",

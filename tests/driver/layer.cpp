@@ -22,11 +22,16 @@ cl_program program_of(cl_kernel kernel) {
 }
 
 bool is_affected(cl_program program) {
-  std::size_t size = 0;
-  real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &size);
-  std::string source(size, '\0');
-  real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source.data(), nullptr);
-  return source.find(setting("FAULT_IN")) != std::string::npos;
+  const auto text = [&](cl_program_info name) {
+    std::size_t size = 0;
+    real.clGetProgramInfo(program, name, 0, nullptr, &size);
+    std::string answer(size, '\0');
+    real.clGetProgramInfo(program, name, size, answer.data(), nullptr);
+    return answer;
+  };
+  // One that was made from a binary has only its kernels' names.
+  const std::string known = text(CL_PROGRAM_SOURCE) + "kernel void " + text(CL_PROGRAM_KERNEL_NAMES);
+  return known.find(setting("FAULT_IN")) != std::string::npos;
 }
 
 cl_int Answer::bytes(const void* first, std::size_t count) const {

@@ -14,7 +14,7 @@ class Compare(ComparisonTest):
     def test_it_says_what_a_slow_driver_costs(self):
         comparison = self.compare(problems=(f"{SMALL} count=3", OTHER), **SLOW)
         self.assertEqual((comparison["method"], comparison["pairing"]), ("alternating", "same"))
-        self.assertIn("pocl next runs at", comparison["verdict"])
+        self.assertRegex(comparison["verdict"], r"^pocl next\S* runs at")
         weighted = 0
         for row in comparison["problems"]:
             speed = {name: part["ratio"] for name, part in row["speed"].items()}
@@ -47,7 +47,7 @@ class Compare(ComparisonTest):
         self.assertIn("absent.so", errors)
 
     def test_another_machine_renders_it_in_every_format(self):
-        (self.home / "layers.csv").write_text('m,n,k,name\n32,32,32,"=1|<b>"\n')
+        (self.home / "layers.csv").write_text('m,n,k,name\n32,32,32,"+1|<b>"\n')
         measured = self.compare("--workload", "layers.csv", problems=(), **SLOW)
         self.run_program("db", "export", "all.json")
         self.environment.update(OCL_ICD_VENDORS=str(self.vendors("none")), CLSWEEP_DB="other.db")
@@ -59,7 +59,7 @@ class Compare(ComparisonTest):
             self.assertIn("of the speed of pocl", " ".join(text.split()))
             self.assertNotIn("|<b>", text if form != "table" else "")
         (row,) = csv.DictReader(io.StringIO(self.run_program("report", "--format", "csv")[0]))
-        self.assertEqual(row["name"], "'=1|<b>")
+        self.assertEqual(row["name"], "'+1|<b>")
         self.assertGreater(float(row["second_time_us"]), 3000)
         self.assertIn("itself", self.run_program("report", "-o", "other.db", status=2)[1])
 

@@ -35,7 +35,7 @@ class StandIn(ComparisonTest):
     def test_its_limits_are_clear_refusals(self):
         _, errors = self.run_program("tune", "gemm m=20000 n=20000 k=8", status=2)
         self.assertRegex(errors, "1024 MiB|1 GiB")
-        self.assertIn("f64", self.run_program("tune", f"{SMALL} type=f64", status=1)[1])
+        self.assertIn("f64", self.run_program("tune", f"{SMALL} type=f64", status=2)[1])
 
     def test_no_launch_nears_the_watchdog(self):
         log = self.home / "log"

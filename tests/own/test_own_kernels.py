@@ -7,7 +7,7 @@ from support import EXAMPLE, SMALL
 from support.own import OWN, OwnFamilyTest
 
 CONVOLUTION = """
-kernel void mix(global const float* in, global const float* filter, global float* out, int c,
+kernel void channels(global const float* in, global const float* filter, global float* out, int c,
                 int pixels) {
   const int pixel = get_global_id(0), channel = get_global_id(1), image = get_global_id(2);
   float sum = 0;
@@ -54,12 +54,12 @@ class OwnKernels(OwnFamilyTest):
         self.change(parameters={**self.family["parameters"], "GROUP": [4, 8]})
         self.assertEqual(self.own_best()["match"], "exact")
         (self.home / "zero.h").write_text("#define ZERO 0.0f\n")
-        self.assertEqual(self.own_best()["match"], "default")
+        self.assertIn("has changed since", self.run_program("best", SMALL, *OWN, status=1)[1])
 
     def test_a_wrong_kernel_never_wins(self):
         self.edit_source("i < k;", "i < k - (ROWS == 2);")
         _, errors = self.run_program("tune", SMALL, *OWN)
-        self.assertRegex(errors, r"C\[\d+.*\] is ")
+        self.assertRegex(errors, r"ROWS=2: C\[0\]\[0\] of matrix 0 is ")
         self.assertEqual(self.own_best()["config"]["ROWS"], 1)
         self.assertEqual(self.count("outcome = 'wrong'"), 1)
 
@@ -91,31 +91,31 @@ class OwnKernels(OwnFamilyTest):
         self.assertFalse(self.database.exists())
 
     def test_a_file_as_an_editor_saves_it_is_the_same_family(self):
-        clean = self.own_best()["family_hash"]
+        clean = self.tune(*OWN)["family_hash"]
         text = "\ufeff// mine\n" + json.dumps(self.family, indent=2)[:-2] + ",\n}"
         (self.home / "family.json").write_text(text, newline="\r\n")
         self.assertEqual(self.own_best()["family_hash"], clean)
 
     def test_what_its_file_cannot_express_is_declined(self):
         for extra, part in (("tb=1", "leaves out tb=1"), ("batch=2", "never uses 'batch'")):
-            _, errors = self.run_program("tune", f"{SMALL} {extra}", *OWN, status=1)
+            _, errors = self.run_program("tune", f"{SMALL} {extra}", *OWN, status=2)
             self.assertIn(part, errors)
 
     def test_a_convolution(self):
-        (self.home / "mix.cl").write_text(CONVOLUTION)
+        (self.home / "channels.cl").write_text(CONVOLUTION)
         self.family = {"global": ["h * w", "k", "n"]}
         self.change(
-            name="mix",
+            name="channels",
             operation="conv",
-            sources="mix.cl",
-            entry="mix",
+            sources="channels.cl",
+            entry="channels",
             parameters={"UNROLL": [1, 4]},
             constraints={"it is 1x1": "r * s == 1"},
             arguments=["input", "filter", "output", "c", "h * w"],
         )
         problem = "conv n=2 c=5 h=7 w=6 k=3 r=1 s=1"
-        (result,) = self.json("tune", problem, "--family", "family.json", "--only", "mix")
-        self.assertEqual((result["family"], result["match"], result["failed"]), ("mix", "exact", 0))
+        (result,) = self.json("tune", problem, "--family", "family.json", "--only", "channels")
+        self.assertEqual((result["family"], result["match"], result["failed"]), ("channels", "exact", 0))
 
     def test_two_drivers_are_compared_on_it(self):
         (comparison,) = self.json("compare", SMALL, *OWN, *self.added("next"))["comparisons"]

@@ -48,7 +48,8 @@ class ProgramTest(unittest.TestCase):
     def added(self, label, **environment):
         """The options that add PoCL again, as another build of a driver."""
         settings = [f"{name}={value}" for name, value in {"label": label, **environment}.items()]
-        return "--icd", ",".join([self.pocl(), *settings])
+        library = next(Path("/usr/lib").glob(f"*/{Path(self.pocl()).name}"))
+        return "--icd", ",".join([str(library), *settings])
 
     def start(self, *words, program=CLSWEEP, **options):
         process = subprocess.Popen(

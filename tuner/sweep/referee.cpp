@@ -105,7 +105,7 @@ void Referee::warn_of_failed_families() const {
   for (const auto& [family, record] : records_) {
     if (record.failures == 0) continue;
     if (record.has_passed && !family->built_in()) {
-      options_.on_warning(fmt::format("{} configs of the family {} failed on {}. The first: {}",
+      options_.on_warning(fmt::format("{} of the configs of the family {} failed on {}. The first: {}",
                                       record.failures, family->name(), device_.name,
                                       record.first_message));
     }
