@@ -1,4 +1,5 @@
 #include "device/quirks.hpp"
+#include <algorithm>
 
 namespace clsweep {
 namespace {
@@ -7,7 +8,8 @@ enum class Effect : std::uint8_t {
   is_gpu,
   emulates_gpu,
   gpu_compute_units_unknown,
-  binaries_are_slow
+  binaries_are_slow,
+  inlines_by_itself
 };
 
 struct Quirk {
@@ -42,6 +44,12 @@ constexpr auto quirks = std::to_array<Quirk>({
      .effect = Effect::binaries_are_slow,
      .reason = "PoCL 3.1 compiles a kernel once for its binary and again at its first launch; it "
                "has a cache of its own"},
+    {.when = {.platform = "rusticl"},
+     .effect = Effect::inlines_by_itself,
+     .reason = "Mesa inlines every call. What Clang has inlined first keeps its structs in memory"},
+    {.when = {.platform = "OpenCLOn12"},
+     .effect = Effect::inlines_by_itself,
+     .reason = "its compiler is Mesa's"},
 });
 
 // Too high a guess only lets the search try more ways to split the work.
@@ -60,6 +68,8 @@ void apply_quirks(Device& device) {
       case Effect::binaries_are_slow:
         device.binaries_pay = false;
         break;
+      case Effect::inlines_by_itself:
+        break;
       case Effect::is_gpu:
         device.type = DeviceType::gpu;
         device.has_local_memory = true;
@@ -71,6 +81,13 @@ void apply_quirks(Device& device) {
         break;
     }
   }
+}
+
+std::string quirk_options(const Device& device) {
+  const bool inlines = std::ranges::any_of(quirks, [&](const Quirk& quirk) {
+    return quirk.effect == Effect::inlines_by_itself && quirk.when.matches(device);
+  });
+  return inlines ? " -DCLSWEEP_DRIVER_INLINES" : "";
 }
 
 }  // namespace clsweep

@@ -19,4 +19,7 @@ struct DevicePattern {
 // Corrects what drivers are known to misreport.
 void apply_quirks(Device& device);
 
+// What is added to the build options of OpenCL C, with a space before it.
+std::string quirk_options(const Device& device);
+
 }  // namespace clsweep

@@ -47,6 +47,7 @@ class Programs {
   cl_device_id device_;
   std::string target_;
   bool binaries_pay_;
+  std::string quirk_options_;
   fs::path cache_;
   ShelfWriter shelf_;
   std::mutex mutex_;

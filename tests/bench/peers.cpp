@@ -1,5 +1,6 @@
 // Times libclsweep beside the peers that are installed, and prints a Markdown table.
 // Usage: clsweep-peers WORKLOAD [DEVICE]
+// One whose output is wrong is named, and is timed only if TIME_WRONG_PEERS is set.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -11,6 +12,7 @@
 #include "tests/bench/contender.hpp"
 #include "tuner/worker/protocol.hpp"
 #include "tuner/workloads/workloads.hpp"
+#include "os/system.hpp"
 
 namespace clsweep::bench {
 namespace {
@@ -77,7 +79,8 @@ std::optional<Prepared> best_way(const Contender& contender, const Problem& prob
     fmt::print(stderr, "{} is wrong on {} in {:.0f} us: {}\n", contender.name, to_string(problem),
                time, fault);
   }
-  return std::nullopt;
+  if (by_time.empty() || !os::environment("TIME_WRONG_PEERS")) return std::nullopt;
+  return by_time.begin()->second;
 }
 
 Times measure(const std::vector<Contender>& contenders, const Problem& problem,

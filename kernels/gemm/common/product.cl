@@ -26,7 +26,7 @@ typedef struct {
 // One tile of one matrix of C, and the part of K that is summed into it.
 typedef struct {
   int row, column, depth;
-  int matrix, first_k;
+  int matrix, first_k, filling;
   Operand a, b;  // both start at that part of K
   Output c;
 } Tile;

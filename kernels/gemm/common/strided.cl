@@ -7,6 +7,7 @@ typedef struct {
   global const in_t* data;
   int size, ld, stride;
   flag k_major, aligned;
+  int filling;
 } Operand;
 
 typedef struct {

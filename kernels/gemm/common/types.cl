@@ -13,7 +13,11 @@
 #define I8 5
 #define I32 6
 
+#ifdef CLSWEEP_DRIVER_INLINES  // see device/quirks.cpp
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL PRAGMA(unroll)
 #define UNROLL_BY(count) PRAGMA(unroll count)
@@ -56,7 +60,8 @@
 #endif
 
 // clspv takes a struct apart into bytes, and then fails on its pointers, if it has padding or
-// starts with an array or another struct. So structs start with a scalar, and hold no bool.
+// starts with an array or another struct. Mesa leaves one that has padding in memory. So
+// structs start with a scalar, hold no bool, and are filled up to the size of a pointer.
 typedef int flag;
 
 typedef IN in_t;
