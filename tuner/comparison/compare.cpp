@@ -9,6 +9,7 @@
 #include "tuner/checking/checks.hpp"
 #include "tuner/comparison/entrant.hpp"
 #include "tuner/worker/pool.hpp"
+#include <utility>
 
 namespace clsweep {
 namespace {
@@ -103,14 +104,29 @@ class Competitor {
     return cases;
   }
 
+  // Side by side, since a layer may take many seconds over each. A failure shows again later.
+  void build_ahead(const Workload& workload, const Competitor& first) {
+    BuildPool pool(local_, {}, options_.jobs.value_or(default_jobs(device())));
+    std::set<std::vector<std::string>> known;
+    for (const WorkloadEntry& entry : workload) {
+      for (const Competitor* owner : {&std::as_const(*this), &first}) {
+        const auto subject = first_valid_case(*owner, entry.problem);
+        if (subject && known.insert(programs_for(*subject)).second) pool.submit(0, *subject);
+      }
+    }
+    while (pool.outstanding() > 0) {
+      if (!std::ranges::all_of(pool.collect(1), [](const auto& built) { return built.report.has_value(); }))
+        throw Stopped();
+    }
+  }
+
   // Half as many at once as a sweep builds, so that they do not slow each other.
   void time_builds(const std::vector<std::pair<Case, Run*>>& wanted) {
     BuildPool pool(local_, {}, std::max(1, options_.jobs.value_or(default_jobs(device())) / 2));
     std::map<std::vector<std::string>, std::int64_t> tickets;
     std::multimap<std::int64_t, Run*> waiting;
     for (const auto& [subject, run] : wanted) {
-      const auto [entry, is_new] = tickets.emplace(
-          programs_of(subject, *find_family(families_, subject.family), device()), tickets.size());
+      const auto [entry, is_new] = tickets.emplace(programs_for(subject), tickets.size());
       if (is_new) pool.submit(entry->second, subject, Action::build_afresh);
       waiting.emplace(entry->second, run);
     }
@@ -139,6 +155,20 @@ class Competitor {
   }
 
  private:
+  [[nodiscard]] std::vector<std::string> programs_for(const Case& subject) const {
+    return programs_of(subject, *find_family(families_, subject.family), device());
+  }
+
+  // The best of `owner` that may run here.
+  [[nodiscard]] std::optional<Case> first_valid_case(const Competitor& owner, const Problem& problem) const try {
+    for (const Case& subject : owner.best_cases(problem)) {
+      if (objection_to(subject).empty()) return subject;
+    }
+    return std::nullopt;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // enter_own() says why
+  }
+
   [[nodiscard]] Subject subject_of(const Case& subject) const {
     return {device().target, to_string(subject.problem), subject.family,
             find_family(families_, subject.family)->hash(), subject.config};
@@ -257,6 +287,7 @@ std::vector<Comparison> compare(const std::vector<LocalDevice>& devices, const W
                            .pairing = pairing_of(devices.front().device, local.device),
                            .least_noise = least_noise});
   }
+  for (Competitor& side : sides) side.build_ahead(workload, sides.front());
   for (const WorkloadEntry& entry : workload) measure(entry, sides, comparisons);
 
   time_builds(sides.front(), comparisons, 0);
