@@ -28,10 +28,10 @@ struct ProgramSource {
   }
 };
 
-inline std::string build_options(const ProgramSource& source, const std::string& for_quirks) {
+inline std::string build_options(const ProgramSource& source) {
   if (source.is_spirv) return source.options;
   const bool names_a_version = source.options.find("-cl-std=") != std::string::npos;
-  return (names_a_version ? "-w " : "-cl-std=CL1.2 -w ") + source.options + for_quirks;
+  return (names_a_version ? "-w " : "-cl-std=CL1.2 -w ") + source.options;
 }
 
 }  // namespace clsweep

@@ -1,55 +1,55 @@
 #include "device/quirks.hpp"
+
 #include <algorithm>
 
 namespace clsweep {
 namespace {
 
-enum class Effect : std::uint8_t {
-  is_gpu,
-  emulates_gpu,
-  gpu_compute_units_unknown,
-  binaries_are_slow,
-  inlines_by_itself
-};
-
-struct Quirk {
+struct Row {
   DevicePattern when;
-  Effect effect;
+  Quirk effect;
   std::string_view reason;
 };
 
 // Every matching row applies, in order.
-constexpr auto quirks = std::to_array<Quirk>({
+constexpr auto quirks = std::to_array<Row>({
     {.when = {.platform = "rusticl", .device = "zink"},
-     .effect = Effect::is_gpu,
+     .effect = Quirk::is_gpu,
      .reason = "zink without a render node calls an H200 a CPU with no local memory"},
     {.when = {.device = "llvmpipe"},
-     .effect = Effect::emulates_gpu,
+     .effect = Quirk::emulates_gpu,
      .reason =
          "Mesa's software rasteriser may be presented as a GPU, but runs on the host. It takes "
          "minutes to compile kernels that are written in SIMD vectors"},
     {.when = {.platform = "rusticl", .device = "zink"},
-     .effect = Effect::gpu_compute_units_unknown,
+     .effect = Quirk::gpu_compute_units_unknown,
      .reason = "reports 1 compute unit on an H200; the native driver reports 132"},
     {.when = {.platform = "clvk"},
-     .effect = Effect::gpu_compute_units_unknown,
+     .effect = Quirk::gpu_compute_units_unknown,
      .reason = "reports 1 compute unit on an H200; the native driver reports 132"},
     {.when = {.platform = "OpenCLOn12", .device = "Microsoft Basic Render Driver"},
-     .effect = Effect::emulates_gpu,
+     .effect = Quirk::emulates_gpu,
      .reason = "WARP runs on the host, and a setting makes OpenCLOn12 call it a GPU"},
     {.when = {.platform = "OpenCLOn12"},
-     .effect = Effect::gpu_compute_units_unknown,
+     .effect = Quirk::gpu_compute_units_unknown,
      .reason = "its source reports 1 compute unit for every device"},
     {.when = {.platform = "Portable Computing Language"},
-     .effect = Effect::binaries_are_slow,
+     .effect = Quirk::binaries_are_slow,
      .reason = "PoCL 3.1 compiles a kernel once for its binary and again at its first launch; it "
                "has a cache of its own"},
     {.when = {.platform = "rusticl"},
-     .effect = Effect::inlines_by_itself,
+     .effect = Quirk::inlines_by_itself,
      .reason = "Mesa inlines every call. What Clang has inlined first keeps its structs in memory"},
     {.when = {.platform = "OpenCLOn12"},
-     .effect = Effect::inlines_by_itself,
+     .effect = Quirk::inlines_by_itself,
      .reason = "its compiler is Mesa's"},
+    {.when = {.platform = "rusticl", .device = "zink"},
+     .effect = Quirk::never_unrolls,
+     .reason = "Mesa 26 drops the pragma and unrolls nothing for zink, so sums stay in memory: 1.5 "
+               "TFLOP/s on an H200"},
+    {.when = {.platform = "clvk"},
+     .effect = Quirk::buffers_on_host,
+     .reason = "it puts every buffer in the host's memory, so each copy crosses the bus twice"},
 });
 
 // Too high a guess only lets the search try more ways to split the work.
@@ -58,36 +58,34 @@ constexpr std::int64_t guessed_compute_units = 64;
 }  // namespace
 
 void apply_quirks(Device& device) {
-  for (const Quirk& quirk : quirks) {
+  for (const Row& quirk : quirks) {
     if (!quirk.when.matches(device)) continue;
     switch (quirk.effect) {
-      case Effect::emulates_gpu:
+      case Quirk::emulates_gpu:
         device.type = DeviceType::cpu;
         device.emulates_gpu = true;
         break;
-      case Effect::binaries_are_slow:
+      case Quirk::binaries_are_slow:
         device.binaries_pay = false;
         break;
-      case Effect::inlines_by_itself:
-        break;
-      case Effect::is_gpu:
+      case Quirk::is_gpu:
         device.type = DeviceType::gpu;
         device.has_local_memory = true;
         break;
-      case Effect::gpu_compute_units_unknown:
+      case Quirk::gpu_compute_units_unknown:
         if (device.type == DeviceType::gpu && device.compute_units == 1) {
           device.compute_units = guessed_compute_units;
         }
+        break;
+      default:
         break;
     }
   }
 }
 
-std::string quirk_options(const Device& device) {
-  const bool inlines = std::ranges::any_of(quirks, [&](const Quirk& quirk) {
-    return quirk.effect == Effect::inlines_by_itself && quirk.when.matches(device);
-  });
-  return inlines ? " -DCLSWEEP_DRIVER_INLINES" : "";
+bool has_quirk(const Device& device, Quirk wanted) {
+  return std::ranges::any_of(
+      quirks, [&](const Row& row) { return row.effect == wanted && row.when.matches(device); });
 }
 
 }  // namespace clsweep

@@ -16,10 +16,20 @@ struct DevicePattern {
   }
 };
 
+// quirks.cpp says who has each, and why.
+enum class Quirk : std::uint8_t {
+  is_gpu,
+  emulates_gpu,
+  gpu_compute_units_unknown,
+  binaries_are_slow,
+  inlines_by_itself,
+  never_unrolls,
+  buffers_on_host
+};
+
 // Corrects what drivers are known to misreport.
 void apply_quirks(Device& device);
 
-// What is added to the build options of OpenCL C, with a space before it.
-std::string quirk_options(const Device& device);
+bool has_quirk(const Device& device, Quirk wanted);
 
 }  // namespace clsweep

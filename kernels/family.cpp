@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "kernels/workarounds.hpp"
+
 namespace clsweep {
 
 std::string joined(const Files& files) {
@@ -26,6 +28,9 @@ Plan Family::plan(const Problem& problem, const Call& call, const Device& device
   if (result.scratch_bytes > limit) {
     throw Declined(fmt::format("it needs {} bytes of scratch memory, and the limit is {}",
                                result.scratch_bytes, limit));
+  }
+  for (Launch& launch : result.launches) {
+    if (built_in()) launch.program.text = adapted_to(device, std::move(launch.program.text));
   }
   return result;
 }

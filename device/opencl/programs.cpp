@@ -6,7 +6,6 @@
 
 #include "device/program_cache.hpp"
 #include "os/drivers.hpp"
-#include "device/quirks.hpp"
 
 namespace clsweep::opencl {
 namespace {
@@ -55,7 +54,6 @@ Programs::Programs(cl_context context, cl_device_id handle, const Device& device
       device_(handle),
       target_(device.target),
       binaries_pay_(device.binaries_pay),
-      quirk_options_(quirk_options(device)),
       cache_(std::move(cache)),
       shelf_(max_cache_bytes) {}
 
@@ -138,7 +136,7 @@ Program Programs::from_binary(const std::string& binary, const ProgramSource& so
 }
 
 void Programs::build(const Program& program, const ProgramSource& source) const {
-  const std::string options = build_options(source, quirk_options_);
+  const std::string options = build_options(source);
   const cl_int status =
       clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) return;

@@ -47,7 +47,6 @@ class Programs {
   cl_device_id device_;
   std::string target_;
   bool binaries_pay_;
-  std::string quirk_options_;
   fs::path cache_;
   ShelfWriter shelf_;
   std::mutex mutex_;

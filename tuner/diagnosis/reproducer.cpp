@@ -4,7 +4,6 @@
 
 #include "kernels/launches.hpp"
 #include "reports/escaping.hpp"
-#include "device/quirks.hpp"
 
 namespace clsweep {
 
@@ -74,12 +73,12 @@ struct ArgumentText {
   }
 };
 
-std::string launch_text(const Launch& launch, const std::string& file, const Device& device,
+std::string launch_text(const Launch& launch, const std::string& file,
                         const ArgumentText& argument_text) {
   std::string text = fmt::format("  {{ \\\n    load(\"{}\"); \\\n", file);
   for (const auto& [id, value] : launch.program.specializations)
     text += fmt::format("    SPECIALIZE({}, {}, {}); \\\n", id, value.size(), c_string(value));
-  text += fmt::format("    build({}, {}); \\\n", c_string(build_options(launch.program, quirk_options(device))),
+  text += fmt::format("    build({}, {}); \\\n", c_string(build_options(launch.program)),
                       c_string(launch.kernel));
   for (const Argument& argument : launch.arguments)
     text += fmt::format("    {}; \\\n", std::visit(argument_text, argument));
@@ -129,7 +128,7 @@ std::map<std::string, std::string> reproducer_files(const Case& subject, const F
     const std::string file =
         fmt::format("kernel{}.{}", files.size() + 1, launch.program.is_spirv ? "spv" : "cl");
     files[file] = launch.program.text;
-    text += launch_text(launch, file, device, {subject.call, plan.scalar_type});
+    text += launch_text(launch, file, {subject.call, plan.scalar_type});
   }
   files["case.h"] = text + '\n';
   files["reproducer.c"] = diagnosis_file("diagnosis/reproducer.c");

@@ -78,23 +78,23 @@ INLINE bool is_inside(const Window* window, int row, int column) {
 
 typedef struct {
   global const in_t* data;
-  int size, first_k;
+  int first, size, first_k, filling;
   flag k_major, aligned;
   const Window* window;
 } Operand;
 
 typedef struct {
   global out_t* data;
-  int rows, columns;
+  int first, rows, columns, filling;
   scalar_t alpha, beta;
   global const bias_t* bias;
   const Window* window;
 } Output;
 
-#define OPERAND_A {a_data + a_offset, m, 0, A_K_MAJOR, A_ALIGNED, &(private Window)A_WINDOW}
-#define OPERAND_B {b_data + b_offset, n, 0, B_K_MAJOR, B_ALIGNED, &(private Window)B_WINDOW}
+#define OPERAND_A {VIEW(a_data, a_offset), m, 0, 0, A_K_MAJOR, A_ALIGNED, &(private Window)A_WINDOW}
+#define OPERAND_B {VIEW(b_data, b_offset), n, 0, 0, B_K_MAJOR, B_ALIGNED, &(private Window)B_WINDOW}
 #define OUTPUT_C \
-  {c_data + c_offset, m, n, alpha, beta, bias + bias_offset, &(private Window)C_WINDOW}
+  {VIEW(c_data, c_offset), m, n, 0, alpha, beta, bias + bias_offset, &(private Window)C_WINDOW}
 
 INLINE int index_in(Operand from, int row, int k) {
   return spot_in(from.window, row, from.first_k + k).offset;
@@ -105,7 +105,7 @@ INLINE bool is_stored(Operand from, int row, int k) {
 
 // The matrices of the batch are the groups of channels.
 INLINE Operand part_of(Operand whole, int matrix, int first_k) {
-  whole.data += matrix * whole.window->group_stride;
+  MOVE(whole, matrix * whole.window->group_stride);
   SEAL("l", whole.data);
   whole.first_k += first_k;
   return whole;
@@ -123,7 +123,7 @@ INLINE bool is_contiguous(Output c, int row, int column, int count) {
 }
 
 INLINE Output matrix_of(Output whole, int matrix) {
-  whole.data += matrix * whole.window->group_stride;
+  MOVE(whole, matrix * whole.window->group_stride);
   if (BIAS) whole.bias += matrix * (BIAS == BIAS_PER_ROW ? whole.rows : whole.columns);
   return whole;
 }

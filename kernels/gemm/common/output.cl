@@ -18,7 +18,8 @@ INLINE bool is_plain_block(Output c, int row, int column, int rows, int columns)
 }
 
 // A quad's `i`th element. With these in arrays, Intel's CPU runtime gave wrong subgroup results.
-#define PLACE(i) (c.data + output_index(c, row, column + (i)))
+#define PLACE(i) ADDRESS(out_t, c, output_index(c, row, column + (i)))
+#define WHOLE_QUAD ADDRESS(out4, c, output_index(c, row, column))
 #define EXISTS(i) ((plain || (i) < c.columns - column) && has_output(c, row, column + (i)))
 
 // `plain` promises what is_plain_block() says, which leaves no branch in the code.
@@ -30,7 +31,7 @@ INLINE void store_quad(Output c, int row, int column, sum4 sums, bool plain) {
 #else
   scalar4 values = c.alpha * TO_SCALARS(sums);
   if (!plain && c.beta != 0) {
-    const out4 old = C_ALIGNED ? *(global const out4*)PLACE(0)
+    const out4 old = C_ALIGNED ? *WHOLE_QUAD
                                : (out4)(EXISTS(0) ? *PLACE(0) : 0, EXISTS(1) ? *PLACE(1) : 0,
                                         EXISTS(2) ? *PLACE(2) : 0, EXISTS(3) ? *PLACE(3) : 0);
     values += c.beta * STORED_TO_SCALARS(old);
@@ -39,7 +40,7 @@ INLINE void store_quad(Output c, int row, int column, sum4 sums, bool plain) {
   const out4 quad = narrow(activate(values));
 #endif
   if (C_ALIGNED) {
-    store_words(PLACE(0), quad);
+    store_words((global out_t*)WHOLE_QUAD, quad);
     return;
   }
   if (EXISTS(0)) *PLACE(0) = quad.x;

@@ -9,8 +9,8 @@
 
 typedef struct {
   global const in_t* from;
-  int ld, stride, transpose;
   global in4* to;
+  int ld, stride, transpose;
   int lines, length, pitch;
 } Copy;
 
@@ -18,9 +18,15 @@ typedef struct {
   global const in_t *x##_from, long x##_offset, int x##_ld, int x##_stride, int x##_transpose, \
       long x##_to, int x##_lines, int x##_length, int x##_pitch
 
-#define COPY_FROM_PARAMETERS(x)                                 \
-  {x##_from + x##_offset, x##_ld,    x##_stride, x##_transpose, \
-   scratch + x##_to / 4,  x##_lines, x##_length, x##_pitch}
+#define COPY_FROM_PARAMETERS(x) \
+  {x##_from + x##_offset,       \
+   scratch + x##_to / 4,        \
+   x##_ld,                      \
+   x##_stride,                  \
+   x##_transpose,               \
+   x##_lines,                   \
+   x##_length,                  \
+   x##_pitch}
 
 // Neighbouring work-items read neighbouring elements, whichever way the source lies.
 INLINE void read_block(Copy copy, int top, int left, bool transpose, local in_t* block) {

@@ -59,10 +59,10 @@ INLINE Tile tile_at(Product p, uint index, int tile_m, int tile_n) {
 INLINE int nearest_row(Operand from, int row) { return min((uint)row, (uint)from.size - 1); }
 
 // One element, or a whole aligned vector that starts with it.
-#define DEFINE_LOAD(type)                                                                \
-  INLINE type load_##type(Operand from, int row, int k) {                                \
-    const int index = index_in(from, row, k);                                            \
-    return is_stored(from, row, k) ? *(global const type*)(from.data + index) : (type)0; \
+#define DEFINE_LOAD(type)                                                         \
+  INLINE type load_##type(Operand from, int row, int k) {                         \
+    const int index = index_in(from, row, k);                                     \
+    return is_stored(from, row, k) ? *ADDRESS(const type, from, index) : (type)0; \
   }
 DEFINE_LOAD(in_t)
 DEFINE_LOAD(in2)

@@ -1,4 +1,5 @@
 #include "kernels/gemm/common/spaces.hpp"
+#include "device/quirks.hpp"
 
 namespace clsweep::gemm {
 namespace {
@@ -22,6 +23,7 @@ int default_split_k(const Gemm& problem, const Device& device, std::int64_t tile
   // A second launch costs about as much as this depth of K.
   constexpr std::int64_t min_depth = 128;
   if (problem.k < 4 * min_depth) return 1;
+  if (has_quirk(device, Quirk::buffers_on_host)) groups_per_unit = 1;
   const auto tiles = ceil_div(problem.m, tile_m) * ceil_div(problem.n, tile_n) * problem.batch;
   return largest_within(split_values, std::min(groups_per_unit * device.compute_units / tiles,
                                                problem.k / min_depth));

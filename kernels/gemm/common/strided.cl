@@ -5,24 +5,23 @@
 
 typedef struct {
   global const in_t* data;
-  int size, ld, stride;
+  int first, size, ld, stride;
   flag k_major, aligned;
-  int filling;
 } Operand;
 
 typedef struct {
   global out_t* data;
-  int rows, columns, ld, stride;
+  int first, rows, columns, ld, stride, filling;
   scalar_t alpha, beta;
   global const bias_t* bias;
 } Output;
 
 #define GEOMETRY_PARAMETERS int lda, int a_stride, int ldb, int b_stride, int ldc, int c_stride
 #define OPERAND_A \
-  {a_data + a_offset, m, FIXED_LDA ? FIXED_LDA : lda, a_stride, A_K_MAJOR, A_ALIGNED}
+  {VIEW(a_data, a_offset), m, FIXED_LDA ? FIXED_LDA : lda, a_stride, A_K_MAJOR, A_ALIGNED}
 #define OPERAND_B \
-  {b_data + b_offset, n, FIXED_LDB ? FIXED_LDB : ldb, b_stride, B_K_MAJOR, B_ALIGNED}
-#define OUTPUT_C {c_data + c_offset, m, n, ldc, c_stride, alpha, beta, bias + bias_offset}
+  {VIEW(b_data, b_offset), n, FIXED_LDB ? FIXED_LDB : ldb, b_stride, B_K_MAJOR, B_ALIGNED}
+#define OUTPUT_C {VIEW(c_data, c_offset), m, n, ldc, c_stride, 0, alpha, beta, bias + bias_offset}
 
 INLINE int index_in(Operand from, int row, int k) {
   return from.k_major ? row * from.ld + k : k * from.ld + row;
@@ -32,7 +31,7 @@ INLINE int index_in(Operand from, int row, int k) {
 INLINE bool is_stored(Operand from, int row, int k) { return true; }
 
 INLINE Operand part_of(Operand whole, int matrix, int first_k) {
-  whole.data += matrix * whole.stride + index_in(whole, 0, first_k);
+  MOVE(whole, matrix * whole.stride + index_in(whole, 0, first_k));
   SEAL("l", whole.data);
   return whole;
 }
@@ -44,6 +43,6 @@ INLINE bool has_output(Output c, int row, int column) { return true; }
 INLINE bool is_contiguous(Output c, int row, int column, int count) { return true; }
 
 INLINE Output matrix_of(Output whole, int matrix) {
-  whole.data += matrix * whole.stride;
+  MOVE(whole, matrix * whole.stride);
   return whole;
 }

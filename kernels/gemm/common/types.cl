@@ -13,13 +13,14 @@
 #define I8 5
 #define I32 6
 
-#ifdef CLSWEEP_DRIVER_INLINES  // see device/quirks.cpp
+#ifdef DRIVER_INLINES  // see kernels/workarounds.cpp
 #define INLINE static inline
 #else
 #define INLINE static inline __attribute__((always_inline))
 #endif
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL PRAGMA(unroll)
+#define UNROLL_UP_TO(most) UNROLL  // for a count that is known only after inlining
 #define UNROLL_BY(count) PRAGMA(unroll count)
 #define JOIN_NOW(a, b) a##b
 #define JOIN(a, b) JOIN_NOW(a, b)
@@ -89,8 +90,8 @@ typedef BIAS_ELEMENT bias_t;
 INLINE sum_t widen(in_t stored) { return WIDEN(, stored); }
 INLINE sum4 widen4(in4 stored) { return WIDEN(4, stored); }
 
-// A layer may emulate fma() in software, but mad() is always the hardware's own instruction.
-#if INPUT == I8
+// A layer may emulate fma() in software, and clspv makes two instructions of mad().
+#if INPUT == I8 || defined(VULKAN)
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #else
 #define MULTIPLY_ADD(a, b, c) mad(a, b, c)
@@ -111,6 +112,21 @@ INLINE sum4 widen4(in4 stored) { return WIDEN(4, stored); }
 #else
 #define INDEX(value) (value)
 #endif
+
+// A view of a buffer has its `data` and its `first` element. clspv splits vector accesses into
+// scalar ones if the pointer has ever moved by scalars, so there only `first` moves.
+#ifdef VULKAN
+#define VIEW(buffer, offset) buffer, offset
+#define MOVE(view, elements) (view).first += (elements)
+#define ADDRESS(type, view, index) \
+  ((global type*)(view).data +     \
+   (uint)((view).first + (index)) / (sizeof(type) / sizeof(*(view).data)))
+#else
+#define VIEW(buffer, offset) buffer + offset, 0
+#define MOVE(view, elements) (view).data += (elements)
+#define ADDRESS(type, view, index) ((global type*)((view).data + (index)))
+#endif
+#define START_OF(view) ((view).data + (view).first)
 
 // `i` must be known at compile time for this to cost nothing.
 #define ELEMENT(quad, i) \

@@ -41,7 +41,7 @@ INLINE Strip strip_at(Operand a, int first_row, int row, local const sum_t* bloc
     strip.rows[i] = block + row * pitch + (BLOCK_K_MAJOR ? i * pitch : i);
     strip.step = BLOCK_K_MAJOR ? 1 : ROWS;
 #else
-    strip.rows[i] = a.data + index_in(a, nearest_row(a, first_row + row + i), 0);
+    strip.rows[i] = START_OF(a) + index_in(a, nearest_row(a, first_row + row + i), 0);
     strip.step = A_K_MAJOR ? 1 : a.ld;
 #endif
   }
@@ -50,7 +50,7 @@ INLINE Strip strip_at(Operand a, int first_row, int row, local const sum_t* bloc
 
 // The first strips each take LINE columns of the panel that starts at `column`.
 INLINE Lookahead lookahead_for(Operand b, int column, int strip) {
-  Lookahead walk = {b.data, 0, 0};
+  Lookahead walk = {START_OF(b), 0, 0};
 #if PREFETCH
   if (strip * LINE < COLUMNS && column + strip * LINE < b.size) {
     walk.start += index_in(b, column + strip * LINE, 0);
@@ -81,7 +81,7 @@ INLINE void store_strip(Output c, int row, int column, vector sums[ROWS][VECTORS
       is_contiguous(c, row, column, COLUMNS)) {
     UNROLL
     for (int i = 0; i < ROWS * VECTORS; ++i) {
-      global out_t* to = c.data + output_index(c, row + i / VECTORS, column);
+      global out_t* to = START_OF(c) + output_index(c, row + i / VECTORS, column);
       vector values = sums[i / VECTORS][i % VECTORS];
       if (!PARTIAL) values *= c.alpha;
       if (!PARTIAL && c.beta != 0) values += c.beta * LOAD_VECTOR(i % VECTORS, to);

@@ -42,13 +42,13 @@ INLINE vector load_run(Operand from, const Run* run, Spot across) {
   const int first = run->offset.s0 + base.offset;
   vector values;
   if (run->contiguous && first >= 0 && first <= window->elements - WIDTH) {
-    values = load_vector(from.data + first);
+    values = load_vector(START_OF(from) + first);
   } else {
     int offsets[WIDTH];
     in_t elements[WIDTH];
     STORE_VECTOR((run->offset + base.offset) & stored, 0, offsets);
     UNROLL
-    for (int i = 0; i < WIDTH; ++i) elements[i] = from.data[offsets[i]];
+    for (int i = 0; i < WIDTH; ++i) elements[i] = START_OF(from)[offsets[i]];
     const JOIN(IN, WIDTH) gathered = LOAD_VECTOR(0, elements);
     values = WIDEN(WIDTH, gathered);
   }

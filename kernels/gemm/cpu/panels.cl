@@ -20,7 +20,7 @@ INLINE void pack_k_major_panel(Operand b, int column, int depth, local vector* p
       vector square[WIDTH];
       UNROLL
       for (int i = 0; i < WIDTH; ++i) {
-        square[i] = load_vector(b.data + index_in(b, nearest_row(b, column + i), step));
+        square[i] = load_vector(START_OF(b) + index_in(b, nearest_row(b, column + i), step));
       }
       transpose(square);
       UNROLL
@@ -42,14 +42,15 @@ INLINE void pack_panel(Operand b, int column, int depth, local vector* panel) {
     for (int step = 0; step < depth; ++step) {
       UNROLL
       for (int j = 0; j < VECTORS; ++j) {
-        panel[step * VECTORS + j] = load_vector(b.data + index_in(b, column, step) + j * WIDTH);
+        panel[step * VECTORS + j] =
+            load_vector(START_OF(b) + index_in(b, column, step) + j * WIDTH);
       }
     }
   } else {
     for (int i = 0; i < depth * VECTORS; ++i) {
       const int first = i % VECTORS * WIDTH;
-      panel[i] =
-          load_short_vector(b.data + index_in(b, column, i / VECTORS) + first, columns - first);
+      panel[i] = load_short_vector(START_OF(b) + index_in(b, column, i / VECTORS) + first,
+                                   columns - first);
     }
   }
 }
@@ -59,7 +60,7 @@ INLINE void pack_block(Operand a, int row, int rows, int depth, int pitch, local
   const int strips = ceil_div(rows, ROWS);
   if (A_K_MAJOR) {
     for (int i = 0; i < strips * ROWS; ++i) {
-      global const in_t* from = a.data + index_in(a, nearest_row(a, row + i), 0);
+      global const in_t* from = START_OF(a) + index_in(a, nearest_row(a, row + i), 0);
       for (int step = 0; step < depth; step += WIDTH) {
         STORE_VECTOR(load_short_vector(from + step, depth - step), 0, block + i * pitch + step);
       }
@@ -68,7 +69,7 @@ INLINE void pack_block(Operand a, int row, int rows, int depth, int pitch, local
   }
   const int whole_strips = rows / ROWS;
   for (int step = 0; step < depth; ++step) {
-    global const in_t* from = a.data + index_in(a, row, step);
+    global const in_t* from = START_OF(a) + index_in(a, row, step);
     local sum_t* to = block + step * ROWS;
     for (int strip = 0; strip < whole_strips; ++strip, from += ROWS, to += ROWS * pitch) {
       sum_t elements[ROWS];  // loads before stores, so that the compiler may join them

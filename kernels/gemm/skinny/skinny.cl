@@ -20,9 +20,10 @@ typedef JOIN(SUM, RUN) run;
 #endif
 
 INLINE stored_run load_run(Operand from, int row, int k) {
-  global const in_t* first = from.data + index_in(from, nearest_row(from, row), k);
-  if (from.k_major)
-    return RUNS_ALIGNED ? *(global const stored_run*)first : JOIN(vload, RUN)(0, first);
+  const int index = index_in(from, nearest_row(from, row), k);
+  if (from.k_major && RUNS_ALIGNED) return *ADDRESS(const stored_run, from, index);
+  global const in_t* first = ADDRESS(const in_t, from, index);
+  if (from.k_major) return JOIN(vload, RUN)(0, first);
   in_t elements[RUN];
   UNROLL
   for (int i = 0; i < RUN; ++i) elements[i] = first[i * from.ld];

@@ -29,6 +29,9 @@
 #define B_WIDTH (B_K_MAJOR && B_ALIGNED ? FETCH_K : 1)
 #define PIECES(rows, width) ((rows) / 4 * TILE_K / (width))
 #define PASSES(rows, width) ((PIECES(rows, width) + GROUP_SIZE - 1) / GROUP_SIZE)
+#define A_PASSES PASSES(TILE_M, A_WIDTH)
+#define B_PASSES PASSES(TILE_N, B_WIDTH)
+#define MOST_PASSES (A_PASSES > B_PASSES ? A_PASSES : B_PASSES)
 
 // How one operand's slices travel. All but `first_row` is known at compile time.
 typedef struct {
@@ -56,7 +59,7 @@ INLINE void fetch_wide_piece(Operand from, int row, int k, int width, in4* quads
     const int nearest = nearest_row(from, row + i);
     rows[i] = width == 4 ? load_in4(from, nearest, k) : load_in2(from, nearest, k).xyxy;
   }
-  UNROLL
+  UNROLL_UP_TO(FETCH_K)
   for (int x = 0; x < width; ++x) {
     quads[x] =
         (in4)(ELEMENT(rows[0], x), ELEMENT(rows[1], x), ELEMENT(rows[2], x), ELEMENT(rows[3], x));
@@ -65,13 +68,13 @@ INLINE void fetch_wide_piece(Operand from, int row, int k, int width, in4* quads
 
 // Steps of K from `depth` on give zero.
 INLINE void fetch(Operand from, Route route, int depth, in4* fetched) {
-  UNROLL
+  UNROLL_UP_TO(MOST_PASSES)
   for (int pass = 0; pass < PASSES(route.rows, route.width); ++pass) {
     const int2 at = piece_at(from, route, pass);
     const int row = route.first_row + at.x * 4;
     in4* quads = fetched + pass * route.width;
     if (!has_piece(route, pass) || (depth < TILE_K && at.y >= depth)) {
-      UNROLL
+      UNROLL_UP_TO(FETCH_K)
       for (int x = 0; x < route.width; ++x) quads[x] = 0;
     } else if (route.width == 1) {
       quads[0] = load_across_rows(from, row, at.y);
@@ -82,11 +85,11 @@ INLINE void fetch(Operand from, Route route, int depth, in4* fetched) {
 }
 
 INLINE void stash(Operand from, Route route, const in4* fetched, local sum4* slice) {
-  UNROLL
+  UNROLL_UP_TO(MOST_PASSES)
   for (int pass = 0; pass < PASSES(route.rows, route.width); ++pass) {
     const int2 at = piece_at(from, route, pass);
     if (!has_piece(route, pass)) continue;
-    UNROLL
+    UNROLL_UP_TO(FETCH_K)
     for (int x = 0; x < route.width; ++x) {
       slice[INDEX(at.y * route.pitch + at.x) + x * route.pitch] =
           widen4(fetched[pass * route.width + x]);
@@ -166,7 +169,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(PRODUC
 
   // The last slice may be short. Taking it first leaves the loop with no edge to check.
   const int last_k = (tile.depth - 1) / TILE_K * TILE_K;
-  in4 a_fetched[PASSES(TILE_M, A_WIDTH) * A_WIDTH], b_fetched[PASSES(TILE_N, B_WIDTH) * B_WIDTH];
+  in4 a_fetched[A_PASSES * A_WIDTH], b_fetched[B_PASSES * B_WIDTH];
   fetch(part_of(tile.a, 0, last_k), a_route, tile.depth - last_k, a_fetched);
   fetch(part_of(tile.b, 0, last_k), b_route, tile.depth - last_k, b_fetched);
   stash(tile.a, a_route, a_fetched, slices);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "device/quirks.hpp"
 #include "kernels/gemm/common/spaces.hpp"
 
 namespace clsweep::gemm {
@@ -75,8 +76,8 @@ std::optional<Config> default_config(const Space& space, const Gemm& problem, co
                                                 {4, 32, 4, 4, 16},
                                                 {8, 8, 4, 4, 16},
                                                 {4, 8, 4, 4, 8}});
-  const bool pack =
-      operands == Operands::strided && std::min({problem.m, problem.n, 2 * problem.k}) >= 1024;
+  const bool pack = operands == Operands::strided && !has_quirk(device, Quirk::buffers_on_host) &&
+                    std::min({problem.m, problem.n, 2 * problem.k}) >= 1024;
   const bool wide = !pack && can_fetch_wide(problem);
   std::optional<Config> chosen;
   for (const Shape& shape : shapes) {

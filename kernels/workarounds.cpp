@@ -1,0 +1,96 @@
+#include "kernels/workarounds.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "device/quirks.hpp"
+#include "os/text.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr int most_turns = 64;
+
+std::string without_comments(std::string text) {
+  for (auto at = text.find("//"); at != std::string::npos; at = text.find("//", at))
+    text.erase(at, text.find('\n', at) - at);
+  return text;
+}
+
+// Of a block, or of a statement that holds none.
+std::size_t end_of_statement(const std::string& text, std::size_t start) {
+  for (int depth = 0; start < text.size(); ++start) {
+    const char letter = text[start];
+    depth += contains("({", {&letter, 1}) ? 1 : contains(")}", {&letter, 1}) ? -1 : 0;
+    if (depth == 0 && contains(";}", {&letter, 1})) return start + 1;
+  }
+  return start;
+}
+
+// Defines the macro LOOP_number. Turns past the bound fall away as dead code.
+std::string definition_of(int number, const std::smatch& head, const std::string& count,
+                          std::string body) {
+  std::ranges::replace(body, '\n', ' ');
+  const std::string variable = head[2];
+  std::string text = fmt::format(
+      "\n#define TURN_{0}(its_turn) do {{ const int {1} = its_turn; if ({1} < {2}) {3} }} while "
+      "(0);\n#if 0\n",
+      number, variable, head.str(3), body);
+  std::string turns;
+  for (int turn = 0, most = 1; most <= most_turns; most *= 2) {
+    for (; turn < most; ++turn) turns += fmt::format(" TURN_{}({})", number, turn);
+    text += fmt::format("#elif ({}) <= {}\n#define LOOP_{} {{{} }}\n", count, most, number, turns);
+  }
+  return text + fmt::format(
+                    "#else\n#define LOOP_{0} for (int each_{0} = 0; each_{0} < ({1}); ++each_{0}) "
+                    "TURN_{0}(each_{0})\n#endif\n",
+                    number, count);
+}
+
+// Replaces loops by macros, whose definitions go to `definitions`, or else just before them.
+std::string with_macros(const std::string& text, int& loops, std::string* definitions) {
+  static const std::regex loop(
+      R"(UNROLL(?:_UP_TO\((\w+)\))?\s+for \(int (\w+) = 0; \2 < ([^;]+); \+\+\2\))");
+  const auto is_lower_case = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  std::string result;
+  std::size_t done = 0;
+  for (auto at = text.find("UNROLL"); at != std::string::npos;
+       at = text.find("UNROLL", std::max(at + 1, done))) {
+    std::smatch head;
+    if (!std::regex_search(text.begin() + at, text.end(), head, loop,
+                           std::regex_constants::match_continuous))
+      continue;
+    const std::string count = head.str(head[1].matched ? 1 : 3);
+    const std::size_t start = at + head.length(), end = end_of_statement(text, start);
+    const std::string body = text.substr(start, end - start);
+    const bool has_else =
+        text.compare(std::min(text.find_first_not_of(" \n", end), text.size()), 4, "else") == 0;
+    if (std::ranges::any_of(count, is_lower_case) || has_else || contains(body, "#") ||
+        contains(body, "break"))
+      continue;
+    result += text.substr(done, at - done);
+    std::string& out = definitions == nullptr ? result : *definitions;
+    const int number = ++loops;
+    const std::string inner = with_macros(body, loops, &out);
+    out += definition_of(number, head, count, inner);
+    result += fmt::format("LOOP_{}", number);
+    done = end;
+  }
+  return result + text.substr(done);
+}
+
+}  // namespace
+
+std::string unrolled_by_hand(const std::string& source) {
+  int loops = 0;
+  return with_macros(without_comments(source), loops, nullptr);
+}
+
+std::string adapted_to(const Device& device, std::string source) {
+  if (has_quirk(device, Quirk::never_unrolls)) source = unrolled_by_hand(source);
+  return has_quirk(device, Quirk::inlines_by_itself) ? "#define DRIVER_INLINES\n" + source : source;
+}
+
+}  // namespace clsweep
