@@ -3,6 +3,7 @@
 #include "cli/service/remote.hpp"
 #include "db/exchange.hpp"
 #include "os/clock.hpp"
+#include "os/paths.hpp"
 #include "tuner/input_file.hpp"
 
 namespace clsweep::cli {
@@ -44,7 +45,7 @@ int run_export(const Arguments& arguments) {
     if (!std::cout.flush()) throw std::runtime_error("cannot write the output");
     return 0;
   }
-  const fs::path path = paths.front();
+  const fs::path path = path_of(paths.front());
   if (fs::exists(path) && (!fs::is_regular_file(path) || fs::equivalent(path, database))) {
     throw InputError(fmt::format("{} is the database itself, or not a file", path.string()));
   }
@@ -56,7 +57,7 @@ int run_export(const Arguments& arguments) {
 int run_import(const Arguments& arguments) {
   std::vector<Export> exports;
   for (const std::string& path : files(arguments)) {
-    const std::string text = read_input_file(path, max_export_bytes);
+    const std::string text = read_input_file(path_of(path), max_export_bytes);
     try {
       exports.push_back(parse_export(text));
     } catch (const InputError& error) {
@@ -72,7 +73,7 @@ int run_import(const Arguments& arguments) {
 int run_merge(const Arguments& arguments) {
   std::vector<Store> sources;
   for (const std::string& path : files(arguments))
-    sources.push_back(Store::for_reading(existing(path)));
+    sources.push_back(Store::for_reading(existing(path_of(path))));
   Store store = Store::for_writing(database_path(arguments));
   Counts counts;
   for (const Store& source : sources) counts += merge(store, source);

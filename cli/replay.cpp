@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "cli/shared.hpp"
+#include "os/paths.hpp"
 
 namespace clsweep::cli {
 namespace {
@@ -14,9 +15,9 @@ int run(const Arguments& arguments) {
   settings.evaluations = arguments.integer("evals", 1).value_or(settings.evaluations);
   settings.runs = arguments.integer("runs", 1, 100'000).value_or(settings.runs);
   settings.seed = arguments.integer("seed", 0).value_or(1);
-  const Recording recording = read_recording(arguments.operands().front());
+  const Recording recording = read_recording(path_of(arguments.operands().front()));
   std::optional<Recording> warm;
-  if (const auto path = arguments.text("warm")) warm = read_recording(*path);
+  if (const auto path = arguments.text("warm")) warm = read_recording(path_of(*path));
 
   const auto percentages = replay(recording, warm ? &*warm : nullptr, settings);
   const double mean =

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "os/paths.hpp"
 #include "tuner/own/family_file.hpp"
 
 namespace clsweep::cli {
@@ -73,7 +74,7 @@ Workload required_problems(const Arguments& arguments) {
 }
 
 fs::path database_path(const Arguments& arguments) {
-  return arguments.text("db").value_or(default_database().string());
+  return arguments.has("db") ? path_of(*arguments.text("db")) : default_database();
 }
 
 const Families& own_families(const Arguments& arguments) {
@@ -81,7 +82,7 @@ const Families& own_families(const Arguments& arguments) {
   static const Families loaded = [&] {
     Families families;
     for (const std::string& path : arguments.all("family")) {
-      auto family = own::load_family(path);
+      auto family = own::load_family(path_of(path));
       if (find_family(families, family->name()) != nullptr)
         throw InputError(fmt::format("{}: 'name' is that of another --family", path));
       families.push_back(std::move(family));

@@ -19,7 +19,7 @@ constexpr int busy_milliseconds = 30'000;
 std::string uri_for(const fs::path& path, Access access) {
   const fs::path whole = fs::absolute(path);
   const bool frozen = access == Access::read && !os::can_write(whole.parent_path()) &&
-                      !fs::exists(whole.string() + "-wal");
+                      !fs::exists(fs::path(whole) += "-wal");
   return fmt::format("file:{}{}",
                      boost::urls::encode(whole.string(), boost::urls::unreserved_chars),
                      frozen ? "?immutable=1" : "");

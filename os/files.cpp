@@ -11,6 +11,7 @@
 
 #include "os/error.hpp"
 #include "os/hash.hpp"
+#include "os/paths.hpp"
 #include "os/quantity.hpp"
 #include "os/system.hpp"
 #include "os/text.hpp"
@@ -18,12 +19,12 @@
 namespace clsweep {
 
 fs::path default_database() {
-  if (const auto path = os::environment("CLSWEEP_DB")) return *path;
+  if (const auto path = os::environment("CLSWEEP_DB")) return path_of(*path);
   return os::user_data_folder() / "clsweep" / "results.db";
 }
 
 fs::path cache_folder() {
-  if (const auto path = os::environment("CLSWEEP_CACHE")) return *path;
+  if (const auto path = os::environment("CLSWEEP_CACHE")) return path_of(*path);
   return os::user_cache_folder() / "clsweep";
 }
 
@@ -37,7 +38,7 @@ std::uintmax_t cache_limit() {
 }
 
 void replace_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-  const fs::path draft = fmt::format("{}.{:08x}.tmp", path.string(), std::random_device()());
+  const fs::path draft = fs::path(path) += fmt::format(".{:08x}.tmp", std::random_device()());
   try {
     std::ofstream out(draft, std::ios::binary);
     if (out) write(out);

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "os/error.hpp"
+#include "os/paths.hpp"
 
 namespace clsweep {
 namespace {
@@ -90,12 +91,12 @@ Settings read_options(const clsweep_options* options) {
   Settings settings = Settings::from_environment();
   if (options == nullptr) return settings;
   const auto given = completed(options, offsetof(clsweep_options, record), "options");
-  if (given.record != nullptr) settings.record = given.record;
+  if (given.record != nullptr) settings.record = path_of(given.record);
   if (given.cache_limit_bytes > 0) settings.max_cache_bytes = given.cache_limit_bytes;
   if (given.server != nullptr) settings.server.url = given.server;
   if (given.token != nullptr) settings.server.token = given.token;
-  if (given.database != nullptr) settings.database = given.database;
-  if (given.cache != nullptr) settings.cache = given.cache;
+  if (given.database != nullptr) settings.database = path_of(given.database);
+  if (given.cache != nullptr) settings.cache = path_of(given.cache);
   if (given.verbose >= 0) settings.verbose = given.verbose > 0;
   if (given.server_timeout_ms >= 0) settings.server_timeout_seconds = given.server_timeout_ms / 1e3;
   return settings;

@@ -1,6 +1,7 @@
 #include "runtime/settings.hpp"
 
 #include "os/error.hpp"
+#include "os/paths.hpp"
 #include "os/system.hpp"
 #include "os/text.hpp"
 
@@ -11,7 +12,7 @@ Settings Settings::from_environment() {
                                os::environment("CLSWEEP_TOKEN").value_or("")},
                     .database = default_database(),
                     .cache = cache_folder(),
-                    .record = os::environment("CLSWEEP_RECORD").value_or(""),
+                    .record = path_of(os::environment("CLSWEEP_RECORD").value_or("")),
                     .verbose = os::environment("CLSWEEP_VERBOSE").value_or("0") != "0"};
   if (const auto given = os::environment("CLSWEEP_SERVER_TIMEOUT_MS")) {
     if (const auto milliseconds = to_number<std::uint32_t>(*given)) {

@@ -22,7 +22,7 @@ Reader::Stamp Reader::stamp() const {
   if (database_.is_writable()) return {};
   std::error_code missing;
   return {fs::last_write_time(database_.path(), missing),
-          fs::exists(database_.path().string() + "-wal", missing)};
+          fs::exists(fs::path(database_.path()) += "-wal", missing)};
 }
 
 const Store& Reader::store() {

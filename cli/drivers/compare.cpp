@@ -5,6 +5,7 @@
 #include "cli/drivers/commands.hpp"
 #include "cli/drivers/destination.hpp"
 #include "cli/sweep_options.hpp"
+#include "os/paths.hpp"
 #include "reports/comparison.hpp"
 #include "tuner/comparison/baseline.hpp"
 #include "tuner/input_file.hpp"
@@ -33,7 +34,7 @@ std::vector<LocalDevice> sides_to_compare(const Arguments& arguments) {
 int check_baseline(const Arguments& arguments, const Destination& destination) {
   constexpr std::int64_t usual_tolerance = 10;
   const std::string path = *arguments.text("baseline");
-  const std::string text = read_input_file(path, max_export_bytes);
+  const std::string text = read_input_file(path_of(path), max_export_bytes);
   Export baseline;
   try {
     baseline = parse_export(text);

@@ -4,6 +4,7 @@
 
 #include <ostream>
 
+#include "os/paths.hpp"
 #include "os/system.hpp"
 #include "reports/escaping.hpp"
 
@@ -11,13 +12,13 @@ namespace clsweep::cli {
 
 Destination::Destination(const Arguments& arguments) : prints_json_(arguments.has("json")) {
   if (const auto name = arguments.text("output"); name && *name != "-") {
-    const fs::path& file = file_.emplace(*name);
+    const fs::path& file = file_.emplace(path_of(*name));
     std::error_code absent;
     if (name->empty() || (fs::exists(file) && !fs::is_regular_file(file)) ||
         !os::can_write(fs::absolute(file).parent_path()))
       throw InputError(fmt::format("--output: cannot write '{}'", *name));
     for (const fs::path& input :
-         {database_path(arguments), fs::path(arguments.text("baseline").value_or(""))}) {
+         {database_path(arguments), path_of(arguments.text("baseline").value_or(""))}) {
       if (!input.empty() && fs::weakly_canonical(fs::absolute(file), absent) ==
                                 fs::weakly_canonical(fs::absolute(input), absent))
         throw InputError(

@@ -6,6 +6,7 @@
 #include "cli/shared.hpp"
 #include "db/ranking.hpp"
 #include "db/winner_index.hpp"
+#include "os/paths.hpp"
 #include "tuner/checking/checks.hpp"
 #include "tuner/diagnosis/reproducer.hpp"
 
@@ -84,7 +85,7 @@ Suspect suspect_for(const Arguments& arguments, const Families& families, const 
 }
 
 int run(const Arguments& arguments) {
-  const fs::path folder = arguments.text("output").value_or("reproducer");
+  const fs::path folder = path_of(arguments.text("output").value_or("reproducer"));
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
     throw InputError(
         fmt::format("'{}' is in the way; name another folder with -o", folder.string()));

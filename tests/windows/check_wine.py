@@ -4,11 +4,13 @@ import json
 import os
 import shutil
 import subprocess
+import time
 import zipfile
 
 from support import BUILD, CLSWEEP, PLAIN, SMALL
 from support.comparing import QUICK
 from support.daemon import DaemonTest
+from support.own import TUTORIAL
 
 WINDOWS = BUILD.parent / "build-windows"
 PREFIX = WINDOWS / "wine"
@@ -58,7 +60,8 @@ class UnderWine(DaemonTest):
         served = self.ok("/v1/configs", target=device["target"], problem=SMALL)
         self.assertEqual(served["config"], tuned["config"])
         self.environment.update(CLSWEEP_SERVER=self.url, CLSWEEP_DB="none", CLSWEEP_VERBOSE="1")
-        self.assertIn("exact", self.run_program(32, 32, 32, program="clsweep-example.exe")[1])
+        example = WINDOWS / "bin/clsweep-example.exe"
+        self.assertIn("exact", self.run_program(32, 32, 32, program=example)[1])
 
     def test_the_daemon_runs_a_job(self):
         self.serve()
@@ -80,9 +83,11 @@ class UnderWine(DaemonTest):
                 self.wait_until(lambda: not self.workers(), 5)
 
     def test_workers_end_with_their_parent(self):
-        self.misbehave("build-hang", PLAIN)
+        self.misbehave("launch-hang", PLAIN)
         tuner = self.start("tune", SMALL, *QUICK)
-        self.wait_until(lambda: self.count("1") > 0 or len(self.workers()) > 1)
+        self.wait_until(lambda: self.database.exists() and self.workers(), 30)
+        time.sleep(2)
+        self.assertTrue(self.workers())
         tuner.kill()
         self.wait_until(lambda: not self.workers(), 5)
 
@@ -115,8 +120,18 @@ class UnderWine(DaemonTest):
 
     def test_a_report_on_the_stand_in_for_openclon12(self):
         self.assertIn("no-compatibility-pack", [found["code"] for found in self.json("doctor")])
-        self.misbehave(FAULT_GPU="1")
-        layer = ("--icd", r"C:\windows\system32\opencl.dll,ON12=gpu")
-        result = self.json("compare", SMALL, *layer, *QUICK, "-o", "Bericht für.html")
+        # Wine has one OpenCL.dll, so the two take turns.
+        for persona in ("", "gpu"):
+            self.misbehave(FAULT_GPU="1", ON12=persona)
+            self.tune(*QUICK)
+        self.run_program("report", "-o", "Bericht für.html")
+        self.assertIn("openclon12 against pocl", (self.home / "Bericht für.html").read_text())
+        result = self.json("compare", SMALL, "--device", 0, "--device", 0, *QUICK)
         self.assertEqual(result["comparisons"][0]["totals"]["problems"], 1)
-        self.assertIn("openclon12", (self.home / "Bericht für.html").read_text())
+
+    def test_files_with_other_letters_are_read(self):
+        shutil.copytree(TUTORIAL, self.home / "für 試")
+        (self.home / "für 試/Schichten é.txt").write_text(SMALL)
+        files = ("--family", "für 試/family.json", "--workload", "für 試/Schichten é.txt")
+        (result,) = self.json("tune", *files, "--only", "blocked", "--evals", 1)
+        self.assertEqual(result["family"], "blocked")

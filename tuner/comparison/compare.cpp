@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <list>
+#include <utility>
 
 #include "db/ranking.hpp"
 #include "reports/stored.hpp"
 #include "tuner/checking/checks.hpp"
 #include "tuner/comparison/entrant.hpp"
 #include "tuner/worker/pool.hpp"
-#include <utility>
 
 namespace clsweep {
 namespace {
@@ -88,6 +88,17 @@ class Competitor {
     return reason.what();
   }
 
+  // With each parameter that has only one value here, such as NVIDIA's register cap, set to that.
+  [[nodiscard]] Case without_what_it_lacks(Case subject) const {
+    const auto answer = find_family(families_, subject.family)->offer(subject.problem, device());
+    if (const auto* offer = std::get_if<Offer>(&answer)) {
+      for (const auto& parameter : offer->space.parameters()) {
+        if (parameter.values.size() == 1) subject.config[parameter.name] = parameter.values.front();
+      }
+    }
+    return subject;
+  }
+
   // Its winners and its trials by their times, then its defaults.
   [[nodiscard]] std::vector<Case> best_cases(const Problem& problem) const {
     constexpr std::int64_t trials_considered = 300;
@@ -115,7 +126,8 @@ class Competitor {
       }
     }
     while (pool.outstanding() > 0) {
-      if (!std::ranges::all_of(pool.collect(1), [](const auto& built) { return built.report.has_value(); }))
+      if (!std::ranges::all_of(pool.collect(1),
+                               [](const auto& built) { return built.report.has_value(); }))
         throw Stopped();
     }
   }
@@ -160,8 +172,10 @@ class Competitor {
   }
 
   // The best of `owner` that may run here.
-  [[nodiscard]] std::optional<Case> first_valid_case(const Competitor& owner, const Problem& problem) const try {
-    for (const Case& subject : owner.best_cases(problem)) {
+  [[nodiscard]] std::optional<Case> first_valid_case(const Competitor& owner,
+                                                     const Problem& problem) const try {
+    for (const Case& best : owner.best_cases(problem)) {
+      const Case subject = without_what_it_lacks(best);
       if (objection_to(subject).empty()) return subject;
     }
     return std::nullopt;
@@ -191,7 +205,9 @@ struct Pending {
 Both<const Entrant*> enter_shared(Competitor& first, Competitor& second, ComparedProblem& row) {
   int attempts = 0;
   const auto cases = first.best_cases(row.problem);
-  for (const Case& subject : cases) {
+  row.lacking = second.objection_to(cases.front());
+  for (const Case& best : cases) {
+    const Case subject = second.without_what_it_lacks(best);
     std::string objection = second.objection_to(subject);
     if (objection.empty()) {
       const Both<const Entrant*> both{&first.enter(subject), &second.enter(subject)};
@@ -199,7 +215,7 @@ Both<const Entrant*> enter_shared(Competitor& first, Competitor& second, Compare
       objection = to_string(both[1]->report());
       ++attempts;
     }
-    if (&subject == &cases.front()) row.lacking = objection;
+    if (row.lacking.empty()) row.lacking = objection;
     if (attempts == max_attempts) break;
   }
   return {};

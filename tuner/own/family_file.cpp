@@ -6,6 +6,7 @@
 #include <boost/json/stream_parser.hpp>
 #include <sstream>
 
+#include "os/paths.hpp"
 #include "tuner/input_file.hpp"
 #include "tuner/own/family.hpp"
 
@@ -82,7 +83,7 @@ class SourceText {
                                                     const fs::path& name) const {
     const auto operand = operand_of("include", line);
     if (!operand || !operand->starts_with('"')) return std::nullopt;
-    fs::path included = name.parent_path() / operand->substr(1, operand->find('"', 1) - 1);
+    fs::path included = name.parent_path() / path_of(operand->substr(1, operand->find('"', 1) - 1));
     std::error_code error;
     if (!fs::is_regular_file(folder_ / included, error)) return std::nullopt;
     return included;
@@ -98,7 +99,8 @@ std::vector<std::string> code_of(const Definition& definition, const fs::path& f
   std::vector<std::string> code;
   std::size_t bytes = 0;
   for (const std::string& name : definition.modules) {
-    const std::string& module = code.emplace_back(read_input_file(folder / name, max_code_bytes));
+    const std::string& module =
+        code.emplace_back(read_input_file(folder / path_of(name), max_code_bytes));
     if (!module.starts_with(spirv_magic) || module.size() % 4 != 0)
       throw InputError(name + " is not a binary SPIR-V module");
     bytes += module.size();
@@ -107,7 +109,7 @@ std::vector<std::string> code_of(const Definition& definition, const fs::path& f
   }
   if (!code.empty()) return code;
   SourceText sources(folder);
-  for (const std::string& name : definition.sources) sources.add(name);
+  for (const std::string& name : definition.sources) sources.add(path_of(name));
   if (sources.text.find('\0') != std::string::npos)
     throw InputError("they are not UTF-8 text; SPIR-V goes under 'modules'");
   return {sources.text};

@@ -4,6 +4,7 @@
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "os/hash.hpp"
+#include "os/paths.hpp"
 #include "tuner/worker/installation.hpp"
 
 namespace clsweep {
@@ -27,7 +28,7 @@ std::size_t next_setting(const std::string& text, std::size_t from) {
 
 std::vector<Driver> parse_added_drivers(const std::string& text) {
   std::size_t end = next_setting(text, 0);
-  const fs::path path = text.substr(0, end);
+  const fs::path path = path_of(text.substr(0, end));
   std::map<std::string, std::string> environment;
   std::string label;
   while (end < text.size()) {

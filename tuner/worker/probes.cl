@@ -16,7 +16,12 @@ kernel void bandwidth(global float4* data) {
   data[get_global_size(0) + get_global_id(0)] = data[get_global_id(0)];
 }
 
-// Eight chains that do not depend on each other. mad(), since zink works fma() out in software.
+// zink works fma() out in software, and clspv makes two instructions of mad().
+#ifdef VULKAN
+#define mad(a, b, c) ((a) * (b) + (c))
+#endif
+
+// Eight chains that do not depend on each other.
 kernel void arithmetic(global float* out) {
   VECTOR chains[8];
 #pragma unroll

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "os/error.hpp"
+#include "os/paths.hpp"
 #include "tuner/input_file.hpp"
 #include "tuner/workloads/networks.hpp"
 
@@ -68,13 +69,14 @@ Workload load_workload(const std::string& name_or_path, std::optional<std::int64
     return with_batch(
         parse_workload(std::string(workload_file("workloads/" + name + ".txt")), name), batch);
   }
-  if (std::error_code unreachable; !fs::exists(name_or_path, unreachable)) {
+  if (std::error_code unreachable; !fs::exists(path_of(name_or_path), unreachable)) {
     throw InputError(
         fmt::format("'{}' is neither a file nor a built-in workload; clsweep workloads lists those",
                     name_or_path));
   }
-  return with_batch(parse_workload(read_input_file(name_or_path, max_workload_bytes), name_or_path),
-                    batch);
+  return with_batch(
+      parse_workload(read_input_file(path_of(name_or_path), max_workload_bytes), name_or_path),
+      batch);
 }
 
 void warn_on_stderr(const std::string& message) { fmt::print(stderr, "clsweep: {}\n", message); }
