@@ -2,12 +2,18 @@
 
 import csv
 import io
+import json
 import subprocess
 
 from support import PLAIN, SMALL
 from support.comparing import QUICK, SLOW, ComparisonTest
 
 OTHER = "gemm m=8 n=16 k=24"
+
+
+def rounded(value):
+    """A number's last bit may change as it is read."""
+    return json.loads(json.dumps(value), parse_float=lambda text: f"{float(text):.8g}")
 
 
 class Compare(ComparisonTest):
@@ -53,7 +59,7 @@ class Compare(ComparisonTest):
         self.environment.update(OCL_ICD_VENDORS=str(self.vendors("none")), CLSWEEP_DB="other.db")
         self.run_program("db", "import", "all.json")
 
-        self.assertEqual(self.json("report")["comparisons"], [measured])
+        self.assertEqual(rounded(self.json("report")["comparisons"]), rounded([measured]))
         for form in ("table", "md", "html"):
             text, _ = self.run_program("report", "--format", form)
             self.assertIn("of the speed of pocl", " ".join(text.split()))

@@ -32,7 +32,7 @@ TEST(Expression, HasNoValueWhereCWouldHaveNone) {
 
 TEST(Expression, RefusesAllElse) {
   for (const char* text : {"", "a +", "(a", "a)", "a b", "a = 1", "1.5", "'a'", "a; b", "a ? 1 : 2",
-                           "random()", "SELECT 1", "a /* b */", "a, b", "min(a)", "max(a)"}) {
+                           "random()", "SELECT 1", "a /* b */", "a, b", "min()", "ceil_div(a)"}) {
     EXPECT_THAT([&] { value_of(text); }, testing::ThrowsMessage<InputError>(testing::HasSubstr("'key'")))
         << text;
   }
