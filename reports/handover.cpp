@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "kernels/notation.hpp"
-#include "reports/escaping.hpp"
 #include "os/error.hpp"
+#include "reports/escaping.hpp"
 
 namespace clsweep {
 namespace {

@@ -107,7 +107,8 @@ std::map<std::string, std::int64_t> devices_by_platform() {
 const void* driver_address(cl_device_id handle) {
   auto* const platform = property<cl_platform_id>(handle, CL_DEVICE_PLATFORM);
   if (!contains(platform_text(platform, CL_PLATFORM_EXTENSIONS), "cl_khr_icd")) {
-    return reinterpret_cast<const void*>(&clGetDeviceInfo);
+    // On Windows, &clGetDeviceInfo is a stub in the program that asks.
+    return os::loader_function("clGetDeviceInfo");
   }
   const auto* functions = *reinterpret_cast<const cl_icd_dispatch* const*>(platform);
   return reinterpret_cast<const void*>(functions->clGetDeviceInfo);

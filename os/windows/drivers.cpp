@@ -15,6 +15,7 @@ namespace {
 
 // Null if it lies in none.
 HMODULE module_at(const void* address) {
+  if (address == nullptr) return nullptr;  // which Windows takes for the program itself
   HMODULE module = nullptr;
   GetModuleHandleExW(
       GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,

@@ -8,11 +8,11 @@
 
 #include "device/opencl/discovery.hpp"
 #include "os/clock.hpp"
+#include "os/system.hpp"
 #include "reports/listings.hpp"
 #include "tests/bench/contender.hpp"
 #include "tuner/worker/protocol.hpp"
 #include "tuner/workloads/workloads.hpp"
-#include "os/system.hpp"
 
 namespace clsweep::bench {
 namespace {
@@ -85,7 +85,7 @@ std::optional<Prepared> best_way(const Contender& contender, const Problem& prob
 
 Times measure(const std::vector<Contender>& contenders, const Problem& problem,
               const Device& device) {
-  const auto reference = make_reference(problem, dense_call(problem), Inputs::real, false);
+  const auto reference = make_reference(problem, dense_call(problem), Inputs::real, {});
   std::map<std::string, std::pair<Prepared, std::int64_t>> runs;
   for (const Contender& contender : contenders) {
     std::optional<Prepared> prepared;

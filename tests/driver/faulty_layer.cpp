@@ -139,8 +139,7 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t size, v
   if (name == CL_DRIVER_VERSION && !driver.empty()) return answer.text(driver);
   if (name == CL_DEVICE_IL_VERSION && !setting("FAULT_NO_SPIRV").empty()) return answer.text("");
   if (name == CL_DEVICE_TYPE && !setting("FAULT_GPU").empty()) return answer(gpu);
-  if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && !setting("FAULT_GPU").empty())
-    return answer(no);
+  if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && !setting("FAULT_GPU").empty()) return answer(no);
   return real.clGetDeviceInfo(device, name, size, value, needed);
 }
 

@@ -30,7 +30,8 @@ bool is_affected(cl_program program) {
     return answer;
   };
   // One that was made from a binary has only its kernels' names.
-  const std::string known = text(CL_PROGRAM_SOURCE) + "kernel void " + text(CL_PROGRAM_KERNEL_NAMES);
+  const std::string known =
+      text(CL_PROGRAM_SOURCE) + "kernel void " + text(CL_PROGRAM_KERNEL_NAMES);
   return known.find(setting("FAULT_IN")) != std::string::npos;
 }
 
@@ -41,13 +42,14 @@ cl_int Answer::bytes(const void* first, std::size_t count) const {
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-[[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info /*name*/, std::size_t size, void* value,
-                      std::size_t* needed) {
+[[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info /*name*/, std::size_t size,
+                                                     void* value, std::size_t* needed) {
   return Answer{size, value, needed}(cl_layer_api_version{CL_LAYER_API_VERSION_100});
 }
 
-[[gnu::visibility("default")]] cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* beneath, cl_uint* our_entries,
-                   const cl_icd_dispatch** ours) {
+[[gnu::visibility("default")]] cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* beneath,
+                                                  cl_uint* our_entries,
+                                                  const cl_icd_dispatch** ours) {
   static cl_icd_dispatch changed;
   *our_entries = std::min<cl_uint>(entries, sizeof real / sizeof(void*));
   std::memcpy(&real, beneath, *our_entries * sizeof(void*));

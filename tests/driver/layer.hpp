@@ -26,6 +26,8 @@ struct Answer {
   std::size_t* needed;
 
   [[nodiscard]] cl_int bytes(const void* first, std::size_t count) const;
-  [[nodiscard]] cl_int text(const std::string& all) const { return bytes(all.c_str(), all.size() + 1); }
+  [[nodiscard]] cl_int text(const std::string& all) const {
+    return bytes(all.c_str(), all.size() + 1);
+  }
   cl_int operator()(auto number) const { return bytes(&number, sizeof number); }
 };

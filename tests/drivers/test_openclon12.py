@@ -45,7 +45,9 @@ class StandIn(ComparisonTest):
 
     def test_a_lost_device_costs_one_config(self):
         self.misbehave("reset", PLAIN)
-        result = self.tune("--only", "plain", "--only", "registers", "--strategy", "random", "--evals", 6)
+        result = self.tune(
+            "--only", "plain", "--only", "registers", "--strategy", "random", "--evals", 6
+        )
         self.assertEqual((result["match"], result["family"]), ("exact", "registers"))
         self.assertGreater(self.count("outcome = 'device_lost'"), 0)
 

@@ -1,4 +1,4 @@
-"""Families of SPIR-V modules, on the driver in OCL_ICD_VENDORS. scripts/check-drivers runs this."""
+"""Families of SPIR-V modules, on the driver in OCL_ICD_VENDORS. See scripts/check-own-kernels."""
 
 import os
 import subprocess
@@ -30,7 +30,7 @@ class Modules(OwnFamilyTest):
         flags = ["-c", "-target", "spir64", "-cl-std=CL1.2", "-O0", "-emit-llvm"]
         for command in (
             ["clang-15", *flags, f"-DTERMS_DROPPED={terms_dropped}", "-o", "module.bc", source],
-            ["llvm-spirv-15", "--spirv-max-version=1.0", "module.bc", "-o", name],
+            ["llvm-spirv-15", "--spirv-max-version=1.1", "module.bc", "-o", name],
         ):
             subprocess.run(command, cwd=self.home, check=True)
 
@@ -47,5 +47,5 @@ class Modules(OwnFamilyTest):
 
     def test_a_device_without_spirv_declines(self):
         self.misbehave(FAULT_NO_SPIRV="1")
-        _, errors = self.run_program("tune", SMALL, *OWN, status=1)
+        _, errors = self.run_program("tune", SMALL, *OWN, status=2)
         self.assertIn("the device takes no SPIR-V", errors)

@@ -12,7 +12,9 @@ namespace {
 
 const Values values{{"a", 7}, {"b", -3}, {"zero", 0}};
 
-std::optional<std::int64_t> value_of(const std::string& text) { return Expression("key", text)(values); }
+std::optional<std::int64_t> value_of(const std::string& text) {
+  return Expression("key", text)(values);
+}
 
 TEST(Expression, ReadsAsInC) {
   EXPECT_EQ(value_of("zero || a"), 1);
@@ -33,7 +35,8 @@ TEST(Expression, HasNoValueWhereCWouldHaveNone) {
 TEST(Expression, RefusesAllElse) {
   for (const char* text : {"", "a +", "(a", "a)", "a b", "a = 1", "1.5", "'a'", "a; b", "a ? 1 : 2",
                            "random()", "SELECT 1", "a /* b */", "a, b", "min()", "ceil_div(a)"}) {
-    EXPECT_THAT([&] { value_of(text); }, testing::ThrowsMessage<InputError>(testing::HasSubstr("'key'")))
+    EXPECT_THAT([&] { value_of(text); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr("'key'")))
         << text;
   }
 }
@@ -46,9 +49,14 @@ std::pair<std::string, std::int64_t> random_expression(std::mt19937& random, int
   const auto [left, x] = random_expression(random, depth - 1);
   const auto [right, y] = random_expression(random, depth - 1);
   const std::vector<std::pair<std::string, std::int64_t>> forms{
-      {"({} + {})", x + y},   {"({} - {})", x - y},   {"({} * {})", x * y},
-      {"({} < {})", x < y},   {"({} != {})", x != y}, {"({} && {})", x != 0 && y != 0},
-      {"(!{} || {})", x == 0 || y != 0}, {"min({}, {})", std::min(x, y)},
+      {"({} + {})", x + y},
+      {"({} - {})", x - y},
+      {"({} * {})", x * y},
+      {"({} < {})", x < y},
+      {"({} != {})", x != y},
+      {"({} && {})", x != 0 && y != 0},
+      {"(!{} || {})", x == 0 || y != 0},
+      {"min({}, {})", std::min(x, y)},
       {"({} / max({}, 1))", x / std::max<std::int64_t>(y, 1)}};
   const auto& [form, value] = forms[random() % forms.size()];
   return {fmt::format(fmt::runtime(form), left, right), value};

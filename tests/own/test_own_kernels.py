@@ -28,7 +28,9 @@ class OwnKernels(OwnFamilyTest):
         self.assertCountEqual(options.split(), [f"-DROWS={rows}", "-DCOLUMNS=1", "-DGROUP=4"])
 
         header, _ = self.run_program("best", *OWN, "--format", "header")
-        main = "int main(void) { return blocked_configs->global[1] + blocked_configs->parameters.ROWS; }"
+        main = (
+            "int main() { return blocked_configs->global[1] + blocked_configs->parameters.ROWS; }"
+        )
         (self.home / "main.c").write_text(header + main)
         subprocess.run(["cc", "-Wall", "-Werror", "main.c"], cwd=self.home, check=True)
         self.run_program(program=self.home / "a.out", status=32 // rows + rows)
@@ -101,6 +103,14 @@ class OwnKernels(OwnFamilyTest):
             _, errors = self.run_program("tune", f"{SMALL} {extra}", *OWN, status=2)
             self.assertIn(part, errors)
 
+    def test_a_kernel_with_an_offset_and_no_alpha(self):
+        self.edit_source("float alpha, ", "ulong offset, ")
+        self.edit_source("alpha * ", "")
+        self.edit_source("&c[", "&c[offset + ")
+        self.change(arguments=["m", "n", "k", "ulong offset_c", "a", "b", "beta", "c"])
+        self.assertEqual(self.tune(*OWN)["failed"], 0)
+        self.assertTrue(self.json("verify", SMALL, *OWN)[0]["ok"])
+
     def test_a_convolution(self):
         (self.home / "channels.cl").write_text(CONVOLUTION)
         self.family = {"global": ["h * w", "k", "n"]}
@@ -115,7 +125,9 @@ class OwnKernels(OwnFamilyTest):
         )
         problem = "conv n=2 c=5 h=7 w=6 k=3 r=1 s=1"
         (result,) = self.json("tune", problem, "--family", "family.json", "--only", "channels")
-        self.assertEqual((result["family"], result["match"], result["failed"]), ("channels", "exact", 0))
+        self.assertEqual(
+            (result["family"], result["match"], result["failed"]), ("channels", "exact", 0)
+        )
 
     def test_two_drivers_are_compared_on_it(self):
         (comparison,) = self.json("compare", SMALL, *OWN, *self.added("next"))["comparisons"]

@@ -41,7 +41,7 @@ struct Operands {
            bool accumulates)
       : problem(parse_problem(text)),
         call(padded_call(problem, offset, offset)),
-        reference(make_reference(problem, call, Inputs::real, accumulates)) {
+        reference(make_reference(problem, call, Inputs::real, {accumulates})) {
     for (const Role role : tensor_roles) {
       auto bytes = reference->contents(role);
       if (bytes.empty()) continue;

@@ -132,7 +132,7 @@ TEST(ConvReference, OneMadeOfCopiesAgreesTooAndFailsADroppedTerm) {
       SCOPED_TRACE(to_string(entry));
       ASSERT_GT(flops(entry.problem), 2e7);
       const Case subject = dense_case(entry.problem, "", {});
-      const auto reference = make_reference(subject.problem, subject.call, Inputs::integer, false);
+      const auto reference = make_reference(subject.problem, subject.call, Inputs::integer, {});
       EXPECT_EQ(reference->judge(convolved(subject, *reference), true).fault, "");
       // This term is in the last image, which is a copy.
       const auto output = convolved(subject, *reference, 10'000'000);
@@ -159,7 +159,7 @@ TEST(Reference, AgreesWithTheDefinition) {
 TEST(Reference, OneDroppedTermFailsInEveryType) {
   for (const std::string type : {"f32", "f64", "f16", "bf16", "tf32", "i8", "i8 out=i8"}) {
     const Case subject = dense_case(parse_problem("gemm m=12 n=12 k=20000 type=" + type), "", {});
-    const auto reference = make_reference(subject.problem, subject.call, Inputs::integer, false);
+    const auto reference = make_reference(subject.problem, subject.call, Inputs::integer, {});
     EXPECT_EQ(reference->judge(computed(subject, *reference, 20000), true).fault, "") << type;
     EXPECT_THAT(reference->judge(computed(subject, *reference, 19999), true).fault, HasSubstr("C["))
         << type;
@@ -169,7 +169,7 @@ TEST(Reference, OneDroppedTermFailsInEveryType) {
 TEST(Reference, SeesUnwrittenOutputsStrayWritesAndLostPrecision) {
   Case subject = dense_case(parse_problem("gemm m=5 n=5 k=64"), "", {});
   subject.call = padded_call(subject.problem, 0, 1);
-  const auto reference = make_reference(subject.problem, subject.call, Inputs::real, false);
+  const auto reference = make_reference(subject.problem, subject.call, Inputs::real, {});
   EXPECT_THAT(reference->judge(reference->contents(Role::c), true).fault, HasSubstr("nan"));
   auto output = computed(subject, *reference, 64);
   output[std::size_t{5} * 4] = std::byte{0};

@@ -76,8 +76,8 @@ class UnderWine(DaemonTest):
             with self.subTest(fault):
                 self.database.unlink(missing_ok=True)
                 self.misbehave(fault, PLAIN)
-                limits = ("--budget", "20s", "--memory-limit", "600M", "--evals", 4)
-                result = self.tune("--only", "plain", "--only", "cpu", *limits)
+                limits = ("--budget", "20s", "--memory-limit", "600M", "--evals", 6)
+                result = self.tune("--only", "plain", "--only", "cpu", "--strategy=random", *limits)
                 self.assertEqual((result["match"], result["family"]), ("exact", "cpu"))
                 self.assertGreater(self.count(f"outcome = '{outcome}'"), 0)
                 self.wait_until(lambda: not self.workers(), 5)

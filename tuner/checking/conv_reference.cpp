@@ -48,9 +48,9 @@ std::pair<std::int64_t, std::int64_t> results_within(const Direction& d, std::in
 
 class ConvReference final : public Reference {
  public:
-  ConvReference(const Conv& problem, const Call& call, Inputs inputs, bool accumulates)
+  ConvReference(const Conv& problem, const Call& call, Inputs inputs, Scaling scaling)
       : Reference({problem.type, problem.type, problem.activation, terms_of(problem)}, inputs,
-                  accumulates),
+                  scaling),
         problem_(problem),
         core_(core_of(problem)),
         call_(call),
@@ -231,8 +231,8 @@ class ConvReference final : public Reference {
 }  // namespace
 
 std::unique_ptr<Reference> make_conv_reference(const Conv& problem, const Call& call, Inputs inputs,
-                                               bool accumulates) {
-  return std::make_unique<ConvReference>(problem, call, inputs, accumulates);
+                                               Scaling scaling) {
+  return std::make_unique<ConvReference>(problem, call, inputs, scaling);
 }
 
 }  // namespace clsweep

@@ -34,9 +34,9 @@ void gather(std::byte* to, const std::byte* table, std::span<const std::uint8_t>
 
 class GemmReference final : public Reference {
  public:
-  GemmReference(const Gemm& problem, const Call& call, Inputs inputs, bool accumulates)
+  GemmReference(const Gemm& problem, const Call& call, Inputs inputs, Scaling scaling)
       : Reference({problem.type, tensor(problem, Role::c).type, problem.activation, problem.k},
-                  inputs, accumulates),
+                  inputs, scaling),
         given_(problem),
         problem_(as_row_major(problem)),
         call_(call) {
@@ -219,8 +219,8 @@ Verdict GemmReference::judge(std::span<const std::byte> output, bool /*summed_di
 }  // namespace
 
 std::unique_ptr<Reference> make_gemm_reference(const Gemm& problem, const Call& call, Inputs inputs,
-                                               bool accumulates) {
-  return std::make_unique<GemmReference>(problem, call, inputs, accumulates);
+                                               Scaling scaling) {
+  return std::make_unique<GemmReference>(problem, call, inputs, scaling);
 }
 
 }  // namespace clsweep

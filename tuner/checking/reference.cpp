@@ -38,18 +38,17 @@ std::uint64_t scramble(Role role, std::uint64_t a, std::uint64_t b) {
 }
 
 std::unique_ptr<Reference> make_reference(const Problem& problem, const Call& call, Inputs inputs,
-                                          bool accumulates) {
+                                          Scaling scaling) {
   if (const auto* gemm = std::get_if<Gemm>(&problem))
-    return make_gemm_reference(*gemm, call, inputs, accumulates);
-  return make_conv_reference(std::get<Conv>(problem), call, inputs, accumulates);
+    return make_gemm_reference(*gemm, call, inputs, scaling);
+  return make_conv_reference(std::get<Conv>(problem), call, inputs, scaling);
 }
 
-Reference::Reference(const Arithmetic& arithmetic, Inputs inputs, bool accumulates)
+Reference::Reference(const Arithmetic& arithmetic, Inputs inputs, Scaling scaling)
     : arithmetic_(arithmetic), inputs_(inputs) {
-  if (accumulates) {
-    alpha_ = 2;
-    beta_ = -1;
-  }
+  if (scaling.accumulates && scaling.takes_beta) beta_ = -1;
+  if (!scaling.takes_alpha) return;
+  if (scaling.accumulates) alpha_ = 2;
   // Saturated outputs would hide wrong sums, so those are scaled into the range that matters.
   const double typical_sum = typical_term() * std::sqrt(arithmetic.terms);
   const auto scale_to = [&](double wanted) {

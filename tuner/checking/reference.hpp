@@ -18,6 +18,12 @@ struct Verdict {
   std::string fault;  // empty if the output is right
 };
 
+struct Scaling {
+  bool accumulates = false;  // C is read, with a beta other than 0
+  bool takes_alpha = true;   // a user's kernel may lack either
+  bool takes_beta = true;
+};
+
 // Seeded inputs for one call, and the output that double precision gives for them. Large inputs are
 // put together at random from a few rows or planes, so every element of any output can be checked.
 class Reference {
@@ -28,9 +34,6 @@ class Reference {
 
   [[nodiscard]] double alpha() const { return alpha_; }
   [[nodiscard]] double beta() const { return beta_; }
-  // For kernels that cannot scale, or cannot add to C.
-  void forgo_alpha() { alpha_ = 1; }
-  void forgo_beta() { beta_ = 0; }
   // A byte that fills whatever must not be read or written. In floating point it makes a NaN.
   [[nodiscard]] std::byte poison() const;
 
@@ -55,7 +58,7 @@ class Reference {
     std::int64_t terms;
   };
 
-  Reference(const Arithmetic& arithmetic, Inputs inputs, bool accumulates);
+  Reference(const Arithmetic& arithmetic, Inputs inputs, Scaling scaling);
 
   [[nodiscard]] double input(Role role, std::uint64_t pattern, std::uint64_t place) const;
   // The root of the mean square of one product.
@@ -80,13 +83,12 @@ class Reference {
   double beta_ = 0;
 };
 
-// C is read, with a beta other than 0, only if the call `accumulates`.
 std::unique_ptr<Reference> make_reference(const Problem& problem, const Call& call, Inputs inputs,
-                                          bool accumulates);
+                                          Scaling scaling);
 std::unique_ptr<Reference> make_gemm_reference(const Gemm& problem, const Call& call, Inputs inputs,
-                                               bool accumulates);
+                                               Scaling scaling);
 std::unique_ptr<Reference> make_conv_reference(const Conv& problem, const Call& call, Inputs inputs,
-                                               bool accumulates);
+                                               Scaling scaling);
 
 // Random bits that depend on nothing but the arguments.
 std::uint64_t scramble(Role role, std::uint64_t a, std::uint64_t b);

@@ -105,9 +105,9 @@ void Referee::warn_of_failed_families() const {
   for (const auto& [family, record] : records_) {
     if (record.failures == 0) continue;
     if (record.has_passed && !family->built_in()) {
-      options_.on_warning(fmt::format("{} of the configs of the family {} failed on {}. The first: {}",
-                                      record.failures, family->name(), device_.name,
-                                      record.first_message));
+      options_.on_warning(
+          fmt::format("{} of the configs of the family {} failed on {}. The first: {}",
+                      record.failures, family->name(), device_.name, record.first_message));
     }
     if (record.has_passed) continue;
     options_.on_warning(

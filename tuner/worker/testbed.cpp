@@ -17,9 +17,9 @@ Testbed::Testbed(cl_context context, cl_command_queue queue, const Case& subject
       subject_(subject),
       inputs_(inputs),
       conventions_(conventions),
-      reference_(make_reference(subject.problem, subject.call, inputs, subject.accumulates)) {
-  if (!conventions.takes_alpha) reference_->forgo_alpha();
-  if (!conventions.takes_beta) reference_->forgo_beta();
+      reference_(
+          make_reference(subject.problem, subject.call, inputs,
+                         {subject.accumulates, conventions.takes_alpha, conventions.takes_beta})) {
   bindings_.alpha = reference_->alpha();
   bindings_.beta = reference_->beta();
   for (const Role role : tensor_roles) {

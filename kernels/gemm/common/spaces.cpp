@@ -1,4 +1,5 @@
 #include "kernels/gemm/common/spaces.hpp"
+
 #include "device/quirks.hpp"
 
 namespace clsweep::gemm {
