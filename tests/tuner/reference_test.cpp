@@ -116,7 +116,7 @@ TEST(ConvReference, AgreesWithTheDefinition) {
     const auto subject = std::get<Case>(conformance_case(family_named("naive"), gpu(), seed, 40));
     const auto reference =
         make_reference(subject.problem, subject.call,
-                       seed % 2 == 0 ? Inputs::real : Inputs::integer, subject.accumulates);
+                       seed % 2 == 0 ? Inputs::real : Inputs::integer, {subject.accumulates});
     EXPECT_EQ(reference->judge(convolved(subject, *reference), true).fault, "")
         << to_string(subject);
     const auto& p = std::get<Conv>(subject.problem);
@@ -147,7 +147,7 @@ TEST(Reference, AgreesWithTheDefinition) {
     const auto subject = std::get<Case>(conformance_case(family_named("plain"), gpu(), seed, 20));
     const auto reference =
         make_reference(subject.problem, subject.call,
-                       seed % 2 == 0 ? Inputs::real : Inputs::integer, subject.accumulates);
+                       seed % 2 == 0 ? Inputs::real : Inputs::integer, {subject.accumulates});
     EXPECT_EQ(
         reference->judge(computed(subject, *reference, std::get<Gemm>(subject.problem).k), true)
             .fault,
