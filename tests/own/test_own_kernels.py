@@ -58,6 +58,11 @@ class OwnKernels(OwnFamilyTest):
         (self.home / "zero.h").write_text("#define ZERO 0.0f\n")
         self.assertIn("has changed since", self.run_program("best", SMALL, *OWN, status=1)[1])
 
+    def test_the_order_of_keys_does_not_matter(self):
+        tuned = self.tune(*OWN)
+        (self.home / "family.json").write_text(json.dumps(self.family, sort_keys=True, indent=4))
+        self.assertEqual(self.own_best()["config"], tuned["config"])
+
     def test_a_wrong_kernel_never_wins(self):
         self.edit_source("i < k;", "i < k - (ROWS == 2);")
         _, errors = self.run_program("tune", SMALL, *OWN)

@@ -175,7 +175,7 @@ class Competitor {
   [[nodiscard]] std::optional<Case> first_valid_case(const Competitor& owner,
                                                      const Problem& problem) const try {
     for (const Case& best : owner.best_cases(problem)) {
-      const Case subject = without_what_it_lacks(best);
+      Case subject = without_what_it_lacks(best);
       if (objection_to(subject).empty()) return subject;
     }
     return std::nullopt;

@@ -11,10 +11,18 @@ namespace {
 
 using Kind = KernelArgument::Kind;
 
-// Widening the search keeps what was found.
+json::value with_keys_sorted(const json::value& value) {
+  if (!value.is_object()) return value;
+  std::map<std::string, json::value> members;
+  for (const auto& member : value.get_object())
+    members.emplace(member.key(), with_keys_sorted(member.value()));
+  return json::object(members.begin(), members.end());
+}
+
+// Widening the search, or formatting the file, keeps what was found.
 std::string fingerprint(json::value file, const std::vector<std::string>& code) {
   for (const char* key : {"parameters", "defaults"}) file.as_object().erase(key);
-  std::string all = to_text(file);
+  std::string all = to_text(with_keys_sorted(file));
   for (const std::string& part : code) all += hash_of(part);
   return hash_of(all);
 }
