@@ -36,15 +36,10 @@ class Tools(DaemonTest):
         self.serve()
         self.fill()
         self.ok(f"/v1/jobs/{self.submit()}", method="DELETE")
-        words = [BUILD / "service-venv/bin/schemathesis", "run", f"{self.url}/openapi.json"]
-        words += [
-            "--header",
-            "Authorization: Bearer secret",
-            "--checks",
-            "all",
-            "--exclude-checks",
-            UNFIT_CHECKS,
-        ]
+        settings = BUILD.parent / "tests/service/schemathesis.toml"
+        words = [BUILD / "service-venv/bin/schemathesis", "--config-file", settings]
+        words += ["run", f"{self.url}/openapi.json", "--header", "Authorization: Bearer secret"]
+        words += ["--checks", "all", "--exclude-checks", UNFIT_CHECKS]
         words += ["--phases", "examples,coverage,fuzzing", "--max-examples", "25", "--seed", "1"]
         # The events of a job that has not ended never end either.
         self.tool(*words, "--exclude-operation-id", "jobEvents")

@@ -46,6 +46,8 @@ class UnderWine(DaemonTest):
     def start(self, *words, program="clsweep.exe", **options):
         if program == CLSWEEP:
             return super().start(*words, **options)
+        # The test driver's last words are no UTF-8, and Wine lets them past the worker's handles.
+        options["errors"] = "replace"
         return super().start(self.programs / program, *words, program="wine", **options)
 
     def test_list_tune_verify_serve_and_run(self):
