@@ -1,4 +1,7 @@
 // What most files include. Each still names what it uses, since other compilers do without this.
+
+// In a debug build, fmt's `optimize` pragma would outlast a precompiled header, and break Eigen.
+#define FMT_GCC_PRAGMA(pragma)
 #include <fmt/format.h>
 
 #include <algorithm>
