@@ -13,6 +13,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 # GCC's header is of no use to Clang, and without it a missing #include shows.
 PRECOMPILED = re.compile(r" -Winvalid-pch -include (\"[^\"]*\"|\S+)")
+CLANG_FLAGS = [
+    "-Wno-unknown-warning-option",
+    "-Wno-ignored-optimization-argument",
+    # Clang 19 blames std::stable_sort for what GCC 12's library calls in it. GCC sees our own uses.
+    "-Wno-deprecated-declarations",
+    # Templates that a file does not use, nearly all of them Boost's, would take a fifth of the time.
+    "-fdelayed-template-parsing",
+    "-Wno-delayed-template-parsing-in-cxx20",
+]
 
 
 def fingerprint(entry: dict[str, str]) -> str:
@@ -32,12 +41,7 @@ def passes(build: Path, entry: dict[str, str]) -> bool:
     if mark.exists():
         return True
     command = ["clang-tidy-19", "--quiet", "-p", str(build / "tidy"), entry["file"]]
-    command += [
-        "--extra-arg=-Wno-unknown-warning-option",
-        "--extra-arg=-Wno-ignored-optimization-argument",
-    ]
-    # Clang 19 blames std::stable_sort for what GCC 12's library calls in it. GCC sees our own uses.
-    command += ["--extra-arg=-Wno-deprecated-declarations"]
+    command += [f"--extra-arg={flag}" for flag in CLANG_FLAGS]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)

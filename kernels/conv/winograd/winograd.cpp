@@ -133,20 +133,21 @@ class Winograd final : public FamilyOf<Conv> {
 
  private:
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
+    // First, since what keeps the core from a device holds for every filter.
+    Answer answer = core_.offer(scheme_of(problem, 4).product, device, Operands::strided);
+    if (std::holds_alternative<Declined>(answer)) return answer;
     for (const Direction& direction : {problem.y, problem.x}) {
       if (direction.filter == 3 && direction.stride == 1 && direction.dilation == 1 &&
           problem.groups == 1)
         continue;
       return Declined("needs a 3x3 filter with no stride, dilation or groups");
     }
-    Answer answer = core_.offer(scheme_of(problem, 4).product, device, Operands::strided);
-    if (auto* offer = std::get_if<Offer>(&answer)) {
-      offer->space.parameter("TILE", {2, 4});
-      offer->default_config["TILE"] = 4;
-      // The transforms cost more than they save when there are few channels.
-      offer->promise = std::min(
-          offer->promise, std::min(problem.c, problem.k) >= 16 ? Promise::good : Promise::poor);
-    }
+    auto& offer = std::get<Offer>(answer);
+    offer.space.parameter("TILE", {2, 4});
+    offer.default_config["TILE"] = 4;
+    // The transforms cost more than they save when there are few channels.
+    offer.promise = std::min(offer.promise,
+                             std::min(problem.c, problem.k) >= 16 ? Promise::good : Promise::poor);
     return answer;
   }
 
