@@ -37,12 +37,10 @@ constexpr auto quirks = std::to_array<Row>({
      .effect = Quirk::binaries_are_slow,
      .reason = "PoCL 3.1 compiles a kernel once for its binary and again at its first launch; it "
                "has a cache of its own"},
-    {.when = {.platform = "rusticl"},
+    {.when = {.platform = "rusticl", .first_version = 26},
      .effect = Quirk::inlines_by_itself,
-     .reason = "Mesa inlines every call. What Clang has inlined first keeps its structs in memory"},
-    {.when = {.platform = "OpenCLOn12"},
-     .effect = Quirk::inlines_by_itself,
-     .reason = "its compiler is Mesa's"},
+     .reason = "Mesa inlines every call. What Clang has inlined first keeps its structs in memory. "
+               "Mesa 22.3 miscompiles the tiled core unless Clang does it"},
     {.when = {.platform = "rusticl", .device = "zink"},
      .effect = Quirk::never_unrolls,
      .reason = "Mesa 26 drops the pragma and unrolls nothing for zink, so sums stay in memory: 1.5 "

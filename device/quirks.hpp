@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "device/device.hpp"
+#include "os/text.hpp"
 
 namespace clsweep {
 
@@ -10,9 +11,12 @@ namespace clsweep {
 struct DevicePattern {
   std::string_view platform;
   std::string_view device;
+  int first_version = 0;  // of the driver
 
   [[nodiscard]] bool matches(const Device& candidate) const {
-    return contains(candidate.platform, platform) && contains(candidate.name, device);
+    const auto major = to_number<int>(candidate.driver.substr(0, candidate.driver.find('.')));
+    return contains(candidate.platform, platform) && contains(candidate.name, device) &&
+           major.value_or(0) >= first_version;
   }
 };
 
