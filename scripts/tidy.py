@@ -18,7 +18,7 @@ CLANG_FLAGS = [
     "-Wno-ignored-optimization-argument",
     # Clang 19 blames std::stable_sort for what GCC 12's library calls in it. GCC sees our own uses.
     "-Wno-deprecated-declarations",
-    # Templates that a file does not use, nearly all of them Boost's, would take a fifth of the time.
+    # Unused templates, nearly all of them Boost's, would take a fifth of the time.
     "-fdelayed-template-parsing",
     "-Wno-delayed-template-parsing-in-cxx20",
 ]
