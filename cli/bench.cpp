@@ -52,7 +52,7 @@ void initialize_benchmark(std::vector<std::string> flags) {
   if (argc > 1) throw InputError(fmt::format("Google Benchmark has no flag {}", argv[1]));
 }
 
-int run(const Arguments& arguments) {
+int run_bench(const Arguments& arguments) {
   const Workload workload = required_problems(arguments);
   initialize_benchmark(arguments.benchmark_flags());
   const Store store = Store::for_reading(database_path(arguments));
@@ -106,7 +106,7 @@ Command bench_command() {
           "Time the chosen configs with Google Benchmark.",
           "--workload gemm --benchmark_repetitions=5",
           problem_options({only_option, {"benchmark_*", "", "passed to Google Benchmark"}}),
-          run};
+          run_bench};
 }
 
 }  // namespace clsweep::cli

@@ -21,7 +21,7 @@ std::vector<Device> devices_to_ask(const Arguments& arguments, const Store& stor
   return Installation{installation.select(selector)}.devices();
 }
 
-int run(const Arguments& arguments) {
+int run_best(const Arguments& arguments) {
   const Workload workload = given_problems(arguments);
   const Store store = Store::for_reading(database_path(arguments));
   const Families families = chosen_families(arguments);
@@ -62,7 +62,7 @@ Command best_command() {
           problem_options({only_option,
                            {"format", "table|options|header",
                             "the last two give a family of your own as -D options, or as C"}}),
-          run};
+          run_best};
 }
 
 }  // namespace clsweep::cli

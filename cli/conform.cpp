@@ -13,7 +13,7 @@ json::object failure_record(const ConformanceResult& result) {
           {"message", to_string(result.report)}};
 }
 
-int run(const Arguments& arguments) {
+int run_conform(const Arguments& arguments) {
   ConformanceSettings settings;
   settings.first_seed = arguments.integer("seed", 0).value_or(1);
   settings.cases = arguments.integer("cases", 1, 100'000).value_or(settings.cases);
@@ -73,7 +73,7 @@ Command conform_command() {
            jobs_option,
            {"cases", "N", "for each family (default: 20)"},
            {"max-size", "N", "of m and n; other sizes follow it (default: 300)"}},
-          run};
+          run_conform};
 }
 
 }  // namespace clsweep::cli

@@ -9,8 +9,8 @@
 namespace clsweep::cli {
 namespace {
 
-enum class Format : std::uint8_t { json, t4 };
-constexpr Names<Format, 2> format_names{{"json", "t4"}};
+enum class ExportFormat : std::uint8_t { json, t4 };
+constexpr Names<ExportFormat, 2> export_formats{{"json", "t4"}};
 
 const Option host_option{"host", "NAME", "only records measured on this host"};
 
@@ -36,7 +36,7 @@ int run_export(const Arguments& arguments) {
   if (const auto problem = arguments.text("problem"))
     filter.problem = to_string(parse_problem(*problem));
   const auto write =
-      arguments.choice("format", format_names) == Format::t4 ? export_t4 : export_json;
+      arguments.choice("format", export_formats) == ExportFormat::t4 ? export_t4 : export_json;
   auto paths = arguments.operands();
   if (const auto output = arguments.text("output")) paths.push_back(*output);
   if (paths.size() > 1) throw InputError("name one file to write");

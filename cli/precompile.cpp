@@ -72,7 +72,7 @@ std::optional<std::uintmax_t> bytes_of(const std::set<fs::path>& files) {
   return total;
 }
 
-int run(const Arguments& arguments) {
+int run_precompile(const Arguments& arguments) {
   const Workload workload = without_repeats(required_problems(arguments));
   const std::string not_kept = fmt::format(
       "not kept: the disk is full, or CLSWEEP_CACHE_LIMIT ({} bytes) is too low", cache_limit());
@@ -117,7 +117,7 @@ Command precompile_command() {
           "Build the chosen configs into the cache, so that an application compiles nothing.",
           "--workload recorded.txt",
           problem_options({jobs_option}),
-          run};
+          run_precompile};
 }
 
 }  // namespace clsweep::cli

@@ -8,7 +8,7 @@
 namespace clsweep::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_replay(const Arguments& arguments) {
   if (arguments.operands().size() != 1) throw InputError("name one recorded space; see --help");
   ReplaySettings settings;
   settings.strategy = arguments.choice("strategy", strategy_names);
@@ -48,7 +48,7 @@ Command replay_command() {
            {"evals", "N", "for each run (default: 200)"},
            {"runs", "N", "to take the mean of (default: 20)"},
            {"warm", "FILE", "start from the best configs of this recording"}},
-          run};
+          run_replay};
 }
 
 }  // namespace clsweep::cli

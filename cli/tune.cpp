@@ -115,7 +115,7 @@ bool push(const Remote& remote, const Store& store, const std::string& target) t
   return false;
 }
 
-int run(const Arguments& arguments) {
+int run_tune(const Arguments& arguments) {
   os::catch_interrupts();
   const auto shard =
       arguments.has("shard") ? std::optional(Shard(*arguments.text("shard"))) : std::nullopt;
@@ -201,7 +201,7 @@ Command tune_command() {
            {"retry-failed", "", "try stored failures again"},
            {"shard", "I/N", "only the Ith of N parts of the problems, counted from 0 or from 1"},
            {"push", "URL", "send the device's records to this daemon at the end"}}),
-      run};
+      run_tune};
 }
 
 }  // namespace clsweep::cli

@@ -47,7 +47,7 @@ void remember_failure(const fs::path& database, const Device& device, const Prob
   warn(fmt::format("the failure is not stored: {}", error.what()));
 }
 
-int run(const Arguments& arguments) {
+int run_verify(const Arguments& arguments) {
   const Workload workload = required_problems(arguments);
   const Store store = Store::for_reading(database_path(arguments));
   Table table({"device", "problem", "family", "match", ">max error", "verdict"});
@@ -89,7 +89,7 @@ Command verify_command() {
           problem_options(
               {only_option,
                {"all-families", "", "check a config of every family that takes the problem"}}),
-          run};
+          run_verify};
 }
 
 }  // namespace clsweep::cli

@@ -17,7 +17,7 @@ void list_built_in(const Arguments& arguments) {
   print(arguments, data, table.text());
 }
 
-int run(const Arguments& arguments) {
+int run_workloads(const Arguments& arguments) {
   if (arguments.operands().empty()) {
     list_built_in(arguments);
     return 0;
@@ -43,7 +43,7 @@ Command workloads_command() {
           "List the built-in workloads, or print one's problems.",
           "resnet18 --batch 8 --training",
           {batch_option, training_option},
-          run};
+          run_workloads};
 }
 
 }  // namespace clsweep::cli

@@ -41,6 +41,9 @@ def passes(build: Path, entry: dict[str, str]) -> bool:
     if mark.exists():
         return True
     command = ["clang-tidy-19", "--quiet", "-p", str(build / "tidy"), entry["file"]]
+    # A batch of sources lies in the build folder, away from their own settings.
+    if build / "tests" in Path(entry["file"]).parents:
+        command.append(f"--config-file={ROOT / 'tests/.clang-tidy'}")
     command += [f"--extra-arg={flag}" for flag in CLANG_FLAGS]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
@@ -50,6 +53,11 @@ def passes(build: Path, entry: dict[str, str]) -> bool:
     return True
 
 
+def is_ours(build: Path, source: Path) -> bool:
+    """Of what the build generates, only the batches of sources are."""
+    return build not in source.parents or source.parent.name == "Unity"
+
+
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
     (build / "tidy").mkdir(exist_ok=True)
@@ -57,12 +65,12 @@ def main() -> int:
     sources = {
         entry["file"]: {**entry, "command": PRECOMPILED.sub("", entry["command"])}
         for entry in entries
-        if build not in Path(entry["file"]).parents
+        if is_ours(build, Path(entry["file"]))
     }
     (build / "tidy/compile_commands.json").write_text(json.dumps(list(sources.values())))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda entry: passes(build, entry), sources.values()))
-    print(f"clang-tidy: {sum(results)} of {len(results)} files pass")
+    print(f"clang-tidy: {sum(results)} of {len(results)} units pass")
     return 0 if all(results) else 1
 
 

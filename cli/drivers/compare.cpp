@@ -57,7 +57,7 @@ int check_baseline(const Arguments& arguments, const Destination& destination) {
              : 0;
 }
 
-int run(const Arguments& arguments) {
+int run_compare(const Arguments& arguments) {
   os::catch_interrupts();
   const Destination destination(arguments);
   if (arguments.has("baseline")) return check_baseline(arguments, destination);
@@ -107,7 +107,7 @@ Command compare_command() {
                jobs_option,
                memory_limit_option,
                max_launch_option}),
-          run};
+          run_compare};
 }
 
 }  // namespace clsweep::cli

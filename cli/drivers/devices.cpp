@@ -5,7 +5,7 @@
 namespace clsweep::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_devices(const Arguments& arguments) {
   const Installation installation = discover_and_warn(arguments);
   installation.require_a_device();
   print(arguments, to_json_array(installation.devices()), devices_table(installation.devices()));
@@ -16,7 +16,7 @@ int run(const Arguments& arguments) {
 
 Command devices_command() {
   return {"devices", "",           "List every device of every OpenCL implementation.",
-          "--json",  {icd_option}, run};
+          "--json",  {icd_option}, run_devices};
 }
 
 }  // namespace clsweep::cli

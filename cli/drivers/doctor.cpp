@@ -9,7 +9,7 @@
 namespace clsweep::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_doctor(const Arguments& arguments) {
   const Installation installation = discover(added_drivers(arguments));
   auto findings = examine_drivers(installation, os::has_compatibility_pack());
   for (const LocalDevice& local : arguments.has("device")
@@ -41,7 +41,7 @@ Command doctor_command() {
           "Say what is wrong with the OpenCL set-up, and the cure.",
           "--icd ./libOpenCL.so",
           {{"device", "DEVICE", "run test kernels only on this one (default: all)"}, icd_option},
-          run};
+          run_doctor};
 }
 
 }  // namespace clsweep::cli

@@ -34,7 +34,7 @@ Document document_for(const Arguments& arguments, const Store& store, Workload p
   return comparison_document(comparisons);
 }
 
-int run(const Arguments& arguments) {
+int run_report(const Arguments& arguments) {
   const Destination destination(arguments);
   own_families(arguments);  // Records need no family, but a bad file is still named.
   destination.write(document_for(arguments, Store::for_reading(database_path(arguments)),
@@ -59,7 +59,7 @@ Command report_command() {
        {"history", "", "each problem's winner on every target, driver after driver"},
        report_format_option,
        report_output_option},
-      run};
+      run_report};
 }
 
 }  // namespace clsweep::cli

@@ -84,7 +84,7 @@ Suspect suspect_for(const Arguments& arguments, const Families& families, const 
       "shows them");
 }
 
-int run(const Arguments& arguments) {
+int run_reproduce(const Arguments& arguments) {
   const fs::path folder = path_of(arguments.text("output").value_or("reproducer"));
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
     throw InputError(
@@ -121,7 +121,7 @@ Command reproduce_command() {
           problem_options({only_option,
                            {"config", "TEXT", "this config, such as 'GROUP_SIZE=64'"},
                            {"o,output", "FOLDER", "where to write it (default: reproducer)"}}),
-          run};
+          run_reproduce};
 }
 
 }  // namespace clsweep::cli

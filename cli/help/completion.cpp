@@ -10,13 +10,13 @@ namespace {
 
 using Words = std::set<std::string>;
 
-constexpr std::string_view files = "<files>";
+constexpr std::string_view any_file = "<files>";
 
 // From a placeholder of the help, such as FILE|NAME or table|md|csv.
 Words values_for(const std::string& placeholder) {
   Words values;
   for (const std::string_view path : {"FILE", "DATABASE", "FOLDER", "DIR"}) {
-    if (contains(placeholder, path)) values.emplace(files);
+    if (contains(placeholder, path)) values.emplace(any_file);
   }
   if (contains(placeholder, "FILE|NAME")) {
     for (const BuiltInWorkload& workload : built_in_workloads()) values.emplace(workload.name);
@@ -69,7 +69,7 @@ std::string completions(const std::vector<Command>& commands, std::vector<std::s
   }
   std::string lines;
   for (const std::string& word : found) {
-    if (word.starts_with(begun) || word == files) lines += word + '\n';
+    if (word.starts_with(begun) || word == any_file) lines += word + '\n';
   }
   return lines;
 }

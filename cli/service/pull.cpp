@@ -5,7 +5,7 @@
 namespace clsweep::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_pull(const Arguments& arguments) {
   const Remote remote(arguments);
   Store store = Store::for_writing(database_path(arguments));
   const Counts counts = remote.pull(
@@ -22,7 +22,7 @@ Command pull_command() {
           "Add a daemon's records to the database.",
           "http://tuner:8737 --brief",
           {database_option, target_option, brief_option},
-          run};
+          run_pull};
 }
 
 }  // namespace clsweep::cli

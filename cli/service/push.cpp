@@ -5,7 +5,7 @@
 namespace clsweep::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_push(const Arguments& arguments) {
   const Remote remote(arguments);
   const fs::path database = database_path(arguments);
   if (!fs::exists(database)) throw InputError("there is no database " + database.string());
@@ -25,7 +25,7 @@ Command push_command() {
           "Send the database's records to a daemon.",
           "http://tuner:8737",
           {database_option, family_option, target_option, brief_option},
-          run};
+          run_push};
 }
 
 }  // namespace clsweep::cli

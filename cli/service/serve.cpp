@@ -45,7 +45,7 @@ SchedulerSettings scheduler_settings(const Arguments& arguments) {
   return settings;
 }
 
-int run(const Arguments& arguments) {
+int run_serve(const Arguments& arguments) {
   constexpr std::int64_t usual_answer_bytes = 16 << 20;
   os::catch_interrupts();
   HttpSettings http = http_settings(arguments);
@@ -105,7 +105,7 @@ Command serve_command() {
        {"max-connections", "N", "more get status 503 (default: 4096)"},
        {"idle-timeout", "TIME", "close a connection that is silent for this long (default: 30s)"},
        {"answer-cache", "SIZE", "memory for answers to look-ups (default: 16M)"}},
-      run};
+      run_serve};
 }
 
 }  // namespace clsweep::cli

@@ -28,7 +28,7 @@ void tune(const LocalDevice& local, const Workload& workload, Store& store,
   });
 }
 
-int run(const Arguments& arguments) {
+int run_sync(const Arguments& arguments) {
   os::catch_interrupts();
   const Remote remote(arguments);
   SweepOptions options = sweep_options(arguments);
@@ -79,7 +79,7 @@ Command sync_command() {
            jobs_option,
            memory_limit_option,
            max_launch_option},
-          run};
+          run_sync};
 }
 
 }  // namespace clsweep::cli

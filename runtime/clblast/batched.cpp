@@ -28,7 +28,7 @@ std::size_t run_length(std::span<const Member> members) {
   return length;
 }
 
-Invocation invocation_of(Gemm problem, Operands operands, std::span<const Member> run) {
+Invocation strided_call(Gemm problem, Operands operands, std::span<const Member> run) {
   problem.batch = std::ssize(run);
   for (std::size_t role = 0; role < matrices.size(); ++role) {
     operands.at(role).offset = run[0].offsets.at(role);
@@ -44,10 +44,10 @@ std::vector<Invocation> runs_of(const Gemm& problem, const Operands& operands,
   while (!members.empty()) {
     const auto run = members.first(run_length(members));
     try {
-      runs.push_back(invocation_of(problem, operands, run));
+      runs.push_back(strided_call(problem, operands, run));
     } catch (const InputError&) {
       // Its matrices of C interleave in a way that strides cannot say, or it spans too much.
-      for (const Member& one : run) runs.push_back(invocation_of(problem, operands, {&one, 1}));
+      for (const Member& one : run) runs.push_back(strided_call(problem, operands, {&one, 1}));
     }
     members = members.subspan(run.size());
   }

@@ -5,6 +5,7 @@ target_link_libraries(bench_common PUBLIC clsweep clsweep_tuner clsweep_opencl c
 function(add_comparison name)
   add_executable(${name} peers.cpp)
   target_link_libraries(${name} PRIVATE bench_common)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)  # The peers' headers stay apart.
   # A peer from another distribution brings its own, newer C++ library.
   target_link_options(${name} PRIVATE LINKER:--allow-shlib-undefined)
 endfunction()

@@ -9,8 +9,8 @@ namespace clsweep {
 namespace {
 
 // The model starts after this many observations; sooner if some were of suggested points.
-constexpr std::size_t cold_start = 12;
-constexpr std::size_t warm_start = 4;
+constexpr std::size_t cold_trials = 12;
+constexpr std::size_t warm_trials = 4;
 constexpr int draws_for_a_guess = 6;
 constexpr std::size_t leaders = 5;
 constexpr int random_candidates = 100;
@@ -81,7 +81,7 @@ class ModelStrategy final : public Strategy {
   explicit ModelStrategy(const Space& space) : model_(space) {}
 
   std::optional<Point> next(const History& history, std::mt19937_64& random) override {
-    if (history.observations.size() >= (history.suggested.empty() ? cold_start : warm_start)) {
+    if (history.observations.size() >= (history.suggested.empty() ? cold_trials : warm_trials)) {
       Candidates candidates(history, true);
       // Sampling a constrained space is slow, so a reservoir is renewed little by little.
       for (int i = 0; i < (reservoir_.empty() ? random_candidates : random_candidates / 8); ++i) {

@@ -10,7 +10,7 @@ using gemm::largest_within;
 constexpr std::int64_t max_taps = 81;
 constexpr std::initializer_list<int> split_values{1, 2, 4, 8, 16, 32, 64, 128};
 
-Files files() { return with_layer_files("conv/depthwise/depthwise.cl"); }
+Files depthwise_files() { return with_layer_files("conv/depthwise/depthwise.cl"); }
 
 // With NCHW, a filter that moves straight through the pixels may see them as any rectangle.
 Conv reshaped(Conv problem) {
@@ -101,7 +101,7 @@ Config default_config(const Conv& problem, const Device& device) {
 
 class Depthwise final : public FamilyOf<Conv> {
  public:
-  Depthwise() : FamilyOf("depthwise", files()) {}
+  Depthwise() : FamilyOf("depthwise", depthwise_files()) {}
 
  private:
   [[nodiscard]] Answer offer_for(const Conv& given, const Device& device) const override {
@@ -131,7 +131,7 @@ class Depthwise final : public FamilyOf<Conv> {
     for (const char* name : {"ROWS", "COLUMNS", "CHANNELS", "GROUP_SIZE", "TEAMS"})
       definitions += definition(name, config.at(name));
     Launch launch = layer_launch(problem, config.at("FIXED") != 0 ? Fixed::all : Fixed::window,
-                                 definitions, files());
+                                 definitions, depthwise_files());
     launch.kernel = "depthwise";
     launch.group_size = config.at("GROUP_SIZE");
     const std::int64_t channels = problem.c / config.at("CHANNELS");

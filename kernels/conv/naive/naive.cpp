@@ -5,11 +5,11 @@
 namespace clsweep::conv {
 namespace {
 
-Files files() { return with_layer_files("conv/naive/naive.cl"); }
+Files naive_files() { return with_layer_files("conv/naive/naive.cl"); }
 
 class Naive final : public FamilyOf<Conv> {
  public:
-  Naive() : FamilyOf("naive", files()) {}
+  Naive() : FamilyOf("naive", naive_files()) {}
 
  private:
   // Like plain GEMM, it has only its work-group's size to tune.
@@ -20,7 +20,7 @@ class Naive final : public FamilyOf<Conv> {
   [[nodiscard]] Plan plan_for(const Conv& problem, const Call& /*call*/, const Device& /*device*/,
                               const Config& config) const override {
     const std::int64_t elements = tensor(problem, Role::c).length;
-    Launch launch = layer_launch(problem, Fixed::nothing, "", files());
+    Launch launch = layer_launch(problem, Fixed::nothing, "", naive_files());
     launch.kernel = "convolve";
     launch.group_size = config.at("GROUP_SIZE");
     launch.groups = ceil_div(elements, launch.group_size);

@@ -7,12 +7,12 @@ namespace {
 
 using gemm::largest_within;
 
-constexpr std::int64_t max_taps = 49;
+constexpr std::int64_t max_plane_taps = 49;
 constexpr std::int64_t max_unrolled_taps = 100;
 constexpr std::initializer_list<int> row_values{1, 2, 4, 7, 8};
 constexpr std::initializer_list<int> share_values{1, 2, 4, 8, 16, 32, 64, 128, 256, 1024};
 
-Files files() {
+Files planes_files() {
   Files all = with_layer_files("gemm/cpu/vectors.cl");
   all.emplace_back("conv/planes/planes.cl");
   return all;
@@ -34,7 +34,7 @@ std::int64_t planes_of(const Conv& problem) {
 
 class Planes final : public FamilyOf<Conv> {
  public:
-  Planes() : FamilyOf("depthwise-cpu", files()) {}
+  Planes() : FamilyOf("depthwise-cpu", planes_files()) {}
 
  private:
   [[nodiscard]] Answer offer_for(const Conv& given, const Device& device) const override {
@@ -44,7 +44,7 @@ class Planes final : public FamilyOf<Conv> {
     if (!given.is_depthwise()) return Declined("needs groups = c = k");
     if (given.layout != ImageLayout::nchw) return Declined("needs layout=nchw");
     const std::int64_t taps = given.y.filter * given.x.filter;
-    if (taps > max_taps) return Declined("the filter has more than 49 taps");
+    if (taps > max_plane_taps) return Declined("the filter has more than 49 taps");
     const bool backward_data = given.pass == Pass::backward_data;
     if (backward_data && given.y.stride * given.x.stride > 1)
       return Declined("backward-data needs a stride of 1");
@@ -77,7 +77,7 @@ class Planes final : public FamilyOf<Conv> {
         definition("ROWS", config.at("ROWS")) + definition("WIDTH", config.at("WIDTH"));
     Launch launch =
         layer_launch(flattened(problem), config.at("FIXED") != 0 ? Fixed::all : Fixed::window,
-                     definitions, files());
+                     definitions, planes_files());
     launch.kernel = "planes";
     launch.groups = ceil_div(planes_of(problem), config.at("SHARE"));
     launch.arguments.emplace_back(config.at("SHARE"));

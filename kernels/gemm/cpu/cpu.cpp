@@ -13,7 +13,7 @@ int native_width(const Gemm& problem, const Device& device) {
   return largest_within({4, 8, 16}, device.vector_bytes / size_of(sum_type(problem.type)));
 }
 
-Space space_for(const Gemm& problem, const Device& device, Operands operands) {
+Space cpu_space(const Gemm& problem, const Device& device, Operands operands) {
   const std::int64_t bytes = size_of(sum_type(problem.type));
   const bool strided = operands == Operands::strided;
   Space space;
@@ -53,8 +53,8 @@ Space space_for(const Gemm& problem, const Device& device, Operands operands) {
   return space;
 }
 
-Config default_config(const Space& space, const Gemm& problem, const Device& device,
-                      Operands operands) {
+Config cpu_default(const Space& space, const Gemm& problem, const Device& device,
+                   Operands operands) {
   const int width =
       std::min(native_width(problem, device), largest_within({4, 8, 16}, 2 * problem.n - 1));
   const int vectors = largest_within(
@@ -103,8 +103,8 @@ class Cpu final : public Core {
     if (device.type != DeviceType::cpu) return Declined("the device is not a CPU");
     if (device.emulates_gpu)
       return Declined("the driver gives its SIMD lanes to work-items, as a GPU does");
-    Space space = space_for(problem, device, operands);
-    Config config = default_config(space, problem, device, operands);
+    Space space = cpu_space(problem, device, operands);
+    Config config = cpu_default(space, problem, device, operands);
     if (space.objection(config)) return Declined("the device's local memory is too small");
     return Offer{std::move(space), std::move(config), Promise::good};
   }

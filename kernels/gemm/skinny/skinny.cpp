@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::int64_t max_short_side = 64;
 
-Space space_for(const Gemm& problem, const Device& device) {
+Space skinny_space(const Gemm& problem, const Device& device) {
   const bool on_cpu = device.type == DeviceType::cpu;
   Space space;
   const auto lanes = space.parameter("LANES", {1, 4, 8, 16, 32, 64, 128, 256});
@@ -57,7 +57,7 @@ class Skinny final : public Core {
                         {"STEPS", problem.m == 1 && !on_cpu ? 4 : 1},
                         {"DOT", 0},
                         {"SPLIT_K", 1}};
-    Space space = space_for(problem, device);
+    Space space = skinny_space(problem, device);
     if (space.objection(config)) {
       return Declined("the device's work-groups or its local memory are too small");
     }

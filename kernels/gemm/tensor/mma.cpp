@@ -5,7 +5,7 @@
 namespace clsweep::gemm {
 namespace {
 
-Space space_for(const Gemm& problem, const Device& device) {
+Space mma_space(const Gemm& problem, const Device& device) {
   Space space;
   const auto warps_m = space.parameter("WARPS_M", {1, 2, 4});
   const auto warps_n = space.parameter("WARPS_N", {1, 2, 4});
@@ -39,7 +39,7 @@ Space space_for(const Gemm& problem, const Device& device) {
   return space;
 }
 
-Config default_config(const Gemm& problem, const Device& device) {
+Config mma_default(const Gemm& problem, const Device& device) {
   const auto large_tiles = ceil_div(problem.m, 128) * ceil_div(problem.n, 128) * problem.batch;
   const int side = large_tiles >= device.compute_units ? 64 : 32;
   const int warp_m = largest_within({16, 32, 64}, std::min<std::int64_t>(side, problem.m / 2));
@@ -74,7 +74,7 @@ class Mma final : public Core {
                              Operands /*operands*/) const override {
     if (device.ptx_level < 80) return Declined("needs NVIDIA's own driver and sm_80 or later");
     if (problem.type == Type::f32) return Declined("tensor cores have no f32; ask for tf32");
-    return Offer{space_for(problem, device), default_config(problem, device), Promise::excellent};
+    return Offer{mma_space(problem, device), mma_default(problem, device), Promise::excellent};
   }
 
   MainKernel prepare(Planner& planner, const Config& config) const override {

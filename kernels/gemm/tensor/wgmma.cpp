@@ -11,7 +11,7 @@ constexpr std::int64_t line_bytes = 128;
 constexpr std::int64_t map_bytes = 128;
 constexpr std::int64_t bookkeeping_bytes = 1536;  // alignment, drafts of the maps, and barriers
 
-Space space_for(const Gemm& problem, const Device& device) {
+Space wgmma_space(const Gemm& problem, const Device& device) {
   Space space;
   const auto warpgroups = space.parameter("WARPGROUPS", {1, 2, 3});
   const auto strips = space.parameter("STRIPS", {1, 2});
@@ -39,7 +39,7 @@ Space space_for(const Gemm& problem, const Device& device) {
 }
 
 // The largest tile that the problem fills and that keeps most compute units busy.
-Config default_config(const Gemm& problem, const Device& device) {
+Config wgmma_default(const Gemm& problem, const Device& device) {
   std::int64_t tile_m = 64;
   std::int64_t tile_n = 64;
   for (const auto& [rows, columns] : {std::pair{64, 128}, {128, 128}, {128, 256}}) {
@@ -87,7 +87,7 @@ class Wgmma final : public Core {
     if (problem.type == Type::f32 || problem.type == Type::f64) {
       return Declined("wgmma takes only f16, bf16, tf32 and i8");
     }
-    return Offer{space_for(problem, device), default_config(problem, device), Promise::excellent};
+    return Offer{wgmma_space(problem, device), wgmma_default(problem, device), Promise::excellent};
   }
 
   MainKernel prepare(Planner& planner, const Config& config) const override {

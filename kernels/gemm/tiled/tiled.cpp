@@ -12,7 +12,7 @@ bool can_fetch_wide(const Gemm& problem) {
   return (!problem.a_transposed || problem.b_transposed) && problem.k % 4 == 0;
 }
 
-Space space_for(const Gemm& problem, const Device& device, Operands operands) {
+Space tiled_space(const Gemm& problem, const Device& device, Operands operands) {
   Space space;
   const auto group_m = space.parameter("GROUP_M", {4, 8, 16, 32});
   const auto group_n = space.parameter("GROUP_N", {8, 16, 32});
@@ -62,8 +62,8 @@ Space space_for(const Gemm& problem, const Device& device, Operands operands) {
 }
 
 // The largest tile that the problem fills and that leaves no compute unit idle.
-std::optional<Config> default_config(const Space& space, const Gemm& problem, const Device& device,
-                                     Operands operands) {
+std::optional<Config> tiled_default(const Space& space, const Gemm& problem, const Device& device,
+                                    Operands operands) {
   struct Shape {
     int group_m, group_n, item_m, item_n, tile_k;
   };
@@ -122,8 +122,8 @@ class Tiled final : public Core {
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
                              Operands operands) const override {
-    Space space = space_for(problem, device, operands);
-    const auto config = default_config(space, problem, device, operands);
+    Space space = tiled_space(problem, device, operands);
+    const auto config = tiled_default(space, problem, device, operands);
     if (!config) return Declined("the device's work-groups or its local memory are too small");
     const bool at_home = device.type != DeviceType::cpu && device.has_local_memory;
     return Offer{std::move(space), *config, at_home ? Promise::good : Promise::poor, true};

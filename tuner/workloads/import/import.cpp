@@ -6,7 +6,7 @@ namespace clsweep {
 namespace {
 
 constexpr std::string_view blanks = " \t";
-constexpr std::size_t max_attempts = 2'000'000;
+constexpr std::size_t max_entries = 2'000'000;
 constexpr std::size_t max_name_bytes = 200;
 constexpr std::size_t lines_named = 20;
 
@@ -24,8 +24,8 @@ std::string one_word(std::string_view name) {
 }  // namespace
 
 void Import::at_line(std::size_t line, const std::function<void()>& read) {
-  if (++attempts_ > max_attempts) {
-    throw InputError(fmt::format("{} holds more than {} entries", source_, max_attempts));
+  if (++attempts_ > max_entries) {
+    throw InputError(fmt::format("{} holds more than {} entries", source_, max_entries));
   }
   line_ = line;
   dropped_.clear();
