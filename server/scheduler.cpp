@@ -8,7 +8,7 @@
 namespace clsweep {
 namespace {
 
-constexpr std::int64_t all = -1;
+constexpr std::int64_t no_limit = -1;
 constexpr std::int64_t hour = 3600;
 
 }  // namespace
@@ -171,7 +171,7 @@ void Scheduler::step() {
 
 bool Scheduler::take_charge() {
   if (in_charge_ || !charge_.try_lock(os::MachineLock::Mode::exclusive)) return in_charge_;
-  for (const Job& orphan : list_jobs(store_, JobState::running, all)) {
+  for (const Job& orphan : list_jobs(store_, JobState::running, no_limit)) {
     set_job_state(store_, orphan.id, JobState::queued);
   }
   return in_charge_ = true;
@@ -198,7 +198,7 @@ bool Scheduler::is_busy(const std::string& hardware) const {
 }
 
 void Scheduler::start_queued_jobs() {
-  auto jobs = list_jobs(store_, JobState::queued, all);
+  auto jobs = list_jobs(store_, JobState::queued, no_limit);
   std::ranges::sort(jobs, {}, [](const Job& job) { return std::pair(job.for_miss, job.id); });
   for (const Job& job : jobs) {
     const auto local = std::ranges::find(devices_, job.device,
