@@ -19,6 +19,17 @@
 #include <psapi.h>
 
 namespace clsweep::os {
+
+// What threads have read from the child. They share it, so that none need be waited for.
+struct Inbox {
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::string output;
+  std::string errors;
+  bool output_ended = false;
+  bool errors_ended = false;
+};
+
 namespace {
 
 constexpr DWORD killed = 0xdead;
@@ -33,16 +44,6 @@ struct Pipe {
     reader.reset(ends[0]);
     writer.reset(ends[1]);
   }
-};
-
-// What threads have read from the child. They share it, so that none need be waited for.
-struct Inbox {
-  std::mutex mutex;
-  std::condition_variable changed;
-  std::string output;
-  std::string errors;
-  bool output_ended = false;
-  bool errors_ended = false;
 };
 
 // Nobody can wait for an anonymous pipe with a time limit, so each has a thread.
