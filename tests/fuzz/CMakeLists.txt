@@ -16,6 +16,7 @@ target_include_directories(fuzzer PRIVATE ${root})
 target_include_directories(fuzzer SYSTEM PRIVATE ${root}/build/boost/usr/include)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
 target_compile_options(fuzzer PRIVATE ${sanitizers})
-target_link_options(fuzzer PRIVATE ${sanitizers})
+# The libraries hold sources in batches, and so second copies of some. The first, built here, wins.
+target_link_options(fuzzer PRIVATE ${sanitizers} LINKER:--allow-multiple-definition)
 target_link_libraries(fuzzer PRIVATE -Wl,--start-group ${libraries} -Wl,--end-group
                       gmock gtest sqlite3 z)
