@@ -166,8 +166,10 @@ Document history_document(const Store& store, const std::vector<Device>& targets
       if (auto winner = fastest_winner(store, device, entry.problem))
         steps.emplace_back(&device, std::move(*winner));
     }
+    // Times are whole seconds, so two may be equal.
     std::ranges::stable_sort(steps, {}, [](const auto& step) {
-      return std::tuple(step.first->implementation, model_of(*step.first), step.second.origin.at);
+      return std::tuple(step.first->implementation, model_of(*step.first), step.second.origin.at,
+                        step.first->driver);
     });
     for (std::size_t i = 0; i < steps.size(); ++i) {
       const auto& [device, winner] = steps[i];

@@ -77,6 +77,8 @@ class Compare(ComparisonTest):
         self.assertEqual(stored["method"], "stored")
         self.assertIn("pocl 25.2 runs at", stored["verdict"])
         self.assertRegex(self.run_program("report", SMALL, "--history")[0], r"(?s)24\.1.*25\.2")
+        self.query("UPDATE winners SET at = 1")
+        self.assertRegex(self.run_program("report", SMALL, "--history")[0], r"(?s)24\.1.*25\.2")
 
 
 class Baseline(ComparisonTest):
