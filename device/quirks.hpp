@@ -14,9 +14,9 @@ struct DevicePattern {
   int first_version = 0;  // of the driver
 
   [[nodiscard]] bool matches(const Device& candidate) const {
+    if (!contains(candidate.platform, platform) || !contains(candidate.name, device)) return false;
     const auto major = to_number<int>(candidate.driver.substr(0, candidate.driver.find('.')));
-    return contains(candidate.platform, platform) && contains(candidate.name, device) &&
-           major.value_or(0) >= first_version;
+    return major.value_or(0) >= first_version;
   }
 };
 
