@@ -1,5 +1,4 @@
-// A loader layer that makes a real driver answer as OpenCLOn12's source says it does. ON12 is one
-// of
+// A loader layer that makes a real driver answer as OpenCLOn12's source says it does. ON12 is:
 //
 //   gpu          the real device, as a GPU
 //   warp         Windows' software device
