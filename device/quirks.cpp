@@ -45,6 +45,12 @@ constexpr auto quirks = std::to_array<Row>({
      .effect = Quirk::never_unrolls,
      .reason = "Mesa 26 drops the pragma and unrolls nothing for zink, so sums stay in memory: 1.5 "
                "TFLOP/s on an H200"},
+    {.when = {.platform = "rusticl"},
+     .effect = Quirk::holds_launches,
+     .reason = "it starts nothing before a flush, so the host's time and the device's add up"},
+    {.when = {.platform = "rusticl", .device = "zink"},
+     .effect = Quirk::launches_are_slow,
+     .reason = "a launch takes the host about 30 us, which is as long as a small product runs"},
     {.when = {.platform = "clvk"},
      .effect = Quirk::buffers_on_host,
      .reason = "it puts every buffer in the host's memory, so each copy crosses the bus twice"},

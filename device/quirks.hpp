@@ -28,7 +28,9 @@ enum class Quirk : std::uint8_t {
   binaries_are_slow,
   inlines_by_itself,
   never_unrolls,
-  buffers_on_host
+  buffers_on_host,
+  holds_launches,
+  launches_are_slow
 };
 
 // Corrects what drivers are known to misreport.

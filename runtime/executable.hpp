@@ -33,6 +33,7 @@ class Executable {
   Executable(const Plan& plan, opencl::Programs& programs);
 
   [[nodiscard]] std::int64_t scratch_bytes() const { return scratch_bytes_; }
+  [[nodiscard]] std::size_t launches() const { return steps_.size(); }
   void enqueue(cl_command_queue queue, const Bindings& bindings, const Ordering& ordering = {});
   // Waits, and throws if a launch failed. OpenCLOn12 tells of a kernel that does not compile only
   // through its event, and that is thrown as a BuildError. For an in-order queue.

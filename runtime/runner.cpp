@@ -57,7 +57,8 @@ Runner::Runner(cl_command_queue borrowed, std::shared_ptr<DeviceInContext> place
       place_(std::move(place)),
       chooser_(chooser),
       staging_(place_->context.get()),
-      scratch_(place_->context.get()) {}
+      scratch_(place_->context.get()),
+      pacer_(place_->device) {}
 
 void Runner::run(Invocation& invocation, std::shared_ptr<const Pinned> pinned) {
   const Problem& problem = invocation.problem;
@@ -111,11 +112,11 @@ void Runner::enqueue(Executable& executable, Invocation& invocation) {
   const std::int64_t bytes = executable.scratch_bytes();
   cl_mem& scratch = invocation.bindings[Role::scratch];
   if (bytes == 0 || (holds(scratch, bytes) && is_aligned(scratch))) {
-    executable.enqueue(queue_.get(), invocation.bindings, invocation.ordering);
+    pacer_.enqueue(executable, queue_.get(), invocation.bindings, invocation.ordering);
   } else if (scratch == nullptr || invocation.scratch_is_optional) {
     scratch_.use(bytes, invocation.ordering, [&](cl_mem own, const Ordering& ordering) {
       scratch = own;
-      executable.enqueue(queue_.get(), invocation.bindings, ordering);
+      pacer_.enqueue(executable, queue_.get(), invocation.bindings, ordering);
     });
   } else if (!holds(scratch, bytes)) {
     refuse_size(scratch, role_names[Role::scratch], bytes);

@@ -6,6 +6,7 @@
 
 #include "runtime/chooser.hpp"
 #include "runtime/invocation.hpp"
+#include "runtime/pacer.hpp"
 #include "runtime/place.hpp"
 #include "runtime/scratch.hpp"
 
@@ -65,6 +66,7 @@ class Runner {
   std::mutex mutex_;  // never held during a build
   std::map<Key, Served> served_;
   Scratch scratch_;
+  Pacer pacer_;
 };
 
 }  // namespace clsweep

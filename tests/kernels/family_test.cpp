@@ -13,6 +13,13 @@ Device mobile_gpu() {
   return device;
 }
 
+Device layered_gpu(const std::string& platform, const std::string& name) {
+  Device device = gpu(name);
+  device.platform = platform;
+  device.ptx_level = 0;
+  return device;
+}
+
 std::string default_family(const std::string& problem, const Device& device) {
   for (const auto& [family, offer] :
        offers_for(built_in_families(), parse_problem(problem), device)) {
@@ -39,9 +46,25 @@ TEST(Space, AHugeOneIsSampledWithinItsConstraints) {
   EXPECT_TRUE(space.objection({{"a", 1}}));
 }
 
+TEST(Families, DefaultsSaveLaunchesWhereThoseAreSlow) {
+  const auto launches = [](const std::string& text, const Device& device) {
+    const Problem problem = parse_problem(text);
+    const auto offers = offers_for(built_in_families(), problem, device);
+    const auto& [family, offer] = offers.front();
+    return family->plan(problem, dense_call(problem), device, offer.default_config).launches.size();
+  };
+  const Device zink = layered_gpu("rusticl", "zink");
+  for (const char* problem : {"gemm m=96 n=700 k=3000", "gemm m=1200 n=1100 k=900"}) {
+    EXPECT_GT(launches(problem, gpu()), 1) << problem;
+    EXPECT_EQ(launches(problem, zink), 1) << problem;
+  }
+  EXPECT_EQ(launches("gemm m=96 n=96 k=50000", zink), 2);
+}
+
 TEST(Families, EveryDefaultAndSampleRunsOnEveryShape) {
   std::mt19937_64 random(1);
-  for (const Device& device : {gpu(), mobile_gpu(), cpu(16), cpu(32), cpu(64)}) {
+  for (const Device& device : {gpu(), mobile_gpu(), layered_gpu("rusticl", "zink"),
+                               layered_gpu("clvk", "GPU"), cpu(16), cpu(32), cpu(64)}) {
     for (int i = 0; i < 150; ++i) {
       const auto size = [&] {
         return static_cast<std::int64_t>(1 + random() % (1U << random() % 14));

@@ -7,6 +7,7 @@
 #include "device/opencl/discovery.hpp"
 #include "kernels/family.hpp"
 #include "os/clock.hpp"
+#include "runtime/pacer.hpp"
 #include "runtime/rehearsal.hpp"
 #include "tuner/worker/probes.hpp"
 
@@ -138,8 +139,9 @@ double Laboratory::microseconds_per_call(Executable& executable, const Bindings&
                                          std::int64_t calls, double expected_us) {
   enter(Stage::running, expected_us * static_cast<double>(calls));
   opencl::check(clFinish(queue_.get()), "clFinish");
+  Pacer pacer(device_);
   const double start = now();
-  for (std::int64_t i = 0; i < calls; ++i) executable.enqueue(queue_.get(), bindings);
+  for (std::int64_t i = 0; i < calls; ++i) pacer.enqueue(executable, queue_.get(), bindings);
   opencl::check(clFinish(queue_.get()), "clFinish");
   return (now() - start) * 1e6 / static_cast<double>(calls);
 }

@@ -23,7 +23,7 @@ int default_split_k(const Gemm& problem, const Device& device, std::int64_t tile
                     std::int64_t tile_n, std::int64_t groups_per_unit) {
   // A second launch costs about as much as this depth of K.
   constexpr std::int64_t min_depth = 128;
-  if (problem.k < 4 * min_depth) return 1;
+  if (problem.k < (has_quirk(device, Quirk::launches_are_slow) ? 32 : 4) * min_depth) return 1;
   if (has_quirk(device, Quirk::buffers_on_host)) groups_per_unit = 1;
   const auto tiles = ceil_div(problem.m, tile_m) * ceil_div(problem.n, tile_n) * problem.batch;
   return largest_within(split_values, std::min(groups_per_unit * device.compute_units / tiles,

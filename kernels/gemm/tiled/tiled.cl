@@ -8,6 +8,7 @@
 //             GROUP_K           copies of those, which share out each slice's depth
 //             ITEM_M, ITEM_N    a work-item's part of the tile    TILE_K  the depth of a slice
 //             FETCH_K           the width of a load from an aligned K-major operand
+//             RELAY             an unaligned C leaves through local memory
 
 #define TILE_M (GROUP_M * ITEM_M)
 #define TILE_N (GROUP_N * ITEM_N)
@@ -22,7 +23,9 @@
 #define B_PITCH (TILE_N / 4 + B_K_MAJOR)
 #define STAGE (TILE_K * (A_PITCH + B_PITCH))
 #define EXCHANGE (GROUP_K > 1 ? TILE_M * TILE_N / 4 : 0)
-#define LOCAL_QUADS (2 * STAGE > EXCHANGE ? 2 * STAGE : EXCHANGE)
+#define RELAYED (RELAY && !C_ALIGNED ? GROUP_M * TILE_N / 4 : 0)
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define LOCAL_QUADS LARGER(2 * STAGE, LARGER(EXCHANGE, RELAYED))
 
 // A slice is fetched in pieces of 4 rows by `width` steps of K.
 #define A_WIDTH (A_K_MAJOR && A_ALIGNED ? FETCH_K : 1)
@@ -31,7 +34,7 @@
 #define PASSES(rows, width) ((PIECES(rows, width) + GROUP_SIZE - 1) / GROUP_SIZE)
 #define A_PASSES PASSES(TILE_M, A_WIDTH)
 #define B_PASSES PASSES(TILE_N, B_WIDTH)
-#define MOST_PASSES (A_PASSES > B_PASSES ? A_PASSES : B_PASSES)
+#define MOST_PASSES LARGER(A_PASSES, B_PASSES)
 
 // How one operand's slices travel. All but `first_row` is known at compile time.
 typedef struct {
@@ -154,6 +157,43 @@ INLINE void store_sums(Tile tile, int2 place, sum4 sums[ITEM_M][QUADS_N], bool p
   }
 }
 
+// As the first of a quad, in a C that ends there.
+INLINE void store_sum(Output c, int row, int column, sum_t sum) {
+  if (column >= c.columns) return;
+  c.columns = column + 1;
+  store_quad(c, row, column, (sum4)sum, false);
+}
+
+// Hands the sums round, GROUP_M rows at a time, so that neighbours store neighbouring elements.
+// Over a bus, each scattered one would be a packet of its own.
+INLINE void relay_sums(Tile tile, int plane, uint item, local sum4* rows,
+                       sum4 sums[ITEM_M][QUADS_N]) {
+  const int2 place = place_in_plane(item);
+  local sum4* const mine = rows + INDEX(place.x * (TILE_N / 4) + place.y);
+  UNROLL_BY(1)
+  for (int i = 0; i < ITEM_M; ++i) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (plane == 0) {
+      UNROLL
+      for (int j = 0; j < QUADS_N; ++j) mine[j * GROUP_N] = sums[0][j];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLL
+    for (int turn = 0; turn < ITEM_N; ++turn) {
+      const uint at = turn * PLANE + item;
+      const sum4 quad = rows[INDEX(at / 4)];
+      const sum_t even = item & 2 ? quad.z : quad.x, odd = item & 2 ? quad.w : quad.y;
+      if (plane > 0) continue;
+      store_sum(tile.c, tile.row + (at / TILE_N + i / 4 * GROUP_M) * 4 + i % 4,
+                tile.column + at % TILE_N, item & 1 ? odd : even);
+    }
+    // The rows move up, since clspv unrolls no loop that has a barrier, and gets sums[i] wrong.
+    UNROLL
+    for (int x = 0; x < (ITEM_M - 1) * QUADS_N; ++x)
+      sums[x / QUADS_N][x % QUADS_N] = sums[x / QUADS_N + 1][x % QUADS_N];
+  }
+}
+
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(PRODUCT_PARAMETERS) {
   local sum4 slices[LOCAL_QUADS];
   const Product product = PRODUCT_FROM_PARAMETERS;
@@ -207,10 +247,14 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(PRODUC
   }
 
   gather_planes(plane, slices + item, sums);
+#if RELAYED
+  relay_sums(tile, plane, item, slices, sums);
+#else
   if (plane > 0) return;
   if (ACTIVATION < TANH && is_plain_block(tile.c, tile.row, tile.column, TILE_M, TILE_N)) {
     store_sums(tile, place, sums, true);
   } else {
     store_sums(tile, place, sums, false);
   }
+#endif
 }

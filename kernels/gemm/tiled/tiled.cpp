@@ -12,11 +12,13 @@ bool can_fetch_wide(const Gemm& problem) {
   return (!problem.a_transposed || problem.b_transposed) && problem.k % 4 == 0;
 }
 
+bool relays_sums(const Device& device) { return has_quirk(device, Quirk::buffers_on_host); }
+
 Space tiled_space(const Gemm& problem, const Device& device, Operands operands) {
   Space space;
   const auto group_m = space.parameter("GROUP_M", {4, 8, 16, 32});
   const auto group_n = space.parameter("GROUP_N", {8, 16, 32});
-  const auto group_k = space.parameter("GROUP_K", {1, 2, 4});
+  const auto group_k = space.parameter("GROUP_K", {1, 2, 4, 8});
   const auto item_m = space.parameter("ITEM_M", {4, 8, 12, 16});
   const auto item_n = space.parameter("ITEM_N", {4, 8, 12, 16});
   const auto tile_k = space.parameter("TILE_K", {8, 16, 32, 64});
@@ -37,6 +39,11 @@ Space tiled_space(const Gemm& problem, const Device& device, Operands operands) 
                 2 * tile_k * (tile_m + tile_n + 8) * bytes <= device.local_memory_bytes);
   space.require("the planes' exchange fits local memory",
                 group_k == 1 || tile_m * tile_n * bytes <= device.local_memory_bytes);
+  space.require("each plane takes two steps of a slice", tile_k >= 2 * group_k);
+  if (relays_sums(device)) {
+    space.require("the relayed rows fit local memory",
+                  group_m * tile_n * bytes <= device.local_memory_bytes);
+  }
   space.require("the sums fit a work-item's registers", sums * bytes <= 576);
   space.require("the sums fit a compute unit's registers",
                 (sums * bytes + 160) * work_items <= 200'000);
@@ -61,26 +68,42 @@ Space tiled_space(const Gemm& problem, const Device& device, Operands operands) 
   return space;
 }
 
+struct Shape {
+  int group_m, group_n, item_m, item_n, tile_k;
+  int group_k = 1;
+};
+
+// From the largest tile down.
+std::vector<Shape> default_shapes(const Device& device) {
+  std::vector<Shape> shapes{
+      {16, 16, 8, 8, 16}, {16, 16, 8, 8, 8}, {8, 16, 8, 8, 16}, {16, 8, 8, 8, 16}};
+  // Planes share K out with no second launch.
+  if (has_quirk(device, Quirk::launches_are_slow)) {
+    shapes.insert(shapes.end(), {{8, 8, 8, 8, 32, 4},
+                                 {8, 8, 8, 4, 32, 4},
+                                 {4, 8, 8, 4, 64, 8},
+                                 {4, 16, 4, 4, 32, 4},
+                                 {4, 8, 4, 4, 32, 4}});
+  }
+  shapes.insert(
+      shapes.end(),
+      {{8, 16, 8, 4, 16}, {8, 16, 4, 4, 16}, {4, 32, 4, 4, 16}, {8, 8, 4, 4, 16}, {4, 8, 4, 4, 8}});
+  return shapes;
+}
+
+bool packs_by_default(const Gemm& problem, const Device& device, Operands operands) {
+  if (operands != Operands::strided || has_quirk(device, Quirk::buffers_on_host)) return false;
+  const std::int64_t least_side = has_quirk(device, Quirk::launches_are_slow) ? 2048 : 1024;
+  return std::min({problem.m, problem.n, 2 * problem.k}) >= least_side;
+}
+
 // The largest tile that the problem fills and that leaves no compute unit idle.
 std::optional<Config> tiled_default(const Space& space, const Gemm& problem, const Device& device,
                                     Operands operands) {
-  struct Shape {
-    int group_m, group_n, item_m, item_n, tile_k;
-  };
-  constexpr auto shapes = std::to_array<Shape>({{16, 16, 8, 8, 16},
-                                                {16, 16, 8, 8, 8},
-                                                {8, 16, 8, 8, 16},
-                                                {16, 8, 8, 8, 16},
-                                                {8, 16, 8, 4, 16},
-                                                {8, 16, 4, 4, 16},
-                                                {4, 32, 4, 4, 16},
-                                                {8, 8, 4, 4, 16},
-                                                {4, 8, 4, 4, 8}});
-  const bool pack = operands == Operands::strided && !has_quirk(device, Quirk::buffers_on_host) &&
-                    std::min({problem.m, problem.n, 2 * problem.k}) >= 1024;
+  const bool pack = packs_by_default(problem, device, operands);
   const bool wide = !pack && can_fetch_wide(problem);
   std::optional<Config> chosen;
-  for (const Shape& shape : shapes) {
+  for (const Shape& shape : default_shapes(device)) {
     const int tile_m = shape.group_m * shape.item_m;
     const int tile_n = shape.group_n * shape.item_n;
     const int split = default_split_k(problem, device, tile_m, tile_n, 3);
@@ -89,7 +112,7 @@ std::optional<Config> tiled_default(const Space& space, const Gemm& problem, con
         device.ptx_level > 0 && tile_m * tile_n == 128 * 128 && problem.type != Type::f64;
     const Config config{{"GROUP_M", shape.group_m},
                         {"GROUP_N", shape.group_n},
-                        {"GROUP_K", 1},
+                        {"GROUP_K", shape.group_k},
                         {"ITEM_M", shape.item_m},
                         {"ITEM_N", shape.item_n},
                         {"TILE_K", shape.tile_k},
@@ -103,7 +126,7 @@ std::optional<Config> tiled_default(const Space& space, const Gemm& problem, con
     if (!point || !space.worth_trying(*point)) continue;
     chosen = config;
     const auto groups = ceil_div(problem.m, tile_m) * ceil_div(problem.n, tile_n) * problem.batch;
-    const bool smallest_useful = shape.group_m * shape.group_n <= 64;
+    const bool smallest_useful = tile_m * tile_n <= 32 * 32;
     if (smallest_useful || 4 * groups * std::min(split, 4) >= 7 * device.compute_units) break;
   }
   return chosen;
@@ -136,6 +159,7 @@ class Tiled final : public Core {
     if (config.at("FIXED") != 0) planner.fix_geometry();
     planner.define(config,
                    {"GROUP_M", "GROUP_N", "GROUP_K", "ITEM_M", "ITEM_N", "TILE_K", "FETCH_K"});
+    planner.define("RELAY", relays_sums(planner.device()) ? 1 : 0);
     const std::int64_t group_m = config.at("GROUP_M");
     const std::int64_t group_n = config.at("GROUP_N");
     const int registers = config.at("REGISTERS");
