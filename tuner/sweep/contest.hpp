@@ -25,6 +25,7 @@ class Contest {
   Contest& operator=(const Contest&) = delete;
 
   [[nodiscard]] const WorkloadEntry& entry() const { return entry_; }
+  [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] const Family& family_of(const Candidate& candidate) const;
   [[nodiscard]] Case case_of(const Candidate& candidate) const;
   Tally& tally() { return tally_; }

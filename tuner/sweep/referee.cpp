@@ -127,6 +127,7 @@ bool Referee::should_challenge(const Contest& contest, bool last_chance) const {
 
 Report Referee::time(const Contest& contest, const Candidate& candidate, int samples_long) {
   const double expected = contest.time_of(candidate).value_or(0);
+  samples_long = std::max(samples_long, least_samples_long(device_));
   return worker_.ask({.action = Action::time,
                       .subject = contest.case_of(candidate),
                       .calls = calls_per_sample(expected / samples_long),

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "device/quirks.hpp"
 #include "kernels/notation.hpp"
 #include "os/drivers.hpp"
 
@@ -125,6 +126,11 @@ Timing summarize(std::vector<double> samples_us) {
 std::int64_t calls_per_sample(double time_us) {
   constexpr double sample_us = 1000;
   return std::llround(std::clamp(std::ceil(sample_us / time_us), 1.0, 200.0));
+}
+
+// Until the first flush, such a device stands idle.
+int least_samples_long(const Device& device) {
+  return has_quirk(device, Quirk::holds_launches) ? 10 : 1;
 }
 
 }  // namespace clsweep
