@@ -73,13 +73,15 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
   a += a_offset;
   SEAL("l", a);
 
-  value sums[ROWS * COLUMNS];
+  value sums[ROWS * COLUMNS], taps[R * S];
   UNROLL
   for (int pixel = 0; pixel < ROWS * COLUMNS; ++pixel) {
     const int i = pixel / COLUMNS, j = pixel % COLUMNS;
     sums[pixel] = 0;
     UNROLL
     for (int tap = 0; tap < R * S; ++tap) {
+      // Left to find that these loads repeat, clspv keeps their pointers instead, and crashes.
+      if (pixel == 0) taps[tap] = load_tap(b + b_offset, at.s1, tap);
 #if PASS == FORWARD
       const value seen = image_under(l, a, at, i, j, tap);
 #else
@@ -90,7 +92,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
           load_pixel(a, result_shape(l), index_of(result_shape(l), at.s0, at.s1, top, left), top,
                      left, y / l.y.stride, x / l.x.stride);
 #endif
-      sums[pixel] = MULTIPLY_ADD(seen, load_tap(b + b_offset, at.s1, tap), sums[pixel]);
+      sums[pixel] = MULTIPLY_ADD(seen, taps[tap], sums[pixel]);
     }
   }
 
