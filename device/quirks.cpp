@@ -54,6 +54,10 @@ constexpr auto quirks = std::to_array<Row>({
     {.when = {.platform = "clvk"},
      .effect = Quirk::buffers_on_host,
      .reason = "it puts every buffer in the host's memory, so each copy crosses the bus twice"},
+    {.when = {.platform = "clvk"},
+     .effect = Quirk::threaded_jumps_crash,
+     .reason = "where unrolled code repeats a test, LLVM's jump threading merges pointers from "
+               "several branches, and clspv e00c5355 crashes on them"},
 });
 
 // Too high a guess only lets the search try more ways to split the work.

@@ -30,7 +30,8 @@ enum class Quirk : std::uint8_t {
   never_unrolls,
   buffers_on_host,
   holds_launches,
-  launches_are_slow
+  launches_are_slow,
+  threaded_jumps_crash
 };
 
 // Corrects what drivers are known to misreport.

@@ -61,6 +61,19 @@ TEST(Families, DefaultsSaveLaunchesWhereThoseAreSlow) {
   EXPECT_EQ(launches("gemm m=96 n=96 k=50000", zink), 2);
 }
 
+TEST(Families, OnlyClvkGetsAnOptionOfClspv) {
+  const Problem problem = parse_problem("conv n=2 c=40 h=10 w=10 k=40 r=3 s=3 groups=40");
+  const auto options = [&](const Device& device) {
+    const auto offers = offers_for(built_in_families(), problem, device);
+    const auto& [family, offer] = offers.front();
+    const Plan plan = family->plan(problem, dense_call(problem), device, offer.default_config);
+    return plan.launches.front().program.options;
+  };
+  EXPECT_THAT(options(layered_gpu("clvk", "GPU")), HasSubstr("jump-threading"));
+  EXPECT_EQ(options(layered_gpu("rusticl", "zink")), "");
+  EXPECT_EQ(options(gpu()), "");
+}
+
 TEST(Families, EveryDefaultAndSampleRunsOnEveryShape) {
   std::mt19937_64 random(1);
   for (const Device& device : {gpu(), mobile_gpu(), layered_gpu("rusticl", "zink"),

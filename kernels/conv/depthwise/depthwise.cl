@@ -73,15 +73,13 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
   a += a_offset;
   SEAL("l", a);
 
-  value sums[ROWS * COLUMNS], taps[R * S];
+  value sums[ROWS * COLUMNS];
   UNROLL
   for (int pixel = 0; pixel < ROWS * COLUMNS; ++pixel) {
     const int i = pixel / COLUMNS, j = pixel % COLUMNS;
     sums[pixel] = 0;
     UNROLL
     for (int tap = 0; tap < R * S; ++tap) {
-      // Left to find that these loads repeat, clspv keeps their pointers instead, and crashes.
-      if (pixel == 0) taps[tap] = load_tap(b + b_offset, at.s1, tap);
 #if PASS == FORWARD
       const value seen = image_under(l, a, at, i, j, tap);
 #else
@@ -92,7 +90,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
           load_pixel(a, result_shape(l), index_of(result_shape(l), at.s0, at.s1, top, left), top,
                      left, y / l.y.stride, x / l.x.stride);
 #endif
-      sums[pixel] = MULTIPLY_ADD(seen, taps[tap], sums[pixel]);
+      sums[pixel] = MULTIPLY_ADD(seen, load_tap(b + b_offset, at.s1, tap), sums[pixel]);
     }
   }
 

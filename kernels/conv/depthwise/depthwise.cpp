@@ -1,3 +1,4 @@
+#include "device/quirks.hpp"
 #include "kernels/conv/common/layer.hpp"
 #include "kernels/conv/families.hpp"
 #include "kernels/gemm/common/spaces.hpp"
@@ -132,6 +133,8 @@ class Depthwise final : public FamilyOf<Conv> {
       definitions += definition(name, config.at(name));
     Launch launch = layer_launch(problem, config.at("FIXED") != 0 ? Fixed::all : Fixed::window,
                                  definitions, depthwise_files());
+    if (has_quirk(device, Quirk::threaded_jumps_crash))
+      launch.program.options = "-jump-threading-threshold=0";
     launch.kernel = "depthwise";
     launch.group_size = config.at("GROUP_SIZE");
     const std::int64_t channels = problem.c / config.at("CHANNELS");
