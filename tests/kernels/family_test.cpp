@@ -28,6 +28,13 @@ std::string default_family(const std::string& problem, const Device& device) {
   return "";
 }
 
+Plan default_plan(const std::string& text, const Device& device) {
+  const Problem problem = parse_problem(text);
+  const auto offers = offers_for(built_in_families(), problem, device);
+  const auto& [family, offer] = offers.front();
+  return family->plan(problem, dense_call(problem), device, offer.default_config);
+}
+
 TEST(Space, AHugeOneIsSampledWithinItsConstraints) {
   Space space;
   Formula sum = 0;
@@ -48,10 +55,7 @@ TEST(Space, AHugeOneIsSampledWithinItsConstraints) {
 
 TEST(Families, DefaultsSaveLaunchesWhereThoseAreSlow) {
   const auto launches = [](const std::string& text, const Device& device) {
-    const Problem problem = parse_problem(text);
-    const auto offers = offers_for(built_in_families(), problem, device);
-    const auto& [family, offer] = offers.front();
-    return family->plan(problem, dense_call(problem), device, offer.default_config).launches.size();
+    return default_plan(text, device).launches.size();
   };
   const Device zink = layered_gpu("rusticl", "zink");
   for (const char* problem : {"gemm m=96 n=700 k=3000", "gemm m=1200 n=1100 k=900"}) {
@@ -62,11 +66,8 @@ TEST(Families, DefaultsSaveLaunchesWhereThoseAreSlow) {
 }
 
 TEST(Families, OnlyClvkGetsAnOptionOfClspv) {
-  const Problem problem = parse_problem("conv n=2 c=40 h=10 w=10 k=40 r=3 s=3 groups=40");
-  const auto options = [&](const Device& device) {
-    const auto offers = offers_for(built_in_families(), problem, device);
-    const auto& [family, offer] = offers.front();
-    const Plan plan = family->plan(problem, dense_call(problem), device, offer.default_config);
+  const auto options = [](const Device& device) {
+    const Plan plan = default_plan("conv n=2 c=40 h=10 w=10 k=40 r=3 s=3 groups=40", device);
     return plan.launches.front().program.options;
   };
   EXPECT_THAT(options(layered_gpu("clvk", "GPU")), HasSubstr("jump-threading"));

@@ -30,7 +30,8 @@ std::vector<Candidate> finalists(const Contest& contest) {
 
 double round_seconds(const Contest& contest) {
   constexpr double typical_field = 6;
-  const double shortest_sample = 0.002 + 0.001 * std::max(4, least_samples_long(contest.device()));
+  const double shortest_sample =
+      0.002 + 0.001 * samples_long_on(contest.device(), Referee::race_samples_long);
   const auto best = contest.best_us();
   return best ? typical_field * (shortest_sample + *best / 1e6) : 0;
 }

@@ -127,10 +127,9 @@ bool Referee::should_challenge(const Contest& contest, bool last_chance) const {
 
 Report Referee::time(const Contest& contest, const Candidate& candidate, int samples_long) {
   const double expected = contest.time_of(candidate).value_or(0);
-  samples_long = std::max(samples_long, least_samples_long(device_));
   return worker_.ask({.action = Action::time,
                       .subject = contest.case_of(candidate),
-                      .calls = calls_per_sample(expected / samples_long),
+                      .calls = calls_per_sample(expected / samples_long_on(device_, samples_long)),
                       .expected_us = expected});
 }
 
@@ -140,7 +139,7 @@ std::map<Candidate, Timing> Referee::race(Contest& contest, const std::vector<Ca
   for (int round = 0; round < rounds; ++round) {
     for (const Candidate& candidate : field) {
       if (!contest.time_of(candidate)) continue;
-      if (const Report report = time(contest, candidate, 4); report.ok()) {
+      if (const Report report = time(contest, candidate, race_samples_long); report.ok()) {
         samples[candidate].push_back(report.timing.time_us);
       } else {
         samples.erase(candidate);

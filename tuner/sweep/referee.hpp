@@ -14,6 +14,8 @@ class DeviceUnstable : public std::runtime_error {
 // Times and checks candidates on the device, and decides who wins.
 class Referee {
  public:
+  static constexpr int race_samples_long = 4;
+
   Referee(const LocalDevice& local, const WorkerLimits& limits, const SweepOptions& options);
 
   // One trial, from start to record.

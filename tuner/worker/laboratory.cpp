@@ -249,7 +249,7 @@ Report Laboratory::attempt(const Request& request) {
     const std::size_t wanted = hopeless(once) ? 1 : once > long_call_us ? 2 : 3;
     while (samples.size() < wanted) {
       once = microseconds_per_call(executable, testbed.bindings_for(executable),
-                                   calls_per_sample(once / least_samples_long(device_)), once);
+                                   calls_per_sample(once / samples_long_on(device_, 1)), once);
       samples.push_back(once);
     }
     report.timing = summarize(samples);

@@ -129,8 +129,8 @@ std::int64_t calls_per_sample(double time_us) {
 }
 
 // Until the first flush, such a device stands idle.
-int least_samples_long(const Device& device) {
-  return has_quirk(device, Quirk::holds_launches) ? 10 : 1;
+int samples_long_on(const Device& device, int wanted) {
+  return std::max(wanted, has_quirk(device, Quirk::holds_launches) ? 10 : 1);
 }
 
 }  // namespace clsweep

@@ -87,7 +87,7 @@ Report report_from(const json::value& value);
 Timing summarize(std::vector<double> samples_us);
 // How many calls make a sample long enough for the host's clock.
 std::int64_t calls_per_sample(double time_us);
-// How many such samples long a timing must be to show the device's steady speed.
-int least_samples_long(const Device& device);
+// How many such samples long a timing is: `wanted`, or more if the device's steady speed needs it.
+int samples_long_on(const Device& device, int wanted);
 
 }  // namespace clsweep
