@@ -19,7 +19,7 @@ include(cmake/embed.cmake)
 # Each folder may use only those before it.
 set(folders os device kernels wire db runtime)
 if(CLSWEEP_PROGRAM)
-  list(APPEND folders reports tuner server cli)
+  list(APPEND folders workloads reports checking worker tuner compare server cli)
 endif()
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})

@@ -2,10 +2,15 @@
 
 #include <list>
 
-#include "cli/shared.hpp"
+#include "cli/options/database.hpp"
+#include "cli/options/devices.hpp"
+#include "cli/options/families.hpp"
+#include "cli/options/problems.hpp"
+#include "cli/output.hpp"
 #include "db/ranking.hpp"
 #include "reports/listings.hpp"
-#include "tuner/worker/worker.hpp"
+#include "worker/sampling.hpp"
+#include "worker/worker.hpp"
 
 namespace clsweep::cli {
 namespace {

@@ -1,7 +1,10 @@
-#include "cli/shared.hpp"
+#include "cli/options/devices.hpp"
+#include "cli/options/families.hpp"
+#include "cli/options/sweep.hpp"
+#include "cli/output.hpp"
 #include "reports/table.hpp"
-#include "tuner/checking/conformance.hpp"
-#include "tuner/worker/pool.hpp"
+#include "worker/conformance.hpp"
+#include "worker/pool.hpp"
 
 namespace clsweep::cli {
 namespace {

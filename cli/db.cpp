@@ -1,10 +1,12 @@
 #include <iostream>
 
+#include "cli/options/database.hpp"
+#include "cli/output.hpp"
 #include "cli/service/remote.hpp"
 #include "db/exchange.hpp"
 #include "os/clock.hpp"
 #include "os/paths.hpp"
-#include "tuner/input_file.hpp"
+#include "workloads/input_file.hpp"
 
 namespace clsweep::cli {
 namespace {

@@ -3,7 +3,6 @@
 #include "cli/drivers/commands.hpp"
 #include "cli/help/help.hpp"
 #include "cli/service/commands.hpp"
-#include "cli/shared.hpp"
 #include "os/system.hpp"
 
 namespace clsweep::cli {

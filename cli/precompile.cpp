@@ -1,8 +1,12 @@
-#include "cli/shared.hpp"
+#include "cli/options/database.hpp"
+#include "cli/options/devices.hpp"
+#include "cli/options/families.hpp"
+#include "cli/options/problems.hpp"
+#include "cli/output.hpp"
 #include "db/ranking.hpp"
 #include "device/program_cache.hpp"
 #include "reports/table.hpp"
-#include "tuner/worker/pool.hpp"
+#include "worker/pool.hpp"
 
 namespace clsweep::cli {
 namespace {

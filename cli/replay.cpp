@@ -2,7 +2,8 @@
 
 #include <numeric>
 
-#include "cli/shared.hpp"
+#include "cli/options/sweep.hpp"
+#include "cli/output.hpp"
 #include "os/paths.hpp"
 
 namespace clsweep::cli {

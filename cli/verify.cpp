@@ -1,7 +1,13 @@
-#include "cli/shared.hpp"
+#include "checking/awkward_cases.hpp"
+#include "cli/options/database.hpp"
+#include "cli/options/devices.hpp"
+#include "cli/options/families.hpp"
+#include "cli/options/problems.hpp"
+#include "cli/output.hpp"
 #include "db/ranking.hpp"
 #include "reports/table.hpp"
-#include "tuner/checking/checks.hpp"
+#include "worker/allowances.hpp"
+#include "worker/worker.hpp"
 
 namespace clsweep::cli {
 namespace {

@@ -1,4 +1,5 @@
-#include "cli/shared.hpp"
+#include "cli/options/problems.hpp"
+#include "cli/output.hpp"
 #include "reports/table.hpp"
 
 namespace clsweep::cli {

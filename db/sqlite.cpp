@@ -25,17 +25,17 @@ std::string uri_for(const fs::path& path, Access access) {
                      frozen ? "?immutable=1" : "");
 }
 
-int bind(sqlite3_stmt* statement, int place, const Value& value) {
+int bind(sqlite3_stmt* statement, int index, const Value& value) {
   if (const auto* number = std::get_if<std::int64_t>(&value)) {
-    return sqlite3_bind_int64(statement, place, *number);
+    return sqlite3_bind_int64(statement, index, *number);
   }
   if (const auto* real = std::get_if<double>(&value)) {
-    return sqlite3_bind_double(statement, place, *real);
+    return sqlite3_bind_double(statement, index, *real);
   }
   if (const auto* text = std::get_if<std::string>(&value)) {
-    return sqlite3_bind_text64(statement, place, text->data(), text->size(), nullptr, SQLITE_UTF8);
+    return sqlite3_bind_text64(statement, index, text->data(), text->size(), nullptr, SQLITE_UTF8);
   }
-  return sqlite3_bind_null(statement, place);
+  return sqlite3_bind_null(statement, index);
 }
 
 }  // namespace
@@ -93,7 +93,7 @@ void Connection::query(const std::string& sql, const Values& values,
     kept = prepared_.extract(prepared_.emplace(sql, Statement(fresh, sqlite3_finalize)).first);
   }
   sqlite3_stmt* statement = kept.mapped().get();
-  for (int place = 0; const Value& value : values) check(bind(statement, ++place, value));
+  for (int index = 0; const Value& value : values) check(bind(statement, ++index, value));
   int code = SQLITE_OK;
   while ((code = sqlite3_step(statement)) == SQLITE_ROW) visit(Row(statement));
   check(code);

@@ -60,6 +60,8 @@ class Family {
 
   // One that is not comes from a user's file, and libclsweep cannot run it.
   [[nodiscard]] virtual bool built_in() const { return true; }
+  // All of such a family, so that a worker runs what the tuner read however the files change.
+  [[nodiscard]] virtual std::string bundle() const { return ""; }
   [[nodiscard]] virtual Conventions conventions() const { return {}; }
   // A family that is not portable serves only targets on which it has passed its checks.
   [[nodiscard]] virtual bool portable() const { return true; }

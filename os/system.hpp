@@ -37,7 +37,10 @@ bool interrupted();
 // output to standard error. The worker and its children end when the parent does.
 std::FILE* attach_to_parent();
 
-// A lock that all users of the machine share. It is released when its process dies.
+// Names a folder for the locks, in place of the one that all users of the machine share.
+inline constexpr const char* locks_variable = "CLSWEEP_LOCKS";
+
+// A lock between processes. It is released when its process dies.
 class MachineLock {
  public:
   enum class Mode : std::uint8_t { shared, exclusive };

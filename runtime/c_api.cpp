@@ -68,7 +68,7 @@ clsweep_status make_plan(clsweep_handle handle, cl_command_queue queue, const au
   return guarded([&] {
     clsweep_plan& result = required(plan, "plan");
     const auto& library = library_of(handle);
-    result = new clsweep_plan_s(library, library->runner_for(queue)->place(), read_desc(desc));
+    result = new clsweep_plan_s(library, library->runner_for(queue)->in_context(), read_desc(desc));
   });
 }
 
@@ -77,7 +77,7 @@ clsweep_status make_plan(clsweep_handle handle, cl_context context, cl_device_id
   return guarded([&] {
     clsweep_plan& result = required(plan, "plan");
     const auto& library = library_of(handle);
-    result = new clsweep_plan_s(library, library->place_for(context, device), read_desc(desc));
+    result = new clsweep_plan_s(library, library->in_context_for(context, device), read_desc(desc));
   });
 }
 

@@ -121,16 +121,16 @@ Described read_desc(const clsweep_gemm_desc* desc) {
 
   Call call = dense_call(problem);
   call.scratch_limit = clamped(given.scratch_limit);
-  const auto place = [&](Role role, std::int64_t ld, std::int64_t stride) {
+  const auto set_placement = [&](Role role, std::int64_t ld, std::int64_t stride) {
     if (ld != CLSWEEP_DENSE) call[role].ld = ld;
     if (problem.batch == 1) return;
     const auto lines = tensor(problem, role).lines;
     const auto dense = lines * std::clamp<std::int64_t>(call[role].ld, 0, max_elements);
     call[role].stride = stride == CLSWEEP_DENSE ? dense : stride;
   };
-  place(Role::a, given.lda, given.stride_a);
-  place(Role::b, given.ldb, given.stride_b);
-  place(Role::c, given.ldc, given.stride_c);
+  set_placement(Role::a, given.lda, given.stride_a);
+  set_placement(Role::b, given.ldb, given.stride_b);
+  set_placement(Role::c, given.ldc, given.stride_c);
   return {problem, call};
 }
 

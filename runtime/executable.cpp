@@ -6,9 +6,9 @@ namespace clsweep {
 namespace {
 
 template <typename Value>
-void set_argument(cl_kernel kernel, cl_uint place, Value value) {
+void set_argument(cl_kernel kernel, cl_uint index, Value value) {
   // NOLINTNEXTLINE(bugprone-sizeof-expression): a buffer's handle is a pointer
-  opencl::check(clSetKernelArg(kernel, place, sizeof(Value), static_cast<const void*>(&value)),
+  opencl::check(clSetKernelArg(kernel, index, sizeof(Value), static_cast<const void*>(&value)),
                 "clSetKernelArg");
 }
 
@@ -19,21 +19,21 @@ Executable::Executable(const Plan& plan, opencl::Programs& programs)
   for (const Launch& launch : plan.launches) {
     Step step{.kernel = programs.kernel(launch.program, launch.kernel), .grid = launch.grid()};
     cl_kernel kernel = step.kernel.get();
-    for (cl_uint place = 0; place < launch.arguments.size(); ++place) {
-      const Argument& argument = launch.arguments[place];
+    for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
+      const Argument& argument = launch.arguments[index];
       if (const auto* number = std::get_if<std::int32_t>(&argument)) {
-        set_argument(kernel, place, *number);
+        set_argument(kernel, index, *number);
       } else if (const auto* wide = std::get_if<std::int64_t>(&argument)) {
-        set_argument(kernel, place, *wide);
+        set_argument(kernel, index, *wide);
       } else if (const auto* memory = std::get_if<LocalMemory>(&argument)) {
         const auto bytes = static_cast<std::size_t>(memory->bytes);
-        opencl::check(clSetKernelArg(kernel, place, bytes, nullptr), "clSetKernelArg");
+        opencl::check(clSetKernelArg(kernel, index, bytes, nullptr), "clSetKernelArg");
       } else if (const auto* role = std::get_if<Role>(&argument)) {
-        step.buffers.emplace_back(place, *role);
+        step.buffers.emplace_back(index, *role);
       } else if (const auto* offset = std::get_if<OffsetOf>(&argument)) {
-        step.offsets.push_back({place, offset->tensor});
+        step.offsets.push_back({index, offset->tensor});
       } else {
-        step.scalars.push_back({place, std::get<Scalar>(argument)});
+        step.scalars.push_back({index, std::get<Scalar>(argument)});
       }
     }
     steps_.push_back(std::move(step));
@@ -42,20 +42,20 @@ Executable::Executable(const Plan& plan, opencl::Programs& programs)
 
 void Executable::bind(Step& step, const Bindings& bindings) const {
   cl_kernel kernel = step.kernel.get();
-  for (const auto& [place, role] : step.buffers) set_argument(kernel, place, bindings[role]);
-  for (auto& [place, role, bits_set] : step.offsets) {
+  for (const auto& [index, role] : step.buffers) set_argument(kernel, index, bindings[role]);
+  for (auto& [index, role, bits_set] : step.offsets) {
     const std::int64_t offset = bindings.offsets.at(static_cast<std::size_t>(role));
     if (bits_set == std::bit_cast<std::uint64_t>(offset)) continue;
-    set_argument(kernel, place, offset);
+    set_argument(kernel, index, offset);
     bits_set = offset;
   }
   const std::array values{bindings.alpha, bindings.beta, 0.0, 1.0};
-  for (auto& [place, scalar, bits_set] : step.scalars) {
+  for (auto& [index, scalar, bits_set] : step.scalars) {
     const double value = values.at(static_cast<std::size_t>(scalar));
     if (bits_set == std::bit_cast<std::uint64_t>(value)) continue;
-    if (scalar_type_ == Type::f64) set_argument(kernel, place, value);
-    if (scalar_type_ == Type::f32) set_argument(kernel, place, static_cast<cl_float>(value));
-    if (scalar_type_ == Type::i32) set_argument(kernel, place, static_cast<cl_int>(value));
+    if (scalar_type_ == Type::f64) set_argument(kernel, index, value);
+    if (scalar_type_ == Type::f32) set_argument(kernel, index, static_cast<cl_float>(value));
+    if (scalar_type_ == Type::i32) set_argument(kernel, index, static_cast<cl_int>(value));
     bits_set = std::bit_cast<std::uint64_t>(value);
   }
 }

@@ -44,7 +44,7 @@ class Executable {
   // An offset or a scalar, which a kernel keeps from one launch to the next.
   template <typename Source>
   struct Number {
-    cl_uint place;
+    cl_uint index;
     Source source;
     std::optional<std::uint64_t> bits_set;
   };

@@ -5,13 +5,13 @@
 
 namespace clsweep {
 
-FixedPlan::FixedPlan(std::shared_ptr<Library> library, std::shared_ptr<DeviceInContext> place,
+FixedPlan::FixedPlan(std::shared_ptr<Library> library, std::shared_ptr<DeviceInContext> in_context,
                      const Described& described)
-    : library_(std::move(library)), place_(std::move(place)), described_(described) {
+    : library_(std::move(library)), in_context_(std::move(in_context)), described_(described) {
   validate(described.problem, described.call);
-  require_fit(described.problem, place_->device);
+  require_fit(described.problem, in_context_->device);
   fixed_ = choose();
-  place_->log(described_.problem, fixed_.choice());
+  in_context_->log(described_.problem, fixed_.choice());
 }
 
 FixedPlan::Fixed FixedPlan::choose() const {
@@ -19,38 +19,38 @@ FixedPlan::Fixed FixedPlan::choose() const {
   // Unaligned tensors may have to be copied, which takes the most scratch memory.
   Call hardest = described_.call;
   hardest.buffers_aligned = false;
-  std::vector<Choice> choices = library_->chooser().choices(place_->device, problem);
+  std::vector<Choice> choices = library_->chooser().choices(in_context_->device, problem);
   std::erase_if(choices, [&](const Choice& choice) {
     try {
-      std::ignore = place_->plan(choice, problem, hardest);
+      std::ignore = in_context_->plan(choice, problem, hardest);
       return false;
     } catch (const Declined& reason) {
-      place_->settings.log(choice.family + " cannot serve: " + reason.what());
+      in_context_->settings.log(choice.family + " cannot serve: " + reason.what());
       return true;
     }
   });
-  const Choice choice = place_->first_that_serves(choices, problem, described_.call).first;
+  const Choice choice = in_context_->first_that_serves(choices, problem, described_.call).first;
   choices.erase(choices.begin(), std::ranges::find(choices, choice.family, &Choice::family));
   choices.front() = choice;
   return {std::make_shared<const Pinned>(Pinned{choices, problem}), to_string(choice.config),
-          place_->plan(choice, problem, hardest).scratch_bytes};
+          in_context_->plan(choice, problem, hardest).scratch_bytes};
 }
 
 void FixedPlan::refresh() {
   library_->require_own();
-  library_->chooser().forget(place_->device, described_.problem);
+  library_->chooser().forget(in_context_->device, described_.problem);
   Fixed fresh = choose();
   const std::lock_guard lock(mutex_);
   // The queues keep what they have built for the same pin.
   if (same_choice(fresh.choice(), fixed_.choice())) return;
   fixed_ = std::move(fresh);
-  place_->log(described_.problem, fixed_.choice());
+  in_context_->log(described_.problem, fixed_.choice());
 }
 
 void FixedPlan::run(cl_command_queue queue, Invocation& invocation) const {
   library_->require_own();
   const auto runner = library_->runner_for(queue);
-  if (runner->place() != place_) {
+  if (runner->in_context() != in_context_) {
     throw InputError("the queue has another context or device than the plan");
   }
   std::unique_lock lock(mutex_);

@@ -8,7 +8,7 @@ namespace clsweep {
 // One problem with its config fixed until refresh(). Safe from many threads.
 class FixedPlan {
  public:
-  FixedPlan(std::shared_ptr<Library> library, std::shared_ptr<DeviceInContext> place,
+  FixedPlan(std::shared_ptr<Library> library, std::shared_ptr<DeviceInContext> in_context,
             const Described& described);
 
   void refresh();
@@ -29,7 +29,7 @@ class FixedPlan {
   [[nodiscard]] Fixed choose() const;
 
   std::shared_ptr<Library> library_;
-  std::shared_ptr<DeviceInContext> place_;
+  std::shared_ptr<DeviceInContext> in_context_;
   Described described_;
   mutable std::mutex mutex_;
   Fixed fixed_;

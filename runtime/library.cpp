@@ -30,31 +30,32 @@ std::shared_ptr<Runner> Library::runner_for(cl_command_queue queue) {
     return runners_.front();
   }
 
-  auto place = place_for(queue_info<cl_context>(queue, CL_QUEUE_CONTEXT),
-                         queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE));
+  auto in_context = in_context_for(queue_info<cl_context>(queue, CL_QUEUE_CONTEXT),
+                                   queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE));
   if (runners_.size() >= max_runners) runners_.pop_back();
   return *runners_.insert(runners_.begin(),
-                          std::make_shared<Runner>(queue, std::move(place), chooser_));
+                          std::make_shared<Runner>(queue, std::move(in_context), chooser_));
 }
 
-std::shared_ptr<DeviceInContext> Library::place_for(cl_context context, cl_device_id device) {
+std::shared_ptr<DeviceInContext> Library::in_context_for(cl_context context, cl_device_id device) {
   if (context == nullptr || device == nullptr) throw InputError("the context or device is null");
   const std::lock_guard lock(places_mutex_);
-  std::erase_if(places_, [](const auto& weak) { return weak.expired(); });
-  for (const auto& weak : places_) {
-    auto place = weak.lock();
-    if (place && place->context.get() == context && place->handle == device) return place;
+  std::erase_if(devices_, [](const auto& weak) { return weak.expired(); });
+  for (const auto& weak : devices_) {
+    auto in_context = weak.lock();
+    if (in_context && in_context->context.get() == context && in_context->handle == device)
+      return in_context;
   }
-  auto place = std::make_shared<DeviceInContext>(context, device, chooser_.settings());
-  places_.push_back(place);
-  return place;
+  auto in_context = std::make_shared<DeviceInContext>(context, device, chooser_.settings());
+  devices_.push_back(in_context);
+  return in_context;
 }
 
 void Library::release(cl_context context) {
   const std::lock_guard no_upgrade(upgrade_mutex_);
   const std::lock_guard lock(mutex_);
   std::erase_if(runners_,
-                [&](const auto& runner) { return runner->place()->context.get() == context; });
+                [&](const auto& runner) { return runner->in_context()->context.get() == context; });
 }
 
 void Library::release_all() {

@@ -14,7 +14,7 @@ class Library {
 
   Chooser& chooser() { return chooser_; }
   std::shared_ptr<Runner> runner_for(cl_command_queue queue);
-  std::shared_ptr<DeviceInContext> place_for(cl_context context, cl_device_id device);
+  std::shared_ptr<DeviceInContext> in_context_for(cl_context context, cl_device_id device);
   // These wait for a build in the background, which holds its context.
   void release(cl_context context);
   void release_all();
@@ -34,7 +34,7 @@ class Library {
   std::mutex mutex_;
   std::vector<std::shared_ptr<Runner>> runners_;  // the one used last comes first
   std::mutex places_mutex_;
-  std::vector<std::weak_ptr<DeviceInContext>> places_;  // runners and plans keep them alive
+  std::vector<std::weak_ptr<DeviceInContext>> devices_;  // runners and plans keep them alive
 };
 
 // The one that the process shares. It is never destroyed: at exit, the driver may already be gone.

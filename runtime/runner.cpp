@@ -51,14 +51,15 @@ bool is_out_of_order(cl_command_queue queue) {
 
 }  // namespace
 
-Runner::Runner(cl_command_queue borrowed, std::shared_ptr<DeviceInContext> place, Chooser& chooser)
+Runner::Runner(cl_command_queue borrowed, std::shared_ptr<DeviceInContext> in_context,
+               Chooser& chooser)
     : queue_((clRetainCommandQueue(borrowed), borrowed)),
       out_of_order_(is_out_of_order(borrowed)),
-      place_(std::move(place)),
+      in_context_(std::move(in_context)),
       chooser_(chooser),
-      staging_(place_->context.get()),
-      scratch_(place_->context.get()),
-      pacer_(place_->device) {}
+      staging_(in_context_->context.get()),
+      scratch_(in_context_->context.get()),
+      pacer_(in_context_->device) {}
 
 void Runner::run(Invocation& invocation, std::shared_ptr<const Pinned> pinned) {
   const Problem& problem = invocation.problem;
@@ -92,19 +93,19 @@ void Runner::run(Invocation& invocation, std::shared_ptr<const Pinned> pinned) {
 
   const Pinned* plan = std::get<2>(key).get();
   if (plan == nullptr || plan->chosen_for) {
-    chooser_.count_call(place_->device, plan == nullptr ? problem : *plan->chosen_for, match);
+    chooser_.count_call(in_context_->device, plan == nullptr ? problem : *plan->chosen_for, match);
   }
 }
 
 Runner::Served Runner::serve(const Key& key) {
   const auto& [problem, call, pinned] = key;
-  require_fit(problem, place_->device);
+  require_fit(problem, in_context_->device);
   // Taken first, so that an answer that comes during the build is not overlooked. A plan's choice
   // may be older than any edition.
   const std::int64_t edition = pinned ? -1 : chooser_.edition();
-  auto [choice, executable] = place_->first_that_serves(
-      pinned ? pinned->choices : chooser_.choices(place_->device, problem), problem, call);
-  place_->log(problem, choice);
+  auto [choice, executable] = in_context_->first_that_serves(
+      pinned ? pinned->choices : chooser_.choices(in_context_->device, problem), problem, call);
+  in_context_->log(problem, choice);
   return {std::move(executable), std::move(choice), edition};
 }
 
@@ -148,11 +149,12 @@ void Runner::upgrade() {
 void Runner::upgrade(const Key& key, const Choice& old) {
   const auto& [problem, call, pinned] = key;
   if (pinned && !pinned->chosen_for) return;
-  const auto choices = chooser_.choices(place_->device, pinned ? *pinned->chosen_for : problem);
+  const auto choices =
+      chooser_.choices(in_context_->device, pinned ? *pinned->chosen_for : problem);
   if (same_choice(choices.front(), old)) return;
-  auto [choice, executable] = place_->first_that_serves(choices, problem, call);
+  auto [choice, executable] = in_context_->first_that_serves(choices, problem, call);
   if (same_choice(choice, old)) return;
-  if (!same_kernels(choice, old)) place_->rehearse(choice, problem, call);
+  if (!same_kernels(choice, old)) in_context_->warm_up(choice, problem, call);
 
   const std::lock_guard lock(mutex_);
   const auto found = served_.find(key);
@@ -160,7 +162,7 @@ void Runner::upgrade(const Key& key, const Choice& old) {
   found->second.newest = choice;
   if (pinned) return;
   found->second.executable = std::move(executable);
-  place_->log(problem, choice);
+  in_context_->log(problem, choice);
 }
 
 }  // namespace clsweep

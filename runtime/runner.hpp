@@ -5,9 +5,9 @@
 #include <mutex>
 
 #include "runtime/chooser.hpp"
+#include "runtime/device_in_context.hpp"
 #include "runtime/invocation.hpp"
 #include "runtime/pacer.hpp"
-#include "runtime/place.hpp"
 #include "runtime/scratch.hpp"
 
 namespace clsweep {
@@ -23,9 +23,9 @@ struct Pinned {
 // threads.
 class Runner {
  public:
-  Runner(cl_command_queue borrowed, std::shared_ptr<DeviceInContext> place, Chooser& chooser);
+  Runner(cl_command_queue borrowed, std::shared_ptr<DeviceInContext> in_context, Chooser& chooser);
 
-  [[nodiscard]] const std::shared_ptr<DeviceInContext>& place() const { return place_; }
+  [[nodiscard]] const std::shared_ptr<DeviceInContext>& in_context() const { return in_context_; }
   [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
   [[nodiscard]] bool out_of_order() const { return out_of_order_; }
 
@@ -57,7 +57,7 @@ class Runner {
 
   opencl::Queue queue_;
   bool out_of_order_;
-  std::shared_ptr<DeviceInContext> place_;
+  std::shared_ptr<DeviceInContext> in_context_;
   Chooser& chooser_;
 
   std::mutex staging_mutex_;

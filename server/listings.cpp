@@ -39,7 +39,7 @@ void Listings::note_changes() {
 void Listings::rebuild(Listing& listing, const Device& device) {
   const Store& store = reader_.store();
   std::string text = "[";
-  std::map<std::string, std::pair<std::size_t, std::size_t>> places;
+  std::map<std::string, std::pair<std::size_t, std::size_t>> positions;
   store.transaction(sqlite::Access::read, [&] {
     for (const std::string& problem : problems_with_winners(store, device.target)) {
       std::string part;
@@ -51,8 +51,8 @@ void Listings::rebuild(Listing& listing, const Device& device) {
       } else {
         continue;
       }
-      if (!places.empty()) text += ',';
-      places[problem] = {text.size(), part.size()};
+      if (!positions.empty()) text += ',';
+      positions[problem] = {text.size(), part.size()};
       text += part;
     }
   });
@@ -60,8 +60,9 @@ void Listings::rebuild(Listing& listing, const Device& device) {
   text.shrink_to_fit();
   listing = {.target = device.target, .etag = hash_of(text)};
   listing.body = shared(std::move(text));
-  for (const auto& [problem, place] : places) {
-    listing.results[problem] = std::string_view(*listing.body).substr(place.first, place.second);
+  for (const auto& [problem, position] : positions) {
+    listing.results[problem] =
+        std::string_view(*listing.body).substr(position.first, position.second);
   }
 }
 

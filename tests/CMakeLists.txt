@@ -4,7 +4,7 @@ include(GoogleTest)
 
 # Tests compile in half the time, and spend theirs in the product.
 add_library(test_support INTERFACE)
-target_link_libraries(test_support INTERFACE clsweep_protocol clsweep_db GTest::gmock_main)
+target_link_libraries(test_support INTERFACE clsweep_worker clsweep_db GTest::gmock_main)
 target_compile_options(test_support INTERFACE -O0)
 target_compile_definitions(test_support INTERFACE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/db/released")
 set(driver_cache POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
@@ -12,7 +12,7 @@ set(driver_cache POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 clsweep_sources(unit_tests */*_test.cpp)
 list(FILTER unit_tests EXCLUDE REGEX ^runtime/)
 add_executable(unit-tests ${unit_tests})
-target_link_libraries(unit-tests PRIVATE test_support clsweep_tuner clsweep_reports clsweep_server)
+target_link_libraries(unit-tests PRIVATE test_support clsweep_compare clsweep_server)
 gtest_discover_tests(unit-tests)
 
 foreach(layer faulty_layer openclon12_layer)

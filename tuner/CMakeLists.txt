@@ -1,22 +1,8 @@
-# What the tuner and its workers share.
-clsweep_library(protocol checking/conv_reference.cpp checking/gemm_reference.cpp
-                checking/numbers.cpp checking/reference.cpp own/definition.cpp own/expression.cpp
-                own/family.cpp own/vocabulary.cpp worker/protocol.cpp
-                USES clsweep_db Eigen3::Eigen)
-target_include_directories(clsweep_protocol SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+clsweep_sources(sources own/*.cpp)
+clsweep_library(own ${sources} USES clsweep_db clsweep_workloads)
 
-# The tuner links no OpenCL: only its workers do.
-clsweep_sources(sources comparison/*.cpp diagnosis/*.cpp search/*.cpp sweep/*.cpp workloads/*.cpp
-                workloads/*/*.cpp)
-clsweep_library(tuner ${sources}
-  checking/checks.cpp checking/conformance.cpp checking/random_cases.cpp input_file.cpp
-  own/family_file.cpp worker/added_drivers.cpp worker/installation.cpp worker/pool.cpp
-  worker/worker.cpp
-  USES clsweep_protocol clsweep_reports ZLIB::ZLIB)
-clsweep_embed(clsweep_tuner workload_file workloads/conv.txt workloads/gemm.txt)
-clsweep_embed(clsweep_tuner diagnosis_file diagnosis/reproducer.c)
+clsweep_sources(sources search/*.cpp sweep/*.cpp)
+clsweep_library(tuner ${sources} USES clsweep_own clsweep_worker)
 
-clsweep_program(clsweep-worker worker/laboratory.cpp worker/main.cpp worker/probes.cpp
-                worker/testbed.cpp)
-target_link_libraries(clsweep-worker PRIVATE clsweep_protocol clsweep_runtime)
-clsweep_embed(clsweep-worker worker_file worker/probes.cl)
+clsweep_program(clsweep-worker worker_main.cpp)
+target_link_libraries(clsweep-worker PRIVATE clsweep_own clsweep_worker_process)

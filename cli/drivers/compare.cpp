@@ -1,14 +1,19 @@
-#include "tuner/comparison/compare.hpp"
+#include "compare/compare.hpp"
 
 #include <fmt/core.h>
 
 #include "cli/drivers/commands.hpp"
 #include "cli/drivers/destination.hpp"
-#include "cli/sweep_options.hpp"
+#include "cli/options/database.hpp"
+#include "cli/options/devices.hpp"
+#include "cli/options/families.hpp"
+#include "cli/options/problems.hpp"
+#include "cli/options/sweep.hpp"
+#include "cli/output.hpp"
+#include "compare/baseline.hpp"
 #include "os/paths.hpp"
 #include "reports/comparison.hpp"
-#include "tuner/comparison/baseline.hpp"
-#include "tuner/input_file.hpp"
+#include "workloads/input_file.hpp"
 
 namespace clsweep::cli {
 namespace {

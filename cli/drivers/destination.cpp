@@ -4,6 +4,7 @@
 
 #include <ostream>
 
+#include "cli/options/database.hpp"
 #include "os/paths.hpp"
 #include "os/system.hpp"
 #include "reports/escaping.hpp"

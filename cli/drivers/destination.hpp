@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cli/shared.hpp"
 #include "reports/document.hpp"
 
 namespace clsweep::cli {

@@ -1,5 +1,7 @@
+#include "cli/options/devices.hpp"
+
 #include "cli/drivers/commands.hpp"
-#include "cli/shared.hpp"
+#include "cli/output.hpp"
 #include "reports/listings.hpp"
 
 namespace clsweep::cli {

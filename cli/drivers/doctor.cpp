@@ -1,9 +1,10 @@
-#include "tuner/diagnosis/doctor.hpp"
+#include "compare/diagnosis/doctor.hpp"
 
 #include <fmt/core.h>
 
 #include "cli/drivers/commands.hpp"
-#include "cli/shared.hpp"
+#include "cli/options/devices.hpp"
+#include "cli/output.hpp"
 #include "os/drivers.hpp"
 
 namespace clsweep::cli {

@@ -1,5 +1,8 @@
 #include "cli/drivers/commands.hpp"
 #include "cli/drivers/destination.hpp"
+#include "cli/options/database.hpp"
+#include "cli/options/families.hpp"
+#include "cli/options/problems.hpp"
 #include "reports/comparison.hpp"
 #include "reports/stored.hpp"
 

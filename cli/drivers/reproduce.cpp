@@ -2,13 +2,17 @@
 
 #include <sstream>
 
+#include "checking/awkward_cases.hpp"
 #include "cli/drivers/commands.hpp"
-#include "cli/shared.hpp"
+#include "cli/options/database.hpp"
+#include "cli/options/devices.hpp"
+#include "cli/options/families.hpp"
+#include "cli/options/problems.hpp"
+#include "cli/output.hpp"
+#include "compare/diagnosis/reproducer.hpp"
 #include "db/ranking.hpp"
 #include "db/winner_index.hpp"
 #include "os/paths.hpp"
-#include "tuner/checking/checks.hpp"
-#include "tuner/diagnosis/reproducer.hpp"
 
 namespace clsweep::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "cli/help/help.hpp"
 #include "kernels/family.hpp"
-#include "tuner/workloads/workloads.hpp"
+#include "workloads/workloads.hpp"
 
 namespace clsweep::cli {
 namespace {

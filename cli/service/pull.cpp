@@ -1,3 +1,5 @@
+#include "cli/options/database.hpp"
+#include "cli/output.hpp"
 #include "cli/service/commands.hpp"
 #include "cli/service/remote.hpp"
 #include "db/exchange.hpp"

@@ -1,3 +1,6 @@
+#include "cli/options/database.hpp"
+#include "cli/options/families.hpp"
+#include "cli/output.hpp"
 #include "cli/service/commands.hpp"
 #include "cli/service/remote.hpp"
 #include "db/exchange.hpp"

@@ -2,9 +2,12 @@
 
 #include <thread>
 
+#include "cli/options/families.hpp"
+#include "cli/output.hpp"
 #include "db/pages.hpp"
 #include "db/vetting.hpp"
 #include "db/winner_index.hpp"
+#include "os/system.hpp"
 #include "wire/tls/tls.hpp"
 
 namespace clsweep::cli {

@@ -1,7 +1,11 @@
 #pragma once
 
-#include "cli/shared.hpp"
+#include "cli/command.hpp"
+#include "db/store.hpp"
+#include "kernels/family.hpp"
 #include "wire/http_client.hpp"
+#include "wire/json.hpp"
+#include "workloads/workloads.hpp"
 
 namespace clsweep::cli {
 

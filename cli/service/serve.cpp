@@ -1,5 +1,9 @@
+#include "cli/options/database.hpp"
+#include "cli/options/devices.hpp"
+#include "cli/options/families.hpp"
+#include "cli/options/sweep.hpp"
+#include "cli/output.hpp"
 #include "cli/service/commands.hpp"
-#include "cli/sweep_options.hpp"
 #include "server/api.hpp"
 #include "server/scheduler.hpp"
 

@@ -6,12 +6,12 @@ namespace clsweep::cli {
 
 Shard::Shard(const std::string& text) {
   const auto slash = std::min(text.find('/'), text.size());
-  const auto place = to_number<std::size_t>(text.substr(0, slash));
+  const auto position = to_number<std::size_t>(text.substr(0, slash));
   count = to_number<std::size_t>(text.substr(std::min(slash + 1, text.size()))).value_or(0);
-  if (!place || count == 0 || *place > count) {
+  if (!position || count == 0 || *position > count) {
     throw InputError("--shard '" + text + "' must be I/N with I from 0 to N, such as 2/8");
   }
-  index = *place % count;
+  index = *position % count;
 }
 
 Workload Shard::part_of(Workload workload) const {

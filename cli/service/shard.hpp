@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/workloads/workloads.hpp"
+#include "workloads/workloads.hpp"
 
 namespace clsweep::cli {
 

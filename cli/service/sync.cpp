@@ -1,6 +1,10 @@
+#include "cli/options/database.hpp"
+#include "cli/options/devices.hpp"
+#include "cli/options/families.hpp"
+#include "cli/options/sweep.hpp"
+#include "cli/output.hpp"
 #include "cli/service/commands.hpp"
 #include "cli/service/remote.hpp"
-#include "cli/sweep_options.hpp"
 #include "db/exchange.hpp"
 #include "wire/misses.hpp"
 

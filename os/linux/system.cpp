@@ -91,7 +91,8 @@ bool interrupted() { return interrupt_seen; }
 
 MachineLock::MachineLock(const std::string& name) {
   // Not TMPDIR: batch systems give each job its own. O_CREAT fails on another user's file in /tmp.
-  const std::string path = "/tmp/clsweep-" + name + ".lock";
+  const std::string path =
+      environment(locks_variable).value_or("/tmp") + "/clsweep-" + name + ".lock";
   constexpr int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
   file_ = open(path.c_str(), flags | O_CREAT | O_EXCL, 0444);
   if (file_ >= 0) {

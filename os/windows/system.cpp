@@ -96,7 +96,8 @@ bool interrupted() { return interrupt_seen; }
 
 // Every user may add a file to ProgramData and read the others', and reading is enough to lock.
 MachineLock::MachineLock(const std::string& name) {
-  const fs::path path = folder_named_by("ProgramData") / wide("clsweep-" + name + ".lock");
+  const char* variable = environment(locks_variable) ? locks_variable : "ProgramData";
+  const fs::path path = folder_named_by(variable) / wide("clsweep-" + name + ".lock");
   HANDLE file = CreateFileW(path.c_str(), GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr,
                             OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL, nullptr);
   require(file != INVALID_HANDLE_VALUE, "open " + utf8(path));

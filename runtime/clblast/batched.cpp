@@ -99,7 +99,7 @@ void run_gathered(Runner& runner, const Gemm& problem, const Operands& operands,
                        static_cast<std::size_t>(lines * length)};
     end = round_up(end + count * lines * length, staging_alignment);
   }
-  const auto table = table_of(runner.place()->context.get(), problem.type, members);
+  const auto table = table_of(runner.in_context()->context.get(), problem.type, members);
 
   runner.stage(end * size_of(dense.type), whole, [&](cl_mem staging, const Ordering& ordering) {
     Steps steps(ordering);

@@ -47,10 +47,10 @@ Invocation checked(const Gemm& problem, const Scalars& scalars, const Operands& 
   return invocation_of(problem, scalars, operands, {.done = event});
 }
 
-std::int64_t scratch_bytes(const DeviceInContext& place, const Invocation& invocation) {
-  for (const Choice& choice : library().chooser().choices(place.device, invocation.problem)) {
+std::int64_t scratch_bytes(const DeviceInContext& in_context, const Invocation& invocation) {
+  for (const Choice& choice : library().chooser().choices(in_context.device, invocation.problem)) {
     try {
-      return place.plan(choice, invocation.problem, invocation.call).scratch_bytes;
+      return in_context.plan(choice, invocation.problem, invocation.call).scratch_bytes;
     } catch (const Declined&) {
       continue;
     }
@@ -88,7 +88,7 @@ std::size_t temporary_bytes(const Target& target, const Shape& shape, const Oper
   }
   const Invocation invocation = invocation_of(problem, {}, operands, {});
   const std::int64_t bytes =
-      std::max(least_temporary_bytes, scratch_bytes(*runner->place(), invocation));
+      std::max(least_temporary_bytes, scratch_bytes(*runner->in_context(), invocation));
   promises().make(invocation, bytes);
   return static_cast<std::size_t>(bytes);
 }

@@ -23,7 +23,7 @@ Library& library() {
 std::shared_ptr<Runner> runner_for(const Target& target) {
   if (target.queue == nullptr || *target.queue == nullptr) throw Refusal(StatusCode::invalid_queue);
   auto runner = library().runner_for(*target.queue);
-  if (target.type == Type::f64 && !runner->place()->device.has("cl_khr_fp64")) {
+  if (target.type == Type::f64 && !runner->in_context()->device.has("cl_khr_fp64")) {
     throw Refusal(StatusCode::no_double_precision);
   }
   return runner;

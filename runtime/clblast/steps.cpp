@@ -16,8 +16,8 @@ Ordering Steps::next(bool is_last) {
 
 void rearrange(Runner& runner, const char* kernel, Type type, std::int64_t elements,
                KernelArguments arguments, const Bindings& bindings, const Ordering& ordering) {
-  DeviceInContext& place = *runner.place();
-  const std::int64_t group_size = helper_group_size(place.device);
+  DeviceInContext& in_context = *runner.in_context();
+  const std::int64_t group_size = helper_group_size(in_context.device);
   arguments.emplace_back(elements);
   const Launch launch{
       .program = {definition("BYTES", size_of(type)).append(drop_in_file("clblast/rearrange.cl"))},
@@ -25,7 +25,7 @@ void rearrange(Runner& runner, const char* kernel, Type type, std::int64_t eleme
       .groups = ceil_div(elements, group_size),
       .group_size = group_size,
       .arguments = std::move(arguments)};
-  Executable({{launch}}, place.programs).enqueue(runner.queue(), bindings, ordering);
+  Executable({{launch}}, in_context.programs).enqueue(runner.queue(), bindings, ordering);
 }
 
 }  // namespace clsweep::drop_in

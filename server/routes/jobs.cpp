@@ -5,7 +5,7 @@
 #include "kernels/family.hpp"
 #include "os/clock.hpp"
 #include "server/routes/routes.hpp"
-#include "tuner/workloads/workloads.hpp"
+#include "workloads/workloads.hpp"
 
 namespace clsweep::routes {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <functional>
 
+#include "checking/reference.hpp"
 #include "device/opencl/api.hpp"
-#include "tuner/checking/reference.hpp"
 
 namespace clsweep::bench {
 

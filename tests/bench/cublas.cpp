@@ -1,7 +1,7 @@
 #include <cublasLt.h>
 
+#include "checking/numbers.hpp"
 #include "tests/bench/cuda.hpp"
-#include "tuner/checking/numbers.hpp"
 
 namespace clsweep::bench {
 namespace {

@@ -10,8 +10,8 @@
 #include "kernels/family.hpp"
 #include "os/clock.hpp"
 #include "runtime/chooser.hpp"
-#include "runtime/place.hpp"
-#include "runtime/rehearsal.hpp"
+#include "runtime/device_in_context.hpp"
+#include "runtime/warm_up.hpp"
 
 namespace {
 
@@ -41,10 +41,10 @@ class BareLaunches {
 
   void enqueue(cl_command_queue queue, bool only_buffers) const {
     for (const Bare& bare : launches_) {
-      for (cl_uint place = 0; place < bare.values.size(); ++place) {
-        const Value& value = bare.values[place];
+      for (cl_uint index = 0; index < bare.values.size(); ++index) {
+        const Value& value = bare.values[index];
         if (only_buffers && !value.is_buffer) continue;
-        clSetKernelArg(bare.kernel.get(), place, value.size,
+        clSetKernelArg(bare.kernel.get(), index, value.size,
                        value.is_local ? nullptr : &value.bits);
       }
       opencl::check(clEnqueueNDRangeKernel(queue, bare.kernel.get(), 1, nullptr, &bare.global_size,
@@ -145,13 +145,14 @@ void run(std::string_view what, cl_device_id device, const Gemm& problem) {
   }
 
   const PlanHandle plan = library.plan(queue, desc);
-  DeviceInContext place(context.get(), device, Settings::from_environment());
-  const Choice choice = Chooser(place.settings, [] {}).choices(place.device, problem).front();
-  const Plan launches = place.plan(choice, problem, dense_call(problem));
+  DeviceInContext in_context(context.get(), device, Settings::from_environment());
+  const Choice choice =
+      Chooser(in_context.settings, [] {}).choices(in_context.device, problem).front();
+  const Plan launches = in_context.plan(choice, problem, dense_call(problem));
   Bindings bindings = spare.bindings;
   const auto scratch = opencl::create_buffer(context.get(), launches.scratch_bytes);
   bindings[Role::scratch] = scratch.get();
-  const BareLaunches bare(launches, place.programs, bindings);
+  const BareLaunches bare(launches, in_context.programs, bindings);
   fmt::print("family {}, launches {}\n", choice.family, launches.launches.size());
   compare(queue, {{"bare", [&] { bare.enqueue(queue, false); }},
                   {"bare, setting only buffers", [&] { bare.enqueue(queue, true); }},

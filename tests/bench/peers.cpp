@@ -11,8 +11,9 @@
 #include "os/system.hpp"
 #include "reports/listings.hpp"
 #include "tests/bench/contender.hpp"
-#include "tuner/worker/protocol.hpp"
-#include "tuner/workloads/workloads.hpp"
+#include "worker/requests.hpp"
+#include "worker/sampling.hpp"
+#include "workloads/workloads.hpp"
 
 namespace clsweep::bench {
 namespace {

@@ -25,7 +25,7 @@
 namespace {
 
 // The places of arguments in kernels/gemm/common/product.cl.
-enum Place : std::uint8_t { m_place = 0, k_place = 2, c_place = 12, c_offset_place = 13 };
+enum ArgumentIndex : std::uint8_t { m_index = 0, k_index = 2, c_index = 12, c_offset_index = 13 };
 
 std::map<cl_kernel, std::map<cl_uint, std::uint64_t>> arguments;
 std::map<cl_kernel, cl_mem> outputs;
@@ -63,13 +63,13 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
   return status;
 }
 
-cl_int set_argument(cl_kernel kernel, cl_uint place, std::size_t size, const void* value) {
+cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
   if (value != nullptr && size <= sizeof(std::uint64_t)) {
-    std::memcpy(&(arguments[kernel][place] = 0), value, size);
-    if (place == c_place && size == sizeof(cl_mem))
+    std::memcpy(&(arguments[kernel][index] = 0), value, size);
+    if (index == c_index && size == sizeof(cl_mem))
       outputs[kernel] = *static_cast<const cl_mem*>(value);
   }
-  return real.clSetKernelArg(kernel, place, size, value);
+  return real.clSetKernelArg(kernel, index, size, value);
 }
 
 void spoil_output(cl_command_queue queue, cl_kernel kernel, const std::string& fault) {
@@ -79,8 +79,8 @@ void spoil_output(cl_command_queue queue, cl_kernel kernel, const std::string& f
     real.clEnqueueWriteBuffer(queue, outputs[kernel], CL_TRUE, element * sizeof junk, sizeof junk,
                               &junk, 0, nullptr, nullptr);
   };
-  const std::uint64_t first = given.at(c_offset_place);
-  if (fault == "wrong" || (fault == "wrong-on-odd" && given.at(m_place) % 2 == 1)) write(first);
+  const std::uint64_t first = given.at(c_offset_index);
+  if (fault == "wrong" || (fault == "wrong-on-odd" && given.at(m_index) % 2 == 1)) write(first);
   if (fault == "wrong-at-times" && launches % 2 == 0) write(first);
   if (fault == "stray-write" && first > 0) {
     write(first - 1);
@@ -105,8 +105,8 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
   if (fault == "reset") queue_is_spoilt = true;
   if (fault == "dropped-term") {
     const auto k =
-        static_cast<cl_int>(std::max<std::uint64_t>(arguments[kernel].at(k_place) - 1, 1));
-    real.clSetKernelArg(kernel, k_place, sizeof k, &k);
+        static_cast<cl_int>(std::max<std::uint64_t>(arguments[kernel].at(k_index) - 1, 1));
+    real.clSetKernelArg(kernel, k_index, sizeof k, &k);
   }
   const cl_int status = real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
                                                     local, wait_count, waits, event);

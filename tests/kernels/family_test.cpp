@@ -1,5 +1,6 @@
+#include "checking/random_cases.hpp"
 #include "tests/support/fixtures.hpp"
-#include "tuner/checking/conformance.hpp"
+#include "worker/conformance.hpp"
 
 namespace clsweep {
 namespace {

@@ -1,10 +1,10 @@
 // What an application brings to the library: a context, a queue and buffers.
 #pragma once
 
+#include "checking/reference.hpp"
 #include "device/opencl/discovery.hpp"
 #include "tests/descriptor.hpp"
 #include "tests/support/fixtures.hpp"
-#include "tuner/checking/reference.hpp"
 
 namespace clsweep {
 

@@ -24,6 +24,7 @@ class ProgramTest(unittest.TestCase):
         self.environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(self.home),
+            "CLSWEEP_LOCKS": str(self.home),
             "OCL_ICD_VENDORS": str(self.vendors("pocl", self.pocl())),
             # Shared, so that each kernel is compiled once for all tests.
             "POCL_CACHE_DIR": str(BUILD / "test-cache"),

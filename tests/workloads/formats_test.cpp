@@ -4,7 +4,7 @@
 #include <random>
 
 #include "os/error.hpp"
-#include "tuner/workloads/workloads.hpp"
+#include "workloads/workloads.hpp"
 
 namespace clsweep {
 namespace {

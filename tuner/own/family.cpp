@@ -80,13 +80,14 @@ OwnFamily::OwnFamily(const json::value& file, std::vector<std::string> code)
       definition_(read_definition(file)),
       code_(std::move(code)) {}
 
-json::value OwnFamily::bundle() const {
+std::string OwnFamily::bundle() const {
   json::array code;
   for (const std::string& part : code_) code.emplace_back(boost::algorithm::hex(part));
-  return json::object{{"file", file_}, {"code", code}};
+  return to_text(json::object{{"file", file_}, {"code", code}});
 }
 
-std::shared_ptr<const OwnFamily> OwnFamily::from_bundle(const json::value& bundle) {
+std::shared_ptr<const Family> OwnFamily::from_bundle(std::string_view text) {
+  const json::value bundle = parse_json(text);
   std::vector<std::string> code;
   for (const json::value& part : bundle.at("code").as_array())
     code.push_back(boost::algorithm::unhex(std::string(part.as_string())));

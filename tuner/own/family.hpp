@@ -12,12 +12,11 @@ class OwnFamily final : public Family {
   // fault.
   OwnFamily(const json::value& file, std::vector<std::string> code);
 
-  // All of it, so that a worker runs what the tuner read however the files change meanwhile.
-  [[nodiscard]] json::value bundle() const;
-  static std::shared_ptr<const OwnFamily> from_bundle(const json::value& bundle);
+  static std::shared_ptr<const Family> from_bundle(std::string_view text);
 
   [[nodiscard]] bool built_in() const override { return false; }
   [[nodiscard]] bool portable() const override { return false; }
+  [[nodiscard]] std::string bundle() const override;
   [[nodiscard]] Conventions conventions() const override;
   [[nodiscard]] Answer offer(const Problem& problem, const Device& device) const override;
 

@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "os/paths.hpp"
-#include "tuner/input_file.hpp"
 #include "tuner/own/family.hpp"
+#include "workloads/input_file.hpp"
 
 namespace clsweep::own {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "os/hash.hpp"
-#include "tuner/input_file.hpp"
 #include "tuner/search/replay.hpp"
 #include "wire/json.hpp"
+#include "workloads/input_file.hpp"
 
 namespace clsweep {
 namespace {

@@ -1,7 +1,5 @@
 #include "tuner/sweep/builder.hpp"
 
-#include "tuner/checking/checks.hpp"
-
 namespace clsweep {
 
 Builder::Builder(const LocalDevice& local, const WorkerLimits& limits, int jobs)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/family.hpp"
-#include "tuner/worker/pool.hpp"
+#include "worker/pool.hpp"
 
 namespace clsweep {
 

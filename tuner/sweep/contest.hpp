@@ -2,7 +2,7 @@
 
 #include "tuner/search/search.hpp"
 #include "tuner/sweep/sweep.hpp"
-#include "tuner/worker/protocol.hpp"
+#include "worker/requests.hpp"
 
 namespace clsweep {
 

@@ -1,7 +1,8 @@
 #include "tuner/sweep/finals.hpp"
 
+#include "checking/awkward_cases.hpp"
 #include "os/clock.hpp"
-#include "tuner/checking/checks.hpp"
+#include "worker/sampling.hpp"
 
 namespace clsweep {
 namespace {

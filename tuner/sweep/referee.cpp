@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "checking/awkward_cases.hpp"
 #include "os/clock.hpp"
-#include "tuner/checking/checks.hpp"
+#include "worker/allowances.hpp"
+#include "worker/sampling.hpp"
 
 namespace clsweep {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tuner/sweep/contest.hpp"
-#include "tuner/worker/worker.hpp"
+#include "worker/worker.hpp"
 
 namespace clsweep {
 

@@ -3,8 +3,8 @@
 #include "db/store.hpp"
 #include "kernels/family.hpp"
 #include "tuner/search/strategy.hpp"
-#include "tuner/worker/installation.hpp"
-#include "tuner/workloads/workloads.hpp"
+#include "worker/installation.hpp"
+#include "workloads/workloads.hpp"
 
 namespace clsweep {
 

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "kernels/family.hpp"
+
+namespace clsweep {
+
+// One config on one call.
+struct Case {
+  Problem problem;
+  Call call;
+  bool accumulates = false;
+  std::string family;
+  Config config;
+};
+
+Case dense_case(const Problem& problem, std::string family, Config config);
+std::string to_string(const Case& subject);
+
+// The keys of the programs that a case runs. Throws Declined if it cannot run.
+std::vector<std::string> programs_of(const Case& subject, const Family& family,
+                                     const Device& device);
+
+}  // namespace clsweep

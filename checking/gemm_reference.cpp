@@ -1,0 +1,226 @@
+// Each row of A is a copy of one of 64 random rows, and each column of B likewise. So C has at most
+// 64 x 64 distinct values.
+#include <fmt/core.h>
+
+#include <Eigen/Core>
+#include <cstring>
+#include <utility>
+
+#include "checking/numbers.hpp"
+#include "checking/reference.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr int pattern_count = 64;
+// The low part of a pattern is the same throughout a batch, as the bias is.
+constexpr int bias_patterns = 8;
+constexpr std::int64_t chunk_depth = 1024;
+
+// to[i] = table[patterns[i]], for elements of `size` bytes.
+void gather(std::byte* to, const std::byte* table, std::span<const std::uint8_t> patterns,
+            std::int64_t size) {
+  const auto copy_all = [&]<typename Word>(Word) {
+    for (const std::size_t pattern : patterns) {
+      std::memcpy(to, table + pattern * sizeof(Word), sizeof(Word));
+      to += sizeof(Word);
+    }
+  };
+  if (size == 1) copy_all(std::uint8_t{});
+  if (size == 2) copy_all(std::uint16_t{});
+  if (size == 4) copy_all(std::uint32_t{});
+  if (size == 8) copy_all(std::uint64_t{});
+}
+
+class GemmReference final : public Reference {
+ public:
+  GemmReference(const Gemm& problem, const Call& call, Inputs inputs, Scaling scaling)
+      : Reference({problem.type, tensor(problem, Role::c).type, problem.activation, problem.k},
+                  inputs, scaling),
+        given_(problem),
+        problem_(as_row_major(problem)),
+        call_(call) {
+    if (problem.layout == Layout::column) std::swap(call_[Role::a], call_[Role::b]);
+    compute_expected();
+  }
+
+  [[nodiscard]] std::vector<std::byte> contents(Role role) const override;
+  [[nodiscard]] Verdict judge(std::span<const std::byte> output,
+                              bool summed_directly) const override;
+
+ private:
+  // Which of the random rows a row of A, or a column of B, copies.
+  [[nodiscard]] std::vector<std::uint8_t> patterns(Role role, std::int64_t matrix) const;
+  [[nodiscard]] std::vector<std::uint8_t> patterns_in_use(Role role) const;
+  void fill_operand(Role role, std::byte* first) const;
+  void compute_expected();
+
+  Gemm given_;
+  Gemm problem_;  // row-major
+  Call call_;
+  std::vector<Expected> expected_;
+};
+
+std::vector<std::uint8_t> GemmReference::patterns(Role role, std::int64_t matrix) const {
+  std::vector<std::uint8_t> all(role == Role::a ? problem_.m : problem_.n);
+  const std::uint64_t own = call_[role].stride == 0 ? 1 : matrix + 1;
+  for (std::uint64_t i = 0; i < all.size(); ++i) {
+    all[i] = scramble(role, 0, ~i) % bias_patterns +
+             scramble(role, own, ~i) % (pattern_count / bias_patterns) * bias_patterns;
+  }
+  return all;
+}
+
+std::vector<std::uint8_t> GemmReference::patterns_in_use(Role role) const {
+  std::array<bool, pattern_count> used{};
+  for (std::int64_t matrix = 0; matrix < problem_.batch && std::ranges::count(used, false) > 0;
+       ++matrix) {
+    for (const auto pattern : patterns(role, matrix)) used.at(pattern) = true;
+  }
+  std::vector<std::uint8_t> list;
+  for (std::uint8_t pattern = 0; pattern < pattern_count; ++pattern) {
+    if (used.at(pattern)) list.push_back(pattern);
+  }
+  return list;
+}
+
+void GemmReference::fill_operand(Role role, std::byte* first) const {
+  const Placement& place = call_[role];
+  const std::int64_t size = size_of(problem_.type);
+  const bool k_major = role == Role::a ? !problem_.a_transposed : problem_.b_transposed;
+  const auto in_use = patterns_in_use(role);
+  std::vector<std::byte> table(pattern_count * chunk_depth * size);  // laid out as the operand is
+  for (std::int64_t done = 0; done < problem_.k; done += chunk_depth) {
+    const std::int64_t depth = std::min(chunk_depth, problem_.k - done);
+    for (const auto pattern : in_use) {
+      for (std::int64_t x = 0; x < depth; ++x) {
+        const std::int64_t at = k_major ? pattern * chunk_depth + x : x * pattern_count + pattern;
+        encode(problem_.type, input(role, pattern, done + x), &table[at * size]);
+      }
+    }
+    for (std::int64_t matrix = 0; matrix < (place.stride == 0 ? 1 : problem_.batch); ++matrix) {
+      std::byte* to = first + (matrix * place.stride + done * (k_major ? 1 : place.ld)) * size;
+      const auto rows = patterns(role, matrix);
+      for (std::int64_t line = 0; line < (k_major ? std::ssize(rows) : depth); ++line) {
+        if (k_major) {
+          std::memcpy(to + line * place.ld * size, &table[rows[line] * chunk_depth * size],
+                      depth * size);
+        } else {
+          gather(to + line * place.ld * size, &table[line * pattern_count * size], rows, size);
+        }
+      }
+    }
+  }
+}
+
+std::vector<std::byte> GemmReference::contents(Role role) const {
+  if (given_.layout == Layout::column && role <= Role::b)
+    role = role == Role::a ? Role::b : Role::a;
+  const Tensor shape = tensor(problem_, role);
+  const Placement& place = call_[role];
+  const std::int64_t size = size_of(shape.type);
+  std::vector<std::byte> bytes(end_of(shape, place) * size, poison());
+  if (bytes.empty() || (role == Role::c && beta() == 0)) return bytes;
+  std::byte* first = &bytes[place.offset * size];
+  if (role <= Role::b) {
+    fill_operand(role, first);
+    return bytes;
+  }
+
+  std::vector<std::byte> table(size * pattern_count * pattern_count);
+  for (int i = 0; i < pattern_count * pattern_count; ++i) {
+    encode(shape.type, input(role, role == Role::bias ? i % bias_patterns : i, 0),
+           &table[i * size]);
+  }
+  if (role == Role::bias) {
+    gather(first, table.data(), patterns(problem_.bias == Bias::per_row ? Role::a : Role::b, 0),
+           size);
+    return bytes;
+  }
+  for (std::int64_t matrix = 0; matrix < problem_.batch; ++matrix) {
+    const auto columns = patterns(Role::b, matrix);
+    for (std::int64_t line = 0; const std::int64_t row : patterns(Role::a, matrix)) {
+      gather(first + (matrix * place.stride + line++ * place.ld) * size,
+             &table[row * pattern_count * size], columns, size);
+    }
+  }
+  return bytes;
+}
+
+void GemmReference::compute_expected() {
+  const auto rows = patterns_in_use(Role::a);
+  const auto columns = patterns_in_use(Role::b);
+  Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(std::ssize(rows), std::ssize(columns));
+  Eigen::MatrixXd squares = sums;
+  for (std::int64_t done = 0; done < problem_.k; done += chunk_depth) {
+    const auto chunk = [&](Role role, const std::vector<std::uint8_t>& used) -> Eigen::MatrixXd {
+      return Eigen::MatrixXd::NullaryExpr(
+          std::min(chunk_depth, problem_.k - done), std::ssize(used),
+          [&](Eigen::Index x, Eigen::Index i) { return input(role, used[i], done + x); });
+    };
+    const Eigen::MatrixXd a = chunk(Role::a, rows);
+    const Eigen::MatrixXd b = chunk(Role::b, columns);
+    sums += a.transpose() * b;
+    squares += a.cwiseAbs2().transpose() * b.cwiseAbs2();
+  }
+  expected_.resize(std::size_t{pattern_count} * pattern_count);
+  for (Eigen::Index i = 0; i < sums.rows(); ++i) {
+    for (Eigen::Index j = 0; j < sums.cols(); ++j) {
+      const int pattern = rows[i] * pattern_count + columns[j];
+      const int bias_pattern =
+          (problem_.bias == Bias::per_row ? rows[i] : columns[j]) % bias_patterns;
+      expected_[pattern] =
+          finish(sums(i, j), error_of_direct_sum(sums(i, j), std::sqrt(squares(i, j))),
+                 input(Role::c, pattern, 0),
+                 problem_.bias == Bias::none ? 0 : input(Role::bias, bias_pattern, 0));
+    }
+  }
+}
+
+Verdict GemmReference::judge(std::span<const std::byte> output, bool /*summed_directly*/) const {
+  const Type type = tensor(problem_, Role::c).type;
+  const Placement& place = call_[Role::c];
+  const std::int64_t size = size_of(type);
+  Verdict verdict;
+  std::int64_t judged = 0;
+  const auto untouched_until = [&](std::int64_t end) {
+    verdict.fault = stray_write(output.subspan(judged, end - judged), judged / size - place.offset);
+    return verdict.fault.empty();
+  };
+
+  std::vector<double> values(problem_.n);
+  for (std::int64_t matrix = 0; matrix < problem_.batch; ++matrix) {
+    const auto rows = patterns(Role::a, matrix);
+    const auto columns = patterns(Role::b, matrix);
+    std::array<const std::byte*, pattern_count> accepted{};
+    for (std::int64_t i = 0; i < problem_.m; ++i) {
+      const std::int64_t start = (place.offset + matrix * place.stride + i * place.ld) * size;
+      if (!untouched_until(start)) return verdict;
+      judged = start + problem_.n * size;
+      // Copies of one row nearly always give the same bits, and comparing those is far quicker.
+      const std::byte* twin = std::exchange(accepted.at(rows[i]), &output[start]);
+      if (twin != nullptr && std::memcmp(twin, &output[start], problem_.n * size) == 0) continue;
+      decode(type, &output[start], values);
+      const Expected* row = &expected_[std::size_t{rows[i]} * pattern_count];
+      for (std::int64_t j = 0; j < problem_.n; ++j) {
+        if (accepts(row[columns[j]], values[j], verdict)) continue;
+        const bool swapped = given_.layout == Layout::column;
+        verdict.fault = mismatch(
+            fmt::format("C[{}][{}] of matrix {}", swapped ? j : i, swapped ? i : j, matrix),
+            values[j], row[columns[j]]);
+        return verdict;
+      }
+    }
+  }
+  untouched_until(std::ssize(output));
+  return verdict;
+}
+
+}  // namespace
+
+std::unique_ptr<Reference> make_gemm_reference(const Gemm& problem, const Call& call, Inputs inputs,
+                                               Scaling scaling) {
+  return std::make_unique<GemmReference>(problem, call, inputs, scaling);
+}
+
+}  // namespace clsweep

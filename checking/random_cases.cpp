@@ -1,0 +1,145 @@
+#include "checking/random_cases.hpp"
+
+namespace clsweep {
+namespace {
+
+// The standard distributions differ between libraries, and a seed must mean one case everywhere.
+class Dice {
+ public:
+  explicit Dice(std::uint64_t seed) : engine_(seed) {}
+
+  std::mt19937_64& engine() { return engine_; }
+  std::int64_t below(std::int64_t limit) { return static_cast<std::int64_t>(engine_() % limit); }
+  bool one_in(std::int64_t odds) { return below(odds) == 0; }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+Gemm random_gemm(Dice& dice, const Device& device, std::int64_t max_size, bool aligned) {
+  const auto size = [&] {
+    const std::int64_t any =
+        1 + dice.below(dice.one_in(4) ? std::min<std::int64_t>(9, max_size) : max_size);
+    return aligned ? round_up(any, dice.one_in(3) ? 4 : alignment_period) : any;
+  };
+  Gemm problem{.m = size(), .n = size(), .k = size()};
+  if (dice.one_in(5)) problem.k *= 5;
+  if (dice.one_in(3)) problem.batch = 2 + dice.below(2);
+  problem.type = static_cast<Type>(dice.below(static_cast<int>(Type::i8) + 1));
+  if (problem.type == Type::f64 && !device.has("cl_khr_fp64")) problem.type = Type::f32;
+  problem.i8_output = problem.type == Type::i8 && dice.one_in(2);
+  problem.layout = dice.one_in(2) ? Layout::row : Layout::column;
+  problem.a_transposed = dice.one_in(2);
+  problem.b_transposed = dice.one_in(2);
+  if (dice.one_in(2)) {
+    problem.bias = static_cast<Bias>(dice.below(bias_names.all.size()));
+    const bool whole = tensor(problem, Role::c).type == Type::i32;
+    problem.activation =
+        static_cast<Activation>(dice.below(whole ? 3 : activation_names.all.size()));
+  }
+  return problem;
+}
+
+// Among these are filters as large as the image, padding wider than the filter, and strides above
+// it.
+Direction random_direction(Dice& dice, std::int64_t max_size) {
+  Direction d{.image = 1 + dice.below(4 + max_size / 12)};
+  d.filter = dice.one_in(6) ? std::min<std::int64_t>(d.image, 9) : 1 + dice.below(4);
+  if (dice.one_in(2)) d.stride += dice.below(4);
+  if (dice.one_in(4)) d.dilation += dice.below(3);
+  if (dice.one_in(2)) d.pad_before = dice.below(d.filter + 2);
+  d.pad_after =
+      std::max(dice.one_in(2) ? d.pad_before : dice.below(3), d.reach() - d.image - d.pad_before);
+  return d;
+}
+
+Conv random_conv(Dice& dice, std::int64_t max_size, bool aligned) {
+  const auto channels = [&] {
+    return dice.one_in(5) ? 1 : round_up(1 + dice.below(4 + max_size / 6), aligned ? 8 : 1);
+  };
+  Conv problem{.n = 1 + dice.below(3),
+               .c = channels(),
+               .k = channels(),
+               .y = random_direction(dice, max_size),
+               .x = random_direction(dice, max_size)};
+  // The shapes that special families take must be common.
+  const std::int64_t shape = dice.below(6);
+  for (Direction* d : {&problem.y, &problem.x}) {
+    if (aligned) d->image = round_up(d->image, 4);
+    if (shape == 0) *d = {.image = d->image};
+    if (shape == 1)
+      *d = {.image = d->image + 2,
+            .filter = 3,
+            .pad_before = d->pad_before,
+            .pad_after = d->pad_after};
+  }
+  if (dice.one_in(4)) {
+    problem.groups = problem.k = problem.c;
+  } else if (dice.one_in(4)) {
+    problem.groups = 2 + dice.below(2);
+    problem.c *= problem.groups;
+    problem.k *= problem.groups;
+  }
+  problem.type = std::array{Type::f32, Type::f32, Type::f16, Type::bf16}.at(dice.below(4));
+  problem.layout = dice.one_in(2) ? ImageLayout::nchw : ImageLayout::nhwc;
+  problem.pass = static_cast<Pass>(dice.below(3));
+  if (problem.pass == Pass::forward) {
+    problem.bias = dice.one_in(2);
+    if (dice.one_in(2))
+      problem.activation = static_cast<Activation>(dice.below(activation_names.all.size()));
+  }
+  return problem;
+}
+
+Call random_call(Dice& dice, const Problem& problem, bool aligned) {
+  Call call;
+  for (const Role role : tensor_roles) {
+    const std::int64_t unit = aligned && !dice.one_in(8) ? alignment_period : 1;
+    const std::int64_t offset = dice.below(4) * unit;
+    call[role] = padded_call(problem, offset, dice.below(4) * unit)[role];
+    if (role <= Role::b && dice.one_in(4)) call[role].stride = 0;
+  }
+  return call;
+}
+
+// Drawn for a problem that may be far larger, since a config must be right on any shape.
+std::optional<Config> random_config(Dice& dice, const Family& family, Problem problem,
+                                    const Device& device) {
+  const auto enlarge = [&](std::initializer_list<std::int64_t*> sizes) {
+    for (std::int64_t* size : sizes) *size <<= 3 * dice.below(3);
+  };
+  if (auto* gemm = std::get_if<Gemm>(&problem)) enlarge({&gemm->m, &gemm->n, &gemm->k});
+  if (auto* conv = std::get_if<Conv>(&problem)) enlarge({&conv->n});
+  const auto answer = family.offer(problem, device);
+  const auto* offer = std::get_if<Offer>(&answer);
+  if (offer == nullptr) return std::nullopt;
+  const auto point = offer->space.sample(dice.engine());
+  return point ? offer->space.config_of(*point) : offer->default_config;
+}
+
+}  // namespace
+
+std::variant<Case, Declined> conformance_case(const Family& family, const Device& device,
+                                              std::uint64_t seed, std::int64_t max_size) {
+  constexpr int max_draws = 2000;
+  Dice dice(seed ^ std::stoull(hash_of(family.name()), nullptr, 16));
+  std::map<std::string, int> reasons;
+  for (int draw = 0; draw < max_draws; ++draw) {
+    const bool aligned = dice.one_in(2);
+    const Problem problem = dice.one_in(2) ? Problem(random_gemm(dice, device, max_size, aligned))
+                                           : random_conv(dice, max_size, aligned);
+    const auto config = random_config(dice, family, problem, device);
+    Case subject{problem, random_call(dice, problem, aligned), dice.one_in(2), family.name(),
+                 config.value_or(Config())};
+    try {
+      programs_of(subject, family, device);
+      return subject;
+    } catch (const Declined& declined) {
+      if (!contains(declined.what(), "another operation")) ++reasons[declined.what()];
+    }
+  }
+  return Declined(
+      std::ranges::max_element(reasons, {}, [](const auto& entry) { return entry.second; })->first);
+}
+
+}  // namespace clsweep

@@ -1,0 +1,20 @@
+// The options that add families, and choose among them.
+#pragma once
+
+#include "cli/command.hpp"
+#include "kernels/family.hpp"
+
+namespace clsweep::cli {
+
+inline const Option family_option{"family", "FILE", "add a kernel family of your own; may repeat"};
+inline const Option only_option{"only", "FAMILY", "only this kernel family; may repeat"};
+inline const Option forbid_option{"forbid", "FAMILY",
+                                  "never use this family, such as winograd; may repeat"};
+
+// Those that --family names. Each file is read once.
+const Families& own_families(const Arguments& arguments);
+// All but the forbidden ones; and of those, the ones that --only names.
+Families allowed_families(const Arguments& arguments);
+Families chosen_families(const Arguments& arguments);
+
+}  // namespace clsweep::cli

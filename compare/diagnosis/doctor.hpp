@@ -1,0 +1,24 @@
+#pragma once
+
+#include "worker/installation.hpp"
+
+namespace clsweep {
+
+enum class Severity : std::uint8_t { ok, note, warning, error };
+inline constexpr Names<Severity, 4> severity_names{{"ok", "note", "warning", "error"}};
+
+struct Finding {
+  Severity severity;
+  std::string code;     // for scripts
+  std::string subject;  // a driver, a platform or a device
+  std::string message;
+  std::string cure;
+};
+
+// From what loading each driver showed. `has_pack` is os::has_compatibility_pack().
+std::vector<Finding> examine_drivers(const Installation& installation,
+                                     std::optional<bool> has_pack);
+// Runs a test kernel, and checks the driver's timer against the host's clock.
+std::vector<Finding> examine_device(const LocalDevice& local);
+
+}  // namespace clsweep

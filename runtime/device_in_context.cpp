@@ -1,0 +1,57 @@
+#include "runtime/device_in_context.hpp"
+
+#include <fmt/core.h>
+
+#include "device/opencl/discovery.hpp"
+#include "kernels/family.hpp"
+#include "kernels/notation.hpp"
+#include "runtime/warm_up.hpp"
+
+namespace clsweep {
+
+DeviceInContext::DeviceInContext(cl_context borrowed, cl_device_id device_handle,
+                                 Settings library_settings)
+    : settings(std::move(library_settings)),
+      context((clRetainContext(borrowed), borrowed)),
+      handle(device_handle),
+      device(opencl::describe(handle)),
+      programs(borrowed, handle, device, settings.cache, settings.max_cache_bytes) {}
+
+Plan DeviceInContext::plan(const Choice& choice, const Problem& problem, const Call& call) const {
+  return find_family(built_in_families(), choice.family)
+      ->plan(problem, call, device, choice.config);
+}
+
+std::pair<Choice, Executable> DeviceInContext::first_that_serves(const std::vector<Choice>& choices,
+                                                                 const Problem& problem,
+                                                                 const Call& call) {
+  std::string reasons;
+  for (const Choice& choice : choices) {
+    try {
+      return {choice, Executable(plan(choice, problem, call), programs)};
+    } catch (const std::runtime_error& error) {
+      settings.log(fmt::format("{} cannot serve: {}", choice.family, error.what()));
+      reasons += fmt::format("\n{}: {}", choice.family, error.what());
+    }
+  }
+  throw Declined(fmt::format("no kernel can run {}:{}", to_string(problem), reasons));
+}
+
+void DeviceInContext::warm_up(const Choice& choice, Problem problem, const Call& call) {
+  if (!compiles_at_first_launch(device)) return;
+  constexpr double unnoticed_flops = 1 << 24;
+  while (flops(problem) > unnoticed_flops && halved(problem)) problem = *halved(problem);
+  const auto queue =
+      opencl::create<opencl::Queue>("clCreateCommandQueue", clCreateCommandQueue, context.get(),
+                                    handle, cl_command_queue_properties{0});
+  Executable executable(plan(choice, problem, call), programs);
+  const SpareOperands spare(context.get(), problem, call, executable.scratch_bytes());
+  executable.enqueue_and_confirm(queue.get(), spare.bindings, [] {});
+}
+
+void DeviceInContext::log(const Problem& problem, const Choice& choice) const {
+  settings.log(fmt::format("{}: family={} match={} {}", to_string(problem), choice.family,
+                           match_names[choice.match], to_string(choice.config)));
+}
+
+}  // namespace clsweep

@@ -1,0 +1,18 @@
+#include "runtime/warm_up.hpp"
+
+namespace clsweep {
+
+SpareOperands::SpareOperands(cl_context context, const Problem& problem, const Call& call,
+                             std::int64_t scratch_bytes) {
+  const auto allocate = [&](Role role, std::int64_t bytes) {
+    bindings[role] = buffers.emplace_back(opencl::create_buffer(context, bytes)).get();
+  };
+  for (const Role role : tensor_roles) {
+    const Tensor shape = tensor(problem, role);
+    allocate(role, end_of(shape, call[role]) * size_of(shape.type));
+    bindings.offsets.at(static_cast<std::size_t>(role)) = call[role].offset;
+  }
+  allocate(Role::scratch, scratch_bytes);
+}
+
+}  // namespace clsweep

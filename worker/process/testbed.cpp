@@ -1,0 +1,133 @@
+#include "worker/process/testbed.hpp"
+
+#include <fmt/core.h>
+
+namespace clsweep {
+namespace {
+
+// The plan lays out scratch memory from its very start.
+std::int64_t leading_guard(Role role) { return role == Role::scratch ? 0 : guard_bytes; }
+
+}  // namespace
+
+Testbed::Testbed(cl_context context, cl_command_queue queue, const Case& subject, Inputs inputs,
+                 const Conventions& conventions)
+    : context_(context),
+      queue_(queue),
+      subject_(subject),
+      inputs_(inputs),
+      conventions_(conventions),
+      reference_(
+          make_reference(subject.problem, subject.call, inputs,
+                         {subject.accumulates, conventions.takes_alpha, conventions.takes_beta})) {
+  bindings_.alpha = reference_->alpha();
+  bindings_.beta = reference_->beta();
+  for (const Role role : tensor_roles) {
+    const Tensor shape = tensor(subject.problem, role);
+    if (shape.count == 0) continue;
+    allocate(role, end_of(shape, subject.call[role]) * size_of(shape.type));
+    bindings_.offsets.at(static_cast<std::size_t>(role)) =
+        guard_bytes / size_of(shape.type) + subject.call[role].offset;
+    if (role != Role::c) upload(role);
+    if (!conventions.offsets_are_bound) bind_interior(role);
+  }
+  opencl::check(clFinish(queue_), "clFinish");
+}
+
+bool Testbed::serves(const Case& subject, Inputs inputs, const Conventions& conventions) const {
+  return subject.problem == subject_.problem && subject.call == subject_.call &&
+         subject.accumulates == subject_.accumulates && inputs == inputs_ &&
+         conventions == conventions_;
+}
+
+void Testbed::allocate(Role role, std::int64_t bytes) {
+  const std::int64_t size = leading_guard(role) + round_up(bytes, 4) + guard_bytes;
+  buffers_.erase(role);
+  buffers_[role] = {opencl::create_buffer(context_, size), size};
+  bindings_[role] = buffers_[role].first.get();
+  poison(role, 0, size);
+}
+
+// A kernel that is not told of the leading guard band gets a buffer that starts after it.
+void Testbed::bind_interior(Role role) {
+  const cl_buffer_region region{guard_bytes,
+                                static_cast<std::size_t>(buffers_[role].second - guard_bytes)};
+  interiors_.push_back(opencl::create<opencl::Buffer>(
+      "clCreateSubBuffer", clCreateSubBuffer, whole(role), cl_mem_flags{CL_MEM_READ_WRITE},
+      cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &region));
+  bindings_[role] = interiors_.back().get();
+}
+
+void Testbed::poison(Role role, std::int64_t from, std::int64_t bytes) {
+  std::array<std::byte, 4> pattern{};
+  pattern.fill(reference_->poison());
+  opencl::check(clEnqueueFillBuffer(queue_, whole(role), pattern.data(), pattern.size(), from,
+                                    bytes, 0, nullptr, nullptr),
+                "clEnqueueFillBuffer");
+}
+
+void Testbed::upload(Role role) {
+  const auto contents = reference_->contents(role);
+  opencl::check(clEnqueueWriteBuffer(queue_, whole(role), CL_TRUE, guard_bytes, contents.size(),
+                                     contents.data(), 0, nullptr, nullptr),
+                "clEnqueueWriteBuffer");
+}
+
+void Testbed::read(Role role, std::int64_t from, std::span<std::byte> into, bool wait) {
+  opencl::check(clEnqueueReadBuffer(queue_, whole(role), wait ? CL_TRUE : CL_FALSE, from,
+                                    into.size(), into.data(), 0, nullptr, nullptr),
+                "clEnqueueReadBuffer");
+}
+
+const Bindings& Testbed::bindings_for(const Executable& executable) {
+  const std::int64_t needed = round_up(executable.scratch_bytes(), 4);
+  if (needed == 0) return bindings_;
+  if (!buffers_.contains(Role::scratch) || buffers_[Role::scratch].second < needed + guard_bytes) {
+    allocate(Role::scratch, needed);
+  } else if (needed != scratch_bytes_) {
+    poison(Role::scratch, needed, guard_bytes);
+  }
+  scratch_bytes_ = needed;
+  return bindings_;
+}
+
+void Testbed::reset_output() {
+  if (scratch_bytes_ > 0) poison(Role::scratch, 0, scratch_bytes_);
+  if (subject_.accumulates) {
+    upload(Role::c);
+  } else {
+    poison(Role::c, 0, buffers_[Role::c].second);
+  }
+}
+
+std::pair<Verdict, std::string> Testbed::judge_output(bool summed_directly) {
+  // Kept between checks, since touching fresh pages costs more than the check itself.
+  static std::vector<std::byte> room;
+  const std::size_t size = buffers_[Role::c].second - guard_bytes;
+  if (room.size() < size) room.resize(size);
+  const std::span output(room.data(), size);
+  read(Role::c, guard_bytes, output, true);
+  return {reference_->judge(output, summed_directly),
+          hash_of({reinterpret_cast<const char*>(room.data()), size})};
+}
+
+std::string Testbed::breached_guard() {
+  // Before and after each buffer in turn.
+  std::vector<std::byte> bands(2 * role_names.all.size() * guard_bytes, reference_->poison());
+  for (const auto& [role, buffer] : buffers_) {
+    const auto pair = std::span(bands).subspan(2 * static_cast<std::size_t>(role) * guard_bytes);
+    const bool scratch = role == Role::scratch;
+    if (!scratch) read(role, 0, pair.first(guard_bytes), false);
+    read(role, scratch ? scratch_bytes_ : buffer.second - guard_bytes,
+         pair.subspan(guard_bytes, guard_bytes), false);
+  }
+  opencl::check(clFinish(queue_), "clFinish");
+  const auto stray =
+      std::ranges::find_if(bands, [&](auto byte) { return byte != reference_->poison(); });
+  if (stray == bands.end()) return "";
+  const auto band = (stray - bands.begin()) / guard_bytes;
+  return fmt::format("it wrote {} {}", band % 2 == 0 ? "before the start of" : "past the end of",
+                     role_names.all.at(band / 2));
+}
+
+}  // namespace clsweep

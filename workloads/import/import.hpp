@@ -1,0 +1,76 @@
+// What the readers of other formats share.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "os/error.hpp"
+#include "workloads/workloads.hpp"
+
+namespace clsweep {
+
+// The input is sound, but no problem of ours stands for it.
+class Inexpressible : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+// Collects a file's problems, with repeats as counts, and remarks on its lines.
+class Import {
+ public:
+  explicit Import(std::string source) : source_(std::move(source)) {}
+
+  // Runs `read` for what starts on this line. What is inexpressible becomes a remark, and any other
+  // InputError is thrown again with its place.
+  void at_line(std::size_t line, const std::function<void()>& read);
+  // Throws Inexpressible unless the problem is valid.
+  void add(const Problem& problem, std::int64_t count = 1, std::string_view name = "");
+  // Of the problem that is added next: it is read without something.
+  void drop(std::string_view detail);
+  void remark(std::size_t line, const std::string& text);
+
+  // Warns once of each remark, with its lines.
+  Workload finish(const Warn& warn);
+
+ private:
+  struct Lines {
+    std::vector<std::size_t> first;
+    std::size_t last = 0;
+    std::size_t count = 0;
+  };
+
+  std::string source_;
+  std::size_t line_ = 0;
+  std::size_t attempts_ = 0;
+  Workload workload_;
+  std::map<Problem, std::size_t> positions_;
+  std::vector<std::string> dropped_;
+  std::map<std::string, Lines> remarks_;
+};
+
+using Pieces = std::vector<std::string_view>;
+
+// Empty pieces are kept.
+Pieces split(std::string_view text, char separator);
+// Apart by blanks, but for those between double quotes.
+Pieces words_in(std::string_view text);
+std::string_view trimmed(std::string_view text);
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
+// From 0 to the most that a tensor holds.
+std::int64_t whole_number(std::string_view key, std::string_view text);
+
+// Each format knows its own lines, and reads a whole file's.
+bool is_table_header(std::string_view line);
+void read_table(const Pieces& lines, Import& import);
+
+bool is_benchdnn_line(std::string_view line);
+void read_benchdnn(const Pieces& lines, Import& import);
+
+// These two come among an application's other output, so they read one line.
+bool is_miopen_line(std::string_view line);
+void read_miopen_line(std::string_view line, Import& import);
+
+bool is_cublaslt_line(std::string_view line);
+void read_cublaslt_line(std::string_view line, Import& import);
+
+}  // namespace clsweep

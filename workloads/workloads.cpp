@@ -1,0 +1,106 @@
+#include "workloads/workloads.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "os/error.hpp"
+#include "os/paths.hpp"
+#include "workloads/input_file.hpp"
+#include "workloads/networks.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::size_t max_workload_bytes = 256 << 20;
+
+constexpr auto built_in = std::to_array<BuiltInWorkload>({
+    {"gemm", "square, skinny, odd and batched products from benchmarks and transformers", 1,
+     nullptr},
+    {"conv", "the layers that dlprimitives benchmarks", 64, nullptr},
+    {"mnist", "two convolutions and two linear layers on 28x28 digits", 64, networks::mnist},
+    {"alexnet", "AlexNet on 224x224 images", 64, networks::alexnet},
+    {"vgg16", "VGG-16 on 224x224 images", 16, networks::vgg16},
+    {"resnet18", "ResNet-18 on 224x224 images", 16, networks::resnet18},
+    {"resnet50", "ResNet-50 on 224x224 images", 16, networks::resnet50},
+    {"mobilenet_v2", "MobileNetV2 on 224x224 images", 16, networks::mobilenet_v2},
+    {"efficientnet_b0", "EfficientNet-B0 on 224x224 images", 16, networks::efficientnet_b0},
+    {"bert-base", "BERT-base on sequences of 128 tokens", 8, networks::bert_base},
+    {"llm-7b-decode", "one token of a 7B language model in f16, after 2048 others", 1,
+     networks::decode_7b},
+});
+
+Workload validated(Workload workload, std::int64_t batch) try {
+  for (const WorkloadEntry& entry : workload)
+    std::visit([](const auto& problem) { validate(problem); }, entry.problem);
+  return workload;
+} catch (const InputError& error) {
+  throw InputError(fmt::format("with a batch of {}: {}", batch, error.what()));
+}
+
+}  // namespace
+
+std::span<const BuiltInWorkload> built_in_workloads() { return built_in; }
+
+Workload with_batch(Workload workload, std::optional<std::int64_t> batch) {
+  if (!batch) return workload;
+  for (WorkloadEntry& entry : workload) {
+    if (auto* conv = std::get_if<Conv>(&entry.problem)) conv->n = *batch;
+  }
+  return validated(std::move(workload), *batch);
+}
+
+Workload with_backward_passes(const Workload& workload) {
+  Workload all;
+  for (const WorkloadEntry& entry : workload) {
+    all.push_back(entry);
+    for (const Problem& backward : backward_passes(entry.problem))
+      all.push_back({backward, entry.count, entry.name});
+  }
+  return all;
+}
+
+Workload load_workload(const std::string& name_or_path, std::optional<std::int64_t> batch) {
+  const std::string name = lower_case(name_or_path);
+  if (const auto* found = std::ranges::find(built_in, name, &BuiltInWorkload::name);
+      found != built_in.end()) {
+    const std::int64_t size = batch.value_or(found->default_batch);
+    if (found->layers != nullptr) return validated(without_repeats(found->layers(size)), size);
+    return with_batch(parse_workload(std::string(workload_file(name + ".txt")), name), batch);
+  }
+  if (std::error_code unreachable; !fs::exists(path_of(name_or_path), unreachable)) {
+    throw InputError(
+        fmt::format("'{}' is neither a file nor a built-in workload; clsweep workloads lists those",
+                    name_or_path));
+  }
+  return with_batch(
+      parse_workload(read_input_file(path_of(name_or_path), max_workload_bytes), name_or_path),
+      batch);
+}
+
+void warn_on_stderr(const std::string& message) { fmt::print(stderr, "clsweep: {}\n", message); }
+
+Workload without_repeats(const Workload& workload) {
+  Workload joined;
+  std::map<Problem, std::size_t> positions;
+  for (const WorkloadEntry& entry : workload) {
+    const auto [position, is_new] = positions.emplace(entry.problem, joined.size());
+    if (is_new) {
+      joined.push_back(entry);
+    } else {
+      joined[position->second].count += entry.count;
+    }
+  }
+  return joined;
+}
+
+Workload starter_workload(const Device& device) {
+  const std::int64_t large = device.shares_host() ? 1024 : 4096;
+  Workload workload{{Gemm{.m = large, .n = large, .k = large}},
+                    {Gemm{.m = large / 4, .n = large / 4, .k = large / 4}},
+                    {Gemm{.m = 64, .n = large, .k = large, .b_transposed = true}},
+                    {Gemm{.m = 1, .n = large, .k = large, .b_transposed = true}}};
+  return workload;
+}
+
+}  // namespace clsweep
