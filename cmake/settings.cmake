@@ -59,7 +59,7 @@ endfunction()
 
 # Parsing the same large headers for every file would take half of the build's time.
 function(clsweep_precompile target)
-  if(NOT PROJECT_IS_TOP_LEVEL OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  if(NOT PROJECT_IS_TOP_LEVEL OR MSVC)
     return()
   endif()
   if(NOT TARGET clsweep_precompiled)
