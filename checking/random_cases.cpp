@@ -108,8 +108,8 @@ std::optional<Config> random_config(Dice& dice, const Family& family, Problem pr
   const auto enlarge = [&](std::initializer_list<std::int64_t*> sizes) {
     for (std::int64_t* size : sizes) *size <<= 3 * dice.below(3);
   };
-  if (auto* gemm = std::get_if<Gemm>(&problem)) enlarge({&gemm->m, &gemm->n, &gemm->k});
-  if (auto* conv = std::get_if<Conv>(&problem)) enlarge({&conv->n});
+  by_operation(
+      problem, [&](Gemm& p) { enlarge({&p.m, &p.n, &p.k}); }, [&](Conv& p) { enlarge({&p.n}); });
   const auto answer = family.offer(problem, device);
   const auto* offer = std::get_if<Offer>(&answer);
   if (offer == nullptr) return std::nullopt;
@@ -126,8 +126,10 @@ std::variant<Case, Declined> conformance_case(const Family& family, const Device
   std::map<std::string, int> reasons;
   for (int draw = 0; draw < max_draws; ++draw) {
     const bool aligned = dice.one_in(2);
-    const Problem problem = dice.one_in(2) ? Problem(random_gemm(dice, device, max_size, aligned))
-                                           : random_conv(dice, max_size, aligned);
+    const Problem problem = by_operation(
+        all_operations.at(dice.below(all_operations.size())),
+        [&](const Gemm&) -> Problem { return random_gemm(dice, device, max_size, aligned); },
+        [&](const Conv&) -> Problem { return random_conv(dice, max_size, aligned); });
     const auto config = random_config(dice, family, problem, device);
     Case subject{problem, random_call(dice, problem, aligned), dice.one_in(2), family.name(),
                  config.value_or(Config())};

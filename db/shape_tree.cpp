@@ -10,58 +10,24 @@ namespace {
 using Position = ShapeTree::Position;
 
 constexpr std::size_t leaf_size = 24;
-constexpr std::size_t handicap_axis = 15;
+constexpr std::size_t handicap_axis = Features::max_axes;
 constexpr float unlimited = 1e9F;
 constexpr float rounding = 1e-4F;
 
-// A problem's place in a space where the sum of the gaps along the axes is at most distance().
-// Past `reach` along any axis, there is no distance.
+// A problem's features in floats, so that the sum of the gaps is at most distance().
 struct Embedding {
   Position position{};
-  Position reach;
-  std::size_t axes = 0;
-
-  Embedding() { reach.fill(unlimited); }
-
-  void add(double value, double weight, double most = unlimited) {
-    position.at(axes) = static_cast<float>(value * weight);
-    reach.at(axes++) = static_cast<float>(most * weight) + rounding;
-  }
-  void add_size(std::int64_t size, double weight, double max_doublings = unlimited) {
-    add(std::log2(static_cast<double>(size)), weight, max_doublings);
-  }
-  void add_flag(bool flag, double weight) { add(flag ? 1 : 0, weight); }
+  Position reach{};
 };
 
-Embedding embedded(const Gemm& given) {
-  const Gemm p = as_row_major(given);
-  Embedding e;
-  for (const auto& [size, weight] : {std::pair{p.m, 0.5}, {p.n, 0.5}, {p.k, 0.25}}) {
-    e.add_size(std::min<std::int64_t>(size, 2048), weight, 4);
-    e.add_size(size, weight / 4);
-    e.add_flag(size % 4 == 0, 0.2);
+Embedding embedding_of(const Features& features) {
+  Embedding embedding;
+  embedding.reach.fill(unlimited);
+  for (std::size_t i = 0; i < features.axes; ++i) {
+    embedding.position.at(i) = static_cast<float>(features.position.at(i));
+    embedding.reach.at(i) = static_cast<float>(features.reach.at(i)) + rounding;
   }
-  e.add_size(p.m * p.n * p.batch, 0.5);
-  e.add_flag(p.a_transposed, 0.5);
-  e.add_flag(p.b_transposed, 0.5);
-  return e;
-}
-
-Embedding embedded(const Conv& p) {
-  Embedding e;
-  e.add(4 * static_cast<int>(p.pass) + 2 * static_cast<int>(p.layout) + (p.is_depthwise() ? 1 : 0),
-        100, 0);
-  e.add_size(p.c / p.groups, 0.5, 4);
-  e.add_size(p.k / p.groups, 0.5, 4);
-  e.add_size(p.n * p.y.result() * p.x.result() * p.groups, 0.5, 8);
-  e.add_size(p.x.image, 0.25);
-  e.add_size(p.y.filter * p.x.filter, 1.0 / 3);
-  e.add_size(p.y.stride * p.x.stride, 0.5);
-  return e;
-}
-
-Embedding embedding_of(const Problem& problem) {
-  return std::visit([](const auto& operation) { return embedded(operation); }, problem);
+  return embedding;
 }
 
 // No point of the box is nearer than this. Written without branches, so that it is vectorised.
@@ -94,7 +60,7 @@ struct Lead {
 ShapeTree::ShapeTree(const std::vector<Item>& items) {
   points_.reserve(items.size());
   for (const Item& item : items) {
-    points_.push_back({embedding_of(*item.problem).position, item});
+    points_.push_back({embedding_of(features(*item.problem)).position, item});
     points_.back().position[handicap_axis] = static_cast<float>(item.handicap);
   }
   if (!points_.empty()) nodes_.push_back({.begin = 0, .end = points_.size()});
@@ -133,7 +99,8 @@ void ShapeTree::split(std::size_t index) {
 
 void ShapeTree::each_near(const Problem& problem, const Visitor& visit) const {
   if (nodes_.empty()) return;
-  const Embedding from = embedding_of(problem);
+  const Features wanted = features(problem);
+  const Embedding from = embedding_of(wanted);
   std::priority_queue<Lead, std::vector<Lead>, std::greater<>> leads;
   const auto follow = [&](float least, Lead::Kind kind, std::size_t index) {
     if (least < unlimited) leads.push({least, kind, index});
@@ -146,7 +113,7 @@ void ShapeTree::each_near(const Problem& problem, const Visitor& visit) const {
       if (!visit(points_[lead.index].item, lead.distance)) return;
     } else if (lead.kind == Lead::Kind::point) {
       const Item& item = points_[lead.index].item;
-      if (const auto gap = distance(problem, *item.problem)) {
+      if (const auto gap = distance(wanted, features(*item.problem))) {
         leads.push({*gap + item.handicap, Lead::Kind::measured_point, lead.index});
       }
     } else if (const Node& node = nodes_[lead.index]; node.first_child != 0) {

@@ -51,7 +51,7 @@ void validate(const Problem& problem, const Call& call) {
         end_of(shape, place) - place.offset > max_elements) {
       refuse(fmt::format("it spans more than {} elements", max_elements));
     }
-    if (role == Role::c && matrices_overlap(shape, place)) {
+    if (shape.declared.written && matrices_overlap(shape, place)) {
       refuse(fmt::format("with a batch stride of {}, its matrices overlap", place.stride));
     }
   }

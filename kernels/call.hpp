@@ -38,6 +38,10 @@ Call padded_call(const Problem& problem, std::int64_t offset, std::int64_t gap);
 
 // One past the last element that the tensor occupies.
 std::int64_t end_of(const Tensor& shape, const Placement& place);
+// What a buffer must hold for that.
+inline std::int64_t bytes_spanned(const Tensor& shape, const Placement& place) {
+  return bytes_of(shape.type, end_of(shape, place));
+}
 
 // Throws an InputError that names the tensor at fault.
 void validate(const Problem& problem, const Call& call);

@@ -2,18 +2,22 @@
 
 #include <fmt/core.h>
 
+#include "kernels/fingerprint.hpp"
+#include "kernels/versions.hpp"
 #include "kernels/workarounds.hpp"
 
 namespace clsweep {
 
-std::string joined(const Files& files) {
-  std::string text;
-  for (const auto file : files) text += kernel_file(file);
-  return text;
+const std::string& Family::hash() const {
+  std::call_once(hashed_, [&] {
+    if (hash_.empty()) hash_ = version_of(name_, fingerprint_of(*this));
+  });
+  return hash_;
 }
 
-Family::Family(std::string name, const Files& files)
-    : name_(std::move(name)), hash_(hash_of(joined(files))) {}
+bool Family::inherits_from(std::string_view other_hash) const {
+  return built_in() && (portable() || proof_in(other_hash) == proof_in(hash()));
+}
 
 Plan Family::plan(const Problem& problem, const Call& call, const Device& device,
                   const Config& config) const {

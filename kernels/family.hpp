@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 #include <memory>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -29,6 +30,17 @@ struct Offer {
   Promise promise;
   // FIXED=1 gains about a hundredth here, and gives each problem programs of its own.
   bool fixing_gains_little = false;
+
+  // Another version's config, with the defaults of the parameters that it lacks.
+  [[nodiscard]] Config completed(Config config) const {
+    config.insert(default_config.begin(), default_config.end());
+    return config;
+  }
+  // The same, and without those that this space lacks.
+  [[nodiscard]] Config fitted(Config config) const {
+    std::erase_if(config, [&](const auto& entry) { return !default_config.contains(entry.first); });
+    return completed(std::move(config));
+  }
 };
 
 // What a family's kernels are given. A user's own may take less than the built-in ones.
@@ -42,21 +54,19 @@ struct Conventions {
 
 using Answer = std::variant<Offer, Declined>;
 
-// Embedded OpenCL C files, by their paths under kernels/.
-using Files = std::vector<std::string_view>;
-std::string joined(const Files& files);
-
 // One algorithm. Its functions are pure, and make no OpenCL call.
 class Family {
  public:
-  // Its hash is that of `files`, which are all that its programs are made from.
-  Family(std::string name, const Files& files);
+  explicit Family(std::string name) : name_(std::move(name)) {}
   Family(const Family&) = delete;
   Family& operator=(const Family&) = delete;
   virtual ~Family() = default;
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const std::string& hash() const { return hash_; }
+  // Names the version of its kernels. See kernels/versions.hpp.
+  [[nodiscard]] const std::string& hash() const;
+  // Whether a winner under that other hash is still a good guess on the target where it passed.
+  [[nodiscard]] bool inherits_from(std::string_view other_hash) const;
 
   // One that is not comes from a user's file, and libclsweep cannot run it.
   [[nodiscard]] virtual bool built_in() const { return true; }
@@ -65,6 +75,10 @@ class Family {
   [[nodiscard]] virtual Conventions conventions() const { return {}; }
   // A family that is not portable serves only targets on which it has passed its checks.
   [[nodiscard]] virtual bool portable() const { return true; }
+
+  // For one that stands for another release's, whose space may differ: the family of this release.
+  [[nodiscard]] virtual const Family& ours() const { return *this; }
+  [[nodiscard]] bool foreign() const { return &ours() != this; }
 
   // Whether it adds up the very products of the definition. Those that do not have a wider
   // tolerance.
@@ -89,7 +103,8 @@ class Family {
                                        const Device& device, const Config& config) const = 0;
 
   std::string name_;
-  std::string hash_;
+  mutable std::once_flag hashed_;
+  mutable std::string hash_;  // unless it is given, it is worked out when first wanted
 };
 
 using Families = std::vector<std::shared_ptr<const Family>>;
@@ -108,34 +123,31 @@ struct FamilyOffer {
   Offer offer;
 };
 
-// A family of one operation, which declines the other.
-template <typename Operation>
+// A family of one operation, which declines the others.
+template <Operation Op>
 class FamilyOf : public Family {
  public:
   using Family::Family;
 
   [[nodiscard]] Answer offer(const Problem& problem, const Device& device) const final {
-    const auto* own = std::get_if<Operation>(&problem);
+    const auto* own = std::get_if<Op>(&problem);
     if (own == nullptr) return Declined("it is for another operation");
     return offer_for(*own, device);
   }
 
  private:
-  [[nodiscard]] virtual Answer offer_for(const Operation& problem, const Device& device) const = 0;
-  [[nodiscard]] virtual Plan plan_for(const Operation& problem, const Call& call,
-                                      const Device& device, const Config& config) const = 0;
+  [[nodiscard]] virtual Answer offer_for(const Op& problem, const Device& device) const = 0;
+  [[nodiscard]] virtual Plan plan_for(const Op& problem, const Call& call, const Device& device,
+                                      const Config& config) const = 0;
 
   [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
                                const Config& config) const final {
-    return plan_for(std::get<Operation>(problem), call, device, config);
+    return plan_for(std::get<Op>(problem), call, device, config);
   }
 };
 
 // The families that do not decline, the most promising first.
 std::vector<FamilyOffer> offers_for(const Families& families, const Problem& problem,
                                     const Device& device);
-
-// The text of a file under kernels/, by its path from there.
-std::string_view kernel_file(std::string_view path);
 
 }  // namespace clsweep

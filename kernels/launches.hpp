@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "kernels/family.hpp"
+#include "kernels/source_text.hpp"
 
 namespace clsweep {
 

@@ -2,110 +2,88 @@
 
 #include <fmt/format.h>
 
-#include "kernels/fields.hpp"
+#include "kernels/words.hpp"
 #include "os/error.hpp"
 
 namespace clsweep {
 namespace {
 
-constexpr auto gemm_keys = std::to_array<std::string_view>(
-    {"m", "n", "k", "batch", "type", "out", "layout", "ta", "tb", "bias", "act"});
-constexpr auto conv_keys =
-    std::to_array<std::string_view>({"n", "c", "h", "w", "k", "r", "s", "stride", "pad", "dilation",
-                                     "groups", "type", "layout", "pass", "bias", "act"});
-constexpr Names<bool, 2> flag_names{{"0", "1"}};
-constexpr Names<bool, 2> output_names{{"i32", "i8"}};
-constexpr Names<Type, 6> input_names{{"f32", "f64", "f16", "bf16", "tf32", "i8"}};
+template <Operation Op>
+constexpr auto field_table = fields_of(Op());
 
-Gemm gemm_from(const Fields& fields) {
-  fields.allow_only(gemm_keys);
-  const Gemm problem{.m = fields.size("m"),
-                     .n = fields.size("n"),
-                     .k = fields.size("k"),
-                     .batch = fields.size_or_one("batch"),
-                     .type = fields.choice("type", input_names),
-                     .i8_output = fields.choice("out", output_names),
-                     .layout = fields.choice("layout", layout_names),
-                     .a_transposed = fields.choice("ta", flag_names),
-                     .b_transposed = fields.choice("tb", flag_names),
-                     .bias = fields.choice("bias", bias_names),
-                     .activation = fields.choice("act", activation_names)};
-  if (fields.has("out") && problem.type != Type::i8) {
-    throw InputError("key 'out' is only for type=i8");
+bool asks_for_all(const ProblemWords& words, const Key& key) {
+  return key.takes_all && lower_case(words.text(std::string(key.name))) == "all";
+}
+
+// Nothing if the key keeps its default.
+std::vector<std::int64_t> numbers_given(const ProblemWords& words, const Key& key) {
+  const std::string name(key.name);
+  if (!words.has(name) && key.required) throw InputError(fmt::format("key '{}' is missing", name));
+  if (!words.has(name) || asks_for_all(words, key)) return {};
+  if (key.words.empty()) return words.sizes(name, key.count(), key.least);
+  const auto found = std::ranges::find(key.words, lower_case(words.text(name)));
+  if (found != key.words.end()) return {found - key.words.begin()};
+  throw InputError(fmt::format("{}={} must be one of {}", name, words.text(name),
+                               fmt::join(offered_words(key), " ")));
+}
+
+// Returns whether the backward passes are wanted too.
+template <Operation Op>
+bool read_fields(const ProblemWords& words, Op& problem) {
+  std::array<std::string_view, field_table<Op>.size()> names;
+  std::ranges::transform(field_table<Op>, names.begin(), [](const auto& f) { return f.key.name; });
+  words.allow_only(names);
+  bool all = false;
+  for (const Field<Op>& field : field_table<Op>) {
+    const auto numbers = numbers_given(words, field.key);
+    for (std::size_t i = 0; i < numbers.size(); ++i) field.members.at(i).set(problem, numbers[i]);
+    all = all || asks_for_all(words, field.key);
+  }
+  for (const Field<Op>& field : field_table<Op>) {
+    if (field.applies != nullptr && words.has(std::string(field.key.name)) &&
+        !field.applies(problem))
+      throw InputError(fmt::format("key '{}' is only for {}", field.key.name, field.condition));
   }
   validate(problem);
-  return problem;
+  return all;
 }
 
-Conv conv_from(const Fields& fields, Pass pass) {
-  fields.allow_only(conv_keys);
-  const auto stride = fields.sizes("stride", 2, 1);
-  const auto dilation = fields.sizes("dilation", 2, 1);
-  const auto pad = fields.sizes("pad", 4, 0);
-  const Conv problem{
-      .n = fields.size("n"),
-      .c = fields.size("c"),
-      .k = fields.size("k"),
-      .y = {fields.size("h"), fields.size("r"), stride[0], dilation[0], pad[0], pad[2]},
-      .x = {fields.size("w"), fields.size("s"), stride[1], dilation[1], pad[1], pad[3]},
-      .groups = fields.size_or_one("groups"),
-      .type = fields.choice("type", input_names),
-      .layout = fields.choice("layout", image_layout_names),
-      .pass = pass,
-      .bias = fields.choice("bias", flag_names),
-      .activation = fields.choice("act", activation_names)};
-  validate(problem);
-  return problem;
-}
-
-template <typename Enum>
-std::string unless_default(std::string_view key, Enum value, const auto& names) {
-  return value == Enum{} ? "" : fmt::format(" {}={}", key, names[value]);
-}
-
-// In its shortest form.
-std::string unless_all(std::string_view key, std::vector<std::int64_t> sizes, std::int64_t usual) {
-  while (sizes.size() > 1 &&
-         std::equal(sizes.begin() + std::ssize(sizes) / 2, sizes.end(), sizes.begin())) {
-    sizes.resize(sizes.size() / 2);
+// In its shortest form, and not at all if it has its default.
+void write_key(std::string& text, const Key& key, std::span<const std::int64_t> numbers) {
+  const auto out = std::back_inserter(text);
+  if (!key.words.empty()) {
+    if (numbers[0] != 0) fmt::format_to(out, " {}={}", key.name, key.words[numbers[0]]);
+    return;
   }
-  return sizes == std::vector{usual} ? "" : fmt::format(" {}={}", key, fmt::join(sizes, "x"));
+  while (numbers.size() > 1 &&
+         std::ranges::equal(numbers.first(numbers.size() / 2), numbers.last(numbers.size() / 2)))
+    numbers = numbers.first(numbers.size() / 2);
+  if (key.required || numbers.size() > 1 || numbers[0] != key.least)
+    fmt::format_to(out, " {}={}", key.name, fmt::join(numbers, "x"));
 }
 
-std::string written(const Gemm& p) {
-  return fmt::format("gemm m={} n={} k={}", p.m, p.n, p.k) + unless_all("batch", {p.batch}, 1) +
-         unless_default("type", p.type, type_names) +
-         unless_default("out", p.i8_output, output_names) +
-         unless_default("layout", p.layout, layout_names) +
-         unless_default("ta", p.a_transposed, flag_names) +
-         unless_default("tb", p.b_transposed, flag_names) +
-         unless_default("bias", p.bias, bias_names) +
-         unless_default("act", p.activation, activation_names);
-}
-
-std::string written(const Conv& p) {
-  return fmt::format("conv n={} c={} h={} w={} k={} r={} s={}", p.n, p.c, p.y.image, p.x.image, p.k,
-                     p.y.filter, p.x.filter) +
-         unless_all("stride", {p.y.stride, p.x.stride}, 1) +
-         unless_all("pad", {p.y.pad_before, p.x.pad_before, p.y.pad_after, p.x.pad_after}, 0) +
-         unless_all("dilation", {p.y.dilation, p.x.dilation}, 1) +
-         unless_all("groups", {p.groups}, 1) + unless_default("type", p.type, type_names) +
-         unless_default("layout", p.layout, image_layout_names) +
-         unless_default("pass", p.pass, pass_names) + unless_default("bias", p.bias, flag_names) +
-         unless_default("act", p.activation, activation_names);
+template <Operation Op>
+std::string written(const Op& problem) {
+  std::string text(Op::name);
+  for (const Field<Op>& field : field_table<Op>) {
+    std::array<std::int64_t, max_numbers> numbers{};
+    const std::size_t count = field.key.count();
+    for (std::size_t i = 0; i < count; ++i) numbers.at(i) = field.members.at(i).get(problem);
+    write_key(text, field.key, std::span(numbers).first(count));
+  }
+  return text;
 }
 
 }  // namespace
 
 std::vector<WorkloadEntry> parse_entries(std::string_view text) {
-  const Fields fields(text);
-  const bool all_passes = lower_case(fields.text("pass")) == "all";
-  const Problem problem =
-      fields.operation() == "gemm"
-          ? Problem(gemm_from(fields))
-          : conv_from(fields, all_passes ? Pass::forward : fields.choice("pass", pass_names));
-  std::vector<WorkloadEntry> entries{{problem, fields.size_or_one("count"), fields.text("name")}};
-  if (all_passes) {
+  const ProblemWords words(text, operation_names);
+  Problem problem = find_operation(words.operation()).value();
+  const bool all =
+      by_operation(problem, [&](auto& operation) { return read_fields(words, operation); });
+  std::vector<WorkloadEntry> entries{
+      {problem, words.sizes("count", 1, 1).front(), words.text("name")}};
+  if (all) {
     for (const Problem& backward : backward_passes(problem))
       entries.push_back({backward, entries[0].count, entries[0].name});
   }
@@ -120,7 +98,7 @@ Problem parse_problem(std::string_view text) {
 }
 
 std::string to_string(const Problem& problem) {
-  return std::visit([](const auto& operation) { return written(operation); }, problem);
+  return by_operation(problem, [](const auto& operation) { return written(operation); });
 }
 
 std::string to_string(const WorkloadEntry& entry) {
@@ -128,6 +106,37 @@ std::string to_string(const WorkloadEntry& entry) {
   if (entry.count != 1) text += fmt::format(" count={}", entry.count);
   if (!entry.name.empty()) text += " name=" + entry.name;
   return text;
+}
+
+std::vector<Key> keys_of(const Problem& problem) {
+  std::vector<Key> keys;
+  by_operation(problem, [&]<typename Op>(const Op&) {
+    for (const Field<Op>& field : field_table<Op>) keys.push_back(field.key);
+  });
+  return keys;
+}
+
+std::vector<std::string_view> offered_words(const Key& key) {
+  std::vector<std::string_view> words;
+  for (std::size_t i = 0; i < key.words.size(); ++i) {
+    if ((key.unoffered >> i & 1U) == 0) words.push_back(key.words[i]);
+  }
+  if (key.takes_all) words.emplace_back("all");
+  return words;
+}
+
+std::map<std::string, std::int64_t> numbers_of(const Problem& problem) {
+  std::map<std::string, std::int64_t> numbers;
+  by_operation(problem, [&]<typename Op>(const Op& operation) {
+    const auto add = [&](const auto& members) {
+      for (const Member<Op>& member : members) {
+        if (member.get != nullptr) numbers.emplace(member.name, member.get(operation));
+      }
+    };
+    for (const Field<Op>& field : field_table<Op>) add(field.members);
+    add(derived_sizes(operation));
+  });
+  return numbers;
 }
 
 }  // namespace clsweep

@@ -9,7 +9,50 @@
 
 namespace clsweep {
 
-using Problem = std::variant<Gemm, Conv>;
+// What an operation's folder states. It is checked before the functions on Problem are declared,
+// since one of those would stand in for a missing one, and call itself.
+template <typename Op>
+concept Operation = requires(const Op& p) {
+  Op::name;
+  fields_of(p);
+  derived_sizes(p);
+  validate(p);
+  tensor(p, Role::a);
+  flops(p);
+  features(p);
+  halved(p);
+  backward_passes(p);
+  awkward_problems(p);
+  round_problem(p);
+};
+
+template <Operation... Ops>
+struct Operations {
+  using Any = std::variant<Ops...>;
+  static constexpr std::array names{Ops::name...};
+  static constexpr std::array<Any, sizeof...(Ops)> examples{Ops()...};
+};
+
+using AllOperations = Operations<Gemm, Conv>;
+using Problem = AllOperations::Any;
+
+inline constexpr auto operation_names = AllOperations::names;
+// The smallest problem of each.
+inline constexpr auto all_operations = AllOperations::examples;
+
+template <typename... Cases>
+struct OperationCases : Cases... {
+  using Cases::operator()...;
+};
+
+// Calls the case that takes the problem's operation. It does not compile if one is missing.
+decltype(auto) by_operation(auto& problem, const auto&... cases) {
+  return std::visit(OperationCases<std::decay_t<decltype(cases)>...>{cases...}, problem);
+}
+
+std::string_view operation_of(const Problem& problem);
+// The smallest problem of the operation with that name.
+std::optional<Problem> find_operation(std::string_view name);
 
 Type type_of(const Problem& problem);
 Tensor tensor(const Problem& problem, Role role);
@@ -22,7 +65,7 @@ void require_fit(const Problem& problem, const Device& device);
 
 // Only problems of one kind can borrow each other's configs.
 std::string kind_of(const Problem& problem);
-
+Features features(const Problem& problem);
 // How unlike two problems are to a kernel, or nothing if one's config is no guide to the other's.
 std::optional<double> distance(const Problem& a, const Problem& b);
 
@@ -31,5 +74,10 @@ std::optional<Problem> halved(const Problem& problem);
 
 // The gradients of both inputs, if the problem is a forward one that can be trained.
 std::vector<Problem> backward_passes(const Problem& problem);
+
+// Small, odd and ragged problems with the same options. The first is unaligned.
+std::vector<Awkward<Problem>> awkward_problems(const Problem& problem);
+// Another with the same options, for a kernel that takes only multiples of its tiles.
+Problem round_problem(const Problem& problem);
 
 }  // namespace clsweep

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "os/error.hpp"
 
 namespace clsweep {
@@ -17,10 +15,6 @@ void require_indexable(std::string_view name, double elements) {
   if (elements <= max_elements) return;
   throw InputError(fmt::format("too large: {} has {:.0f} elements, and the limit is {}", name,
                                elements, max_elements));
-}
-
-double doublings(std::int64_t a, std::int64_t b) {
-  return std::abs(std::log2(static_cast<double>(a) / static_cast<double>(b)));
 }
 
 }  // namespace clsweep

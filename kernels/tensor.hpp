@@ -14,6 +14,14 @@ enum class Role : std::uint8_t { a, b, c, bias, scratch };
 inline constexpr Names<Role, 5> role_names{{"A", "B", "C", "the bias", "the scratch buffer"}};
 inline constexpr std::array tensor_roles{Role::a, Role::b, Role::c, Role::bias};
 
+// How an operation declares one of its tensors.
+struct Declaration {
+  std::string_view key;   // in family files
+  std::string_view name;  // in messages
+  bool written = false;
+  bool strided = false;  // it takes a leading dimension and a batch stride
+};
+
 // A tensor as it is stored: `count` matrices, each of `lines` contiguous runs of `length` elements.
 // An absent bias has a count of 0.
 struct Tensor {
@@ -21,10 +29,15 @@ struct Tensor {
   std::int64_t count;
   std::int64_t lines;
   std::int64_t length;
+  Declaration declared;
 
   // In floating point, since it may not fit an integer.
   [[nodiscard]] double elements() const {
     return static_cast<double>(count) * static_cast<double>(lines) * static_cast<double>(length);
+  }
+  [[nodiscard]] double bytes() const {
+    const Block block = block_of(type);
+    return elements() * static_cast<double>(block.bytes) / static_cast<double>(block.values);
   }
 };
 
@@ -32,7 +45,11 @@ struct Tensor {
 void require_at_least(std::string_view key, std::int64_t value, std::int64_t least);
 void require_indexable(std::string_view name, double elements);
 
-// How many times one size must be doubled or halved to give the other.
-double doublings(std::int64_t a, std::int64_t b);
+// A problem on which a winner is checked before it is lent to others.
+template <typename Op>
+struct Awkward {
+  Op problem;
+  bool aligned;
+};
 
 }  // namespace clsweep

@@ -6,18 +6,13 @@
 #include <regex>
 
 #include "device/quirks.hpp"
+#include "kernels/source_text.hpp"
 #include "os/text.hpp"
 
 namespace clsweep {
 namespace {
 
 constexpr int most_turns = 64;
-
-std::string without_comments(std::string text) {
-  for (auto at = text.find("//"); at != std::string::npos; at = text.find("//", at))
-    text.erase(at, text.find('\n', at) - at);
-  return text;
-}
 
 // Of a block, or of a statement that holds none.
 std::size_t end_of_statement(const std::string& text, std::size_t start) {

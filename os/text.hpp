@@ -17,6 +17,13 @@ inline std::string lower_case(std::string text) {
   return text;
 }
 
+inline std::string upper_case(std::string text) {
+  for (char& letter : text) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  }
+  return text;
+}
+
 // A driver's output may be any bytes, and must pass through JSON and terminals.
 inline std::string printable(std::string text) {
   text.erase(text.find_last_not_of(" \n") + 1);

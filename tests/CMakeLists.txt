@@ -6,7 +6,8 @@ include(GoogleTest)
 add_library(test_support INTERFACE)
 target_link_libraries(test_support INTERFACE clsweep_worker clsweep_db GTest::gmock_main)
 target_compile_options(test_support INTERFACE -O0)
-target_compile_definitions(test_support INTERFACE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/db/released")
+target_compile_definitions(test_support INTERFACE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/db/released"
+                                                  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 set(driver_cache POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 
 clsweep_sources(unit_tests */*_test.cpp)

@@ -20,7 +20,7 @@ std::int64_t testbed_bytes(const Case& subject) {
   std::int64_t total = 0;
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(subject.problem, role);
-    total += end_of(shape, subject.call[role]) * size_of(shape.type);
+    total += bytes_spanned(shape, subject.call[role]);
   }
   return total;
 }

@@ -3,6 +3,7 @@
 
 #include "cli/help/help.hpp"
 #include "kernels/family.hpp"
+#include "kernels/notation.hpp"
 #include "workloads/workloads.hpp"
 
 namespace clsweep::cli {
@@ -21,7 +22,9 @@ Words values_for(const std::string& placeholder) {
   if (contains(placeholder, "FILE|NAME")) {
     for (const BuiltInWorkload& workload : built_in_workloads()) values.emplace(workload.name);
   }
-  if (contains(placeholder, "PROBLEM")) values.insert({"gemm", "conv"});
+  if (contains(placeholder, "PROBLEM")) {
+    for (const std::string_view name : operation_names) values.emplace(name);
+  }
   if (placeholder == "DEVICE") values.insert("all");
   if (placeholder == "FAMILY") {
     for (const auto& family : built_in_families()) values.emplace(family->name());
@@ -31,6 +34,22 @@ Words values_for(const std::string& placeholder) {
     for (std::string choice; std::getline(choices, choice, '|');) values.insert(choice);
   }
   return values;
+}
+
+// For a problem that is typed without quotes. `key` is the word before a lone "=", if there is one.
+Words keys_after(const std::vector<std::string>& words, const std::string& key) {
+  Words found;
+  for (const std::string& word : words) {
+    const auto example = find_operation(word);
+    if (!example) continue;
+    found.clear();
+    for (const Key& known : keys_of(*example)) {
+      if (key.empty()) found.insert(std::string(known.name) + '=');
+      if (known.name != key) continue;
+      for (const std::string_view value : offered_words(known)) found.emplace(value);
+    }
+  }
+  return found;
 }
 
 Words arguments_of(const Command& command, const std::string& previous, const std::string& begun) {
@@ -51,6 +70,7 @@ std::string completions(const std::vector<Command>& commands, std::vector<std::s
   if (words.empty()) words.emplace_back();
   const std::string begun = words.back();
   words.pop_back();
+  const bool after_equals = !words.empty() && words.back() == "=";
   std::erase(words, "=");  // which bash takes for a word
   std::string typed;
   for (const std::string& word : words) typed += word + ' ';
@@ -60,6 +80,10 @@ std::string completions(const std::vector<Command>& commands, std::vector<std::s
   for (const Command& command : commands) {
     if (typed.starts_with(command.name + ' ')) {
       found = arguments_of(command, words.back(), begun);
+      if (found.contains(std::string(operation_names.front()))) {
+        if (after_equals) found.clear();
+        found.merge(keys_after(words, after_equals ? words.back() : ""));
+      }
       break;
     }
     if (command.name.starts_with(typed)) {

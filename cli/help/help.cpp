@@ -2,9 +2,41 @@
 
 #include <fmt/format.h>
 
+#include "kernels/notation.hpp"
 #include "reports/table.hpp"
 
 namespace clsweep::cli {
+namespace {
+
+// Such as "m=M", "stride=N[xN]" or "layout=row|col".
+std::string placeholder_of(const Key& key) {
+  if (key.required) return fmt::format("{}={}", key.name, upper_case(std::string(key.name)));
+  if (!key.words.empty()) return fmt::format("{}={}", key.name, fmt::join(offered_words(key), "|"));
+  constexpr std::array<std::string_view, 3> more_numbers{"", "[xN]", "[xN[xNxN]]"};
+  return fmt::format("{}=N{}", key.name, more_numbers.at(key.count() / 2));
+}
+
+}  // namespace
+
+std::string notation_help() {
+  constexpr std::size_t width = 90;
+  std::string text;
+  for (const Problem& example : all_operations) {
+    std::string line =
+        fmt::format("{} '{}", text.empty() ? "A problem is" : "Or it is", operation_of(example));
+    std::vector<std::string> optional;
+    for (const Key& key : keys_of(example))
+      (key.required ? line += ' ' : optional.emplace_back()) += placeholder_of(key);
+    optional.insert(optional.end(), {"count=N", "name=WORD"});
+    line += "', and may add:";
+    for (const std::string& item : optional) {
+      if (line.size() + item.size() > width) text += std::exchange(line, "") + '\n';
+      line += (line.empty() ? "" : " ") + item + (&item == &optional.back() ? '.' : ',');
+    }
+    text += line + '\n';
+  }
+  return text;
+}
 
 std::vector<std::string> spellings(const Option& option) {
   if (!contains(option.name, ",")) return {"--" + option.name};
@@ -33,8 +65,8 @@ std::string help(const Command& command) {
   return fmt::format(
       "Usage: clsweep {} [OPTIONS] {}\n\n{}\n\n{}{}\nExample: clsweep {} {}\n", command.name,
       command.operands, command.summary, table.text(),
-      contains(command.operands, "PROBLEM") ? fmt::format("\n{}", notation_help) : "", command.name,
-      command.example);
+      contains(command.operands, "PROBLEM") ? fmt::format("\n{}", notation_help()) : "",
+      command.name, command.example);
 }
 
 }  // namespace clsweep::cli

@@ -9,6 +9,10 @@ constexpr auto variables = std::to_array<std::array<std::string_view, 2>>({
     {"CLSWEEP_DB", "The database. The default is in the user's data folder."},
     {"CLSWEEP_CACHE", "The folder of built programs. The default is in the user's cache folder."},
     {"CLSWEEP_CACHE_LIMIT", "The most that those programs may take."},
+    {"CLSWEEP_LOCK_WAIT",
+     "How long to wait for a device that another process holds. The default is 3m."},
+    {"CLSWEEP_LOCKS",
+     "A folder for the devices' locks, in place of the one that the machine shares."},
     {"CLSWEEP_TOKEN", "The secret that the daemon asks for, and that its clients send."},
     {"CLSWEEP_SERVER", "The URL of the daemon that the libraries ask for configs."},
     {"CLSWEEP_SERVER_TIMEOUT_MS", "How long they wait for its answer."},
@@ -56,7 +60,7 @@ std::string man_page(const std::vector<Command>& commands) {
       ".SH SYNOPSIS\n.B clsweep\n.I COMMAND\n.RI [ OPTIONS ]\n"
       ".SH DESCRIPTION\n{}It keeps the results in SQLite, where libclsweep finds them.\n"
       ".SH PROBLEMS\n{}.SH COMMANDS\n",
-      CLSWEEP_VERSION, roff(purpose), roff(notation_help));
+      CLSWEEP_VERSION, roff(purpose), roff(notation_help()));
   for (const Command& command : commands) text += section(command);
   text += ".SH ENVIRONMENT\n";
   for (const auto& [name, meaning] : variables) text += item(name, meaning);

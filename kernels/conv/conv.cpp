@@ -30,6 +30,20 @@ void validate(const Direction& direction, std::string_view image_key, std::strin
   }
 }
 
+// The same filter over a small image that is not square.
+Conv resized(Conv problem, std::int64_t channels, std::int64_t side) {
+  const bool depthwise = problem.is_depthwise() && problem.groups > 1;
+  problem.n = 3;
+  problem.groups = depthwise ? round_up(channels, 4) : std::min<std::int64_t>(problem.groups, 2);
+  problem.c = problem.groups * (depthwise ? 1 : channels);
+  problem.k = problem.groups * (depthwise ? 1 : channels + alignment_period);
+  for (Direction* d : {&problem.y, &problem.x}) {
+    d->image = std::max<std::int64_t>(d->reach() - d->pad_before - d->pad_after, 1) + side;
+    side += 4;
+  }
+  return problem;
+}
+
 }  // namespace
 
 Part part_in(const Conv& problem, Role role) {
@@ -94,9 +108,17 @@ void validate(const Conv& problem) {
 }
 
 Tensor tensor(const Conv& problem, Role role) {
-  if (role == Role::bias) return {problem.type, problem.bias ? 1 : 0, 1, problem.k};
-  const auto [outer, channels, height, width] = sizes_of(problem, part_in(problem, role));
-  return {problem.type, 1, 1, outer * channels * height * width};
+  if (role == Role::bias)
+    return {problem.type, problem.bias ? 1 : 0, 1, problem.k, {"bias", role_names[role]}};
+  // Not a, b and c, since c is the number of channels.
+  constexpr Names<Part, 3> keys{{"input", "filter", "output"}};
+  const Part part = part_in(problem, role);
+  const auto [outer, channels, height, width] = sizes_of(problem, part);
+  return {problem.type,
+          1,
+          1,
+          outer * channels * height * width,
+          {.key = keys[part], .name = part_names[part], .written = role == Role::c}};
 }
 
 double flops(const Conv& problem) {
@@ -105,20 +127,33 @@ double flops(const Conv& problem) {
   return 2 * tensor(forward, Role::c).elements() * static_cast<double>(terms_of(forward));
 }
 
-std::optional<double> distance(const Conv& a, const Conv& b) {
-  if (a.pass != b.pass || a.layout != b.layout || a.is_depthwise() != b.is_depthwise())
-    return std::nullopt;
+std::vector<Conv> backward_passes(const Conv& problem) {
+  if (problem.pass != Pass::forward) return {};
+  Conv data = problem;
+  data.bias = false;
+  data.activation = Activation::none;
+  Conv filter = data;
+  data.pass = Pass::backward_data;
+  filter.pass = Pass::backward_filter;
+  return {data, filter};
+}
+
+Features features(const Conv& problem) {
   constexpr double max_doublings = 4;
-  const auto pixels = [](const Conv& p) { return p.n * p.y.result() * p.x.result(); };
-  const double inputs = doublings(a.c / a.groups, b.c / b.groups);
-  const double outputs = doublings(a.k / a.groups, b.k / b.groups);
-  const double spread = doublings(pixels(a) * a.groups, pixels(b) * b.groups);
-  if (std::max({inputs, outputs, spread / 2}) > max_doublings) return std::nullopt;
-  double total = (inputs + outputs + spread) / 2 + doublings(a.x.image, b.x.image) / 4 +
-                 doublings(a.y.filter * a.x.filter, b.y.filter * b.x.filter) / 3 +
-                 doublings(a.y.stride * a.x.stride, b.y.stride * b.x.stride) / 2;
-  if (a.bias != b.bias || a.activation != b.activation) total += 0.1;
-  return total;
+  const Conv& p = problem;
+  Features all;
+  // No config is a guide to another pass or layout, or between depthwise layers and others.
+  all.add(
+      4 * static_cast<int>(p.pass) + 2 * static_cast<int>(p.layout) + (p.is_depthwise() ? 1 : 0),
+      100, 0);
+  all.add_size(p.c / p.groups, 0.5, max_doublings);
+  all.add_size(p.k / p.groups, 0.5, max_doublings);
+  all.add_size(p.n * p.y.result() * p.x.result() * p.groups, 0.5, 2 * max_doublings);
+  all.add_size(p.x.image, 0.25);
+  all.add_size(p.y.filter * p.x.filter, 1.0 / 3);
+  all.add_size(p.y.stride * p.x.stride, 0.5);
+  all.epilogue = 2 * static_cast<std::int64_t>(p.activation) + (p.bias ? 1 : 0);
+  return all;
 }
 
 std::optional<Conv> halved(Conv problem) {
@@ -126,5 +161,11 @@ std::optional<Conv> halved(Conv problem) {
   problem.n /= 2;
   return problem;
 }
+
+std::vector<Awkward<Conv>> awkward_problems(const Conv& problem) {
+  return {{resized(problem, 19, 10), false}, {resized(problem, 24, 11), true}};
+}
+
+Conv round_problem(const Conv& problem) { return resized(problem, 48, 15); }
 
 }  // namespace clsweep

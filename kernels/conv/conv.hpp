@@ -2,7 +2,10 @@
 
 #include <compare>
 #include <optional>
+#include <vector>
 
+#include "kernels/features.hpp"
+#include "kernels/field.hpp"
 #include "kernels/tensor.hpp"
 
 namespace clsweep {
@@ -32,6 +35,8 @@ struct Direction {
 
 // A two-dimensional convolution as neural networks mean it, in which the filter is not flipped.
 struct Conv {
+  static constexpr std::string_view name = "conv";
+
   std::int64_t n = 1;
   std::int64_t c = 1;
   std::int64_t k = 1;
@@ -48,6 +53,43 @@ struct Conv {
 
   auto operator<=>(const Conv&) const = default;
 };
+
+// In the order in which they are printed.
+constexpr auto fields_of(const Conv& /*problem*/) {
+  using Row = Rows<Conv>;
+  return std::array{
+      Row::size<&Conv::n>("n"),
+      Row::size<&Conv::c>("c"),
+      Row::size<&Conv::y, &Direction::image>("h"),
+      Row::size<&Conv::x, &Direction::image>("w"),
+      Row::size<&Conv::k>("k"),
+      Row::size<&Conv::y, &Direction::filter>("r"),
+      Row::size<&Conv::x, &Direction::filter>("s"),
+      Row::optional_sizes("stride", "a stride", 1,
+                          Row::member<&Conv::y, &Direction::stride>("stride_h"),
+                          Row::member<&Conv::x, &Direction::stride>("stride_w")),
+      Row::optional_sizes("pad", "padding", 0,
+                          Row::member<&Conv::y, &Direction::pad_before>("pad_top"),
+                          Row::member<&Conv::x, &Direction::pad_before>("pad_left"),
+                          Row::member<&Conv::y, &Direction::pad_after>("pad_bottom"),
+                          Row::member<&Conv::x, &Direction::pad_after>("pad_right")),
+      Row::optional_sizes("dilation", "a dilation", 1,
+                          Row::member<&Conv::y, &Direction::dilation>("dilation_h"),
+                          Row::member<&Conv::x, &Direction::dilation>("dilation_w")),
+      Row::optional_sizes("groups", "groups", 1, Row::member<&Conv::groups>("groups")),
+      Row::choice<&Conv::type>("type", input_type_names).except(Type::f64, Type::tf32, Type::i8),
+      Row::choice<&Conv::layout>("layout", image_layout_names),
+      Row::choice<&Conv::pass>("pass", pass_names).or_all(),
+      Row::choice<&Conv::bias>("bias", flag_names),
+      Row::choice<&Conv::activation>("act", activation_names),
+  };
+}
+
+// Sizes that follow from the keys, and that family files may use too.
+constexpr std::array<Member<Conv>, 2> derived_sizes(const Conv& /*problem*/) {
+  return {{{"out_h", [](const Conv& p) { return p.y.result(); }},
+           {"out_w", [](const Conv& p) { return p.x.result(); }}}};
+}
 
 // The three tensors of the forward pass. A backward pass has gradients in the place of two.
 enum class Part : std::uint8_t { image, filter, result };
@@ -79,7 +121,10 @@ void validate(const Conv& problem);
 // See problem.hpp.
 Tensor tensor(const Conv& problem, Role role);
 double flops(const Conv& problem);
-std::optional<double> distance(const Conv& a, const Conv& b);
+Features features(const Conv& problem);
 std::optional<Conv> halved(Conv problem);
+std::vector<Conv> backward_passes(const Conv& problem);
+std::vector<Awkward<Conv>> awkward_problems(const Conv& problem);
+Conv round_problem(const Conv& problem);
 
 }  // namespace clsweep

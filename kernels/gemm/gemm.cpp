@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <tuple>
 #include <utility>
 
 #include "os/error.hpp"
@@ -13,20 +14,38 @@ Type output_type(const Gemm& problem) {
   return problem.type == Type::i8 && !problem.i8_output ? Type::i32 : problem.type;
 }
 
+// A short side stays short, so that families for skinny shapes are not excused.
+Gemm resized(Gemm problem, std::int64_t small, std::int64_t large, std::int64_t depth) {
+  constexpr std::int64_t short_side = 64;
+  problem.m = problem.m <= short_side ? small : large;
+  problem.n = problem.n <= short_side ? small : large + alignment_period;
+  problem.k = depth;
+  problem.batch = 2;
+  return problem;
+}
+
 }  // namespace
 
 Tensor tensor(const Gemm& problem, Role role) {
-  const auto matrix = [&](Type type, std::int64_t rows, std::int64_t columns, bool transposed) {
-    if (transposed != (problem.layout == Layout::column)) std::swap(rows, columns);
-    return Tensor{type, problem.batch, rows, columns};
+  const Gemm& p = problem;
+  const auto matrix = [&](std::string_view key, Type type, std::int64_t rows, std::int64_t columns,
+                          bool transposed) {
+    if (transposed != (p.layout == Layout::column)) std::swap(rows, columns);
+    return Tensor{
+        type,
+        p.batch,
+        rows,
+        columns,
+        {.key = key, .name = role_names[role], .written = role == Role::c, .strided = true}};
   };
-  if (role == Role::a) return matrix(problem.type, problem.m, problem.k, problem.a_transposed);
-  if (role == Role::b) return matrix(problem.type, problem.k, problem.n, problem.b_transposed);
-  if (role == Role::c) return matrix(output_type(problem), problem.m, problem.n, false);
-  return {.type = problem.type == Type::i8 ? Type::i32 : problem.type,
-          .count = problem.bias == Bias::none ? 0 : 1,
+  if (role == Role::a) return matrix("a", p.type, p.m, p.k, p.a_transposed);
+  if (role == Role::b) return matrix("b", p.type, p.k, p.n, p.b_transposed);
+  if (role == Role::c) return matrix("c", output_type(p), p.m, p.n, false);
+  return {.type = p.type == Type::i8 ? Type::i32 : p.type,
+          .count = p.bias == Bias::none ? 0 : 1,
           .lines = 1,
-          .length = problem.bias == Bias::per_row ? problem.m : problem.n};
+          .length = p.bias == Bias::per_row ? p.m : p.n,
+          .declared = {"bias", role_names[Role::bias]}};
 }
 
 double flops(const Gemm& problem) {
@@ -71,25 +90,28 @@ Gemm gradient_of_b(const Gemm& problem) {
   return {p.k, p.n, p.m, p.batch, p.type, false, p.layout, !p.a_transposed, false};
 }
 
-std::optional<double> distance(const Gemm& a, const Gemm& b) {
-  const Gemm x = as_row_major(a);
-  const Gemm y = as_row_major(b);
+std::vector<Gemm> backward_passes(const Gemm& problem) {
+  if (problem.type == Type::i8) return {};
+  return {gradient_of_a(problem), gradient_of_b(problem)};
+}
+
+Features features(const Gemm& problem) {
   constexpr double max_doublings = 4;
   constexpr std::int64_t large = 2048;  // beyond this, more of a size changes little
-  double total = 0;
-  for (const auto size : {&Gemm::m, &Gemm::n, &Gemm::k}) {
-    const double gap = doublings(std::min(x.*size, large), std::min(y.*size, large));
-    if (gap > max_doublings) return std::nullopt;
-    const double weight = size == &Gemm::k ? 0.25 : 0.5;
-    total += weight * (gap + doublings(x.*size, y.*size) / 4);
-    if ((x.*size % 4 == 0) != (y.*size % 4 == 0)) total += 0.2;
+  const Gemm p = as_row_major(problem);
+  Features all;
+  for (const auto& [size, weight] : {std::pair{p.m, 0.5}, {p.n, 0.5}, {p.k, 0.25}}) {
+    all.add_size(std::min(size, large), weight, max_doublings);
+    all.add_size(size, weight / 4);
+    all.add_flag(size % 4 == 0, 0.2);
   }
   // The size of C decides how large a tile can be and still keep the device busy.
-  total += doublings(x.m * x.n * x.batch, y.m * y.n * y.batch) / 2;
-  if (x.a_transposed != y.a_transposed) total += 0.5;
-  if (x.b_transposed != y.b_transposed) total += 0.5;
-  if (x.bias != y.bias || x.activation != y.activation || x.i8_output != y.i8_output) total += 0.1;
-  return total;
+  all.add_size(p.m * p.n * p.batch, 0.5);
+  all.add_flag(p.a_transposed, 0.5);
+  all.add_flag(p.b_transposed, 0.5);
+  all.epilogue = 8 * static_cast<std::int64_t>(p.activation) +
+                 2 * static_cast<std::int64_t>(p.bias) + (p.i8_output ? 1 : 0);
+  return all;
 }
 
 std::optional<Gemm> halved(Gemm problem) {
@@ -105,6 +127,19 @@ std::optional<Gemm> halved(Gemm problem) {
     return std::nullopt;
   }
   return problem;
+}
+
+std::vector<Awkward<Gemm>> awkward_problems(const Gemm& problem) {
+  const Gemm odd = resized(problem, 37, 263, 291);
+  Gemm single = odd;
+  single.m = single.n = single.k = single.batch = 1;
+  return {{odd, false}, {single, false}, {resized(problem, 48, 272, 304), true}};
+}
+
+Gemm round_problem(const Gemm& problem) {
+  Gemm round = problem;
+  std::tie(round.m, round.n, round.k, round.batch) = std::tuple(256, 512, 384, 2);
+  return round;
 }
 
 }  // namespace clsweep

@@ -2,7 +2,10 @@
 
 #include <compare>
 #include <optional>
+#include <vector>
 
+#include "kernels/features.hpp"
+#include "kernels/field.hpp"
 #include "kernels/tensor.hpp"
 
 namespace clsweep {
@@ -15,6 +18,8 @@ inline constexpr Names<Bias, 3> bias_names{{"0", "1", "m"}};
 
 // C = act(alpha * A * B + beta * C + bias), where A is m x k and B is k x n.
 struct Gemm {
+  static constexpr std::string_view name = "gemm";
+
   std::int64_t m = 1;
   std::int64_t n = 1;
   std::int64_t k = 1;
@@ -30,6 +35,30 @@ struct Gemm {
   auto operator<=>(const Gemm&) const = default;
 };
 
+inline constexpr Names<bool, 2> integer_output_names{{"i32", "i8"}};
+
+// In the order in which they are printed.
+constexpr auto fields_of(const Gemm& /*problem*/) {
+  using Row = Rows<Gemm>;
+  return std::array{
+      Row::size<&Gemm::m>("m"),
+      Row::size<&Gemm::n>("n"),
+      Row::size<&Gemm::k>("k"),
+      Row::optional_sizes("batch", "a batch", 1, Row::member<&Gemm::batch>("batch")),
+      Row::choice<&Gemm::type>("type", input_type_names),
+      Row::choice<&Gemm::i8_output>("out", integer_output_names)
+          .only_for("type=i8", [](const Gemm& p) { return p.type == Type::i8; }),
+      Row::choice<&Gemm::layout>("layout", layout_names),
+      Row::choice<&Gemm::a_transposed>("ta", flag_names),
+      Row::choice<&Gemm::b_transposed>("tb", flag_names),
+      Row::choice<&Gemm::bias>("bias", bias_names),
+      Row::choice<&Gemm::activation>("act", activation_names),
+  };
+}
+
+// Sizes that follow from the keys, and that family files may use too.
+constexpr std::array<Member<Gemm>, 0> derived_sizes(const Gemm& /*problem*/) { return {}; }
+
 // Throws an InputError that names the key at fault.
 void validate(const Gemm& problem);
 
@@ -43,7 +72,10 @@ Gemm gradient_of_b(const Gemm& problem);
 // See problem.hpp.
 Tensor tensor(const Gemm& problem, Role role);
 double flops(const Gemm& problem);
-std::optional<double> distance(const Gemm& a, const Gemm& b);
+Features features(const Gemm& problem);
 std::optional<Gemm> halved(Gemm problem);
+std::vector<Gemm> backward_passes(const Gemm& problem);
+std::vector<Awkward<Gemm>> awkward_problems(const Gemm& problem);
+Gemm round_problem(const Gemm& problem);
 
 }  // namespace clsweep

@@ -98,7 +98,7 @@ double intensity(const Problem& problem) {
   double bytes = 0;
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(problem, role);
-    bytes += shape.elements() * static_cast<double>(size_of(shape.type));
+    bytes += shape.bytes();
   }
   return flops(problem) / bytes;
 }

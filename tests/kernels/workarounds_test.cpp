@@ -2,6 +2,12 @@
 
 #include <gmock/gmock.h>
 
+#include <filesystem>
+#include <regex>
+#include <set>
+
+#include "kernels/source_text.hpp"
+
 namespace clsweep {
 namespace {
 
@@ -26,6 +32,32 @@ TEST(Unrolling, LeavesOtherLoopsAlone) {
                            "UNROLL_BY(2) for (int i = 0; i < 8; ++i) f(i);"}) {
     EXPECT_EQ(unrolled_by_hand(loop), loop);
   }
+}
+
+// On zink these stay loops, and the arrays that they index stay in memory.
+TEST(Unrolling, SkipsOnlyTheListedLoopsOfTheKernels) {
+  const std::regex mark(R"(\bUNROLL(_UP_TO)?\b)");
+  const std::filesystem::path root = SOURCE_FOLDER "/kernels";
+  std::multiset<std::string> skipped;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(root)) {
+    const std::string name = entry.path().lexically_relative(root).generic_string();
+    if (!name.ends_with(".cl") || name == "common/macros.cl") continue;
+    const std::string text = unrolled_by_hand(std::string(kernel_file(name)));
+    for (std::sregex_iterator at(text.begin(), text.end(), mark); at != std::sregex_iterator();
+         ++at) {
+      const std::size_t condition = text.find("; ", at->position()) + 2;
+      skipped.insert(entry.path().stem().string() + ": " +
+                     text.substr(condition, text.find(';', condition) - condition));
+    }
+  }
+  EXPECT_EQ(skipped,
+            (std::multiset<std::string>{
+                "copy_engine: row < rows", "cpu: i < ROWS", "depthwise: pixel < ROWS * COLUMNS",
+                "depthwise: tap < R * S", "fragments: i < strips", "fragments: i < strips",
+                "fragments: pair < count / 2", "helpers: i < 4", "mma: k < TILE_K",
+                "mma: pass * GROUP_SIZE < lines * chunks_across", "registers: first < count",
+                "registers: i < ITEM_M * ITEM_N", "registers: i < count",
+                "transforms: cell < SIDE * SIDE", "transforms: line < lines", "@A", "@B"}));
 }
 
 }  // namespace

@@ -132,9 +132,10 @@ class Reader {
   }
 
   void read_problems() {
-    const std::string operation = lower_case(at("operation").text());
-    if (operation != "gemm" && operation != "conv") refuse("operation", "must be gemm or conv");
-    if (operation == "conv") result_.operation = Conv();
+    const auto operation = find_operation(lower_case(at("operation").text()));
+    if (!operation)
+      refuse("operation", fmt::format("must be {}", fmt::join(operation_names, " or ")));
+    result_.operation = *operation;
     const auto choices = choices_of(result_.operation);
     for (const auto& choice : choices) result_.accepts[choice.first] = {0};
     for (const auto& [name, item] : members("accepts")) {

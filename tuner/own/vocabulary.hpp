@@ -16,7 +16,6 @@ Values problem_values(const Problem& problem);
 Values device_values(const Device& device);
 Values call_values(const Problem& problem, const Call& call);
 
-// The names of the buffers. A convolution's go by their parts, since c is its number of channels.
 std::map<std::string, Role> buffers_of(const Problem& problem);
 
 // A value that a kernel must be told of, unless it is the usual one. Naming any of `names` will do.

@@ -109,8 +109,7 @@ Testbed& DeviceSession::testbed_for(const Case& subject, Inputs inputs) {
   enter(Stage::preparing);
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(subject.problem, role);
-    if (end_of(shape, subject.call[role]) * size_of(shape.type) + 2 * guard_bytes >
-        device_.max_buffer_bytes) {
+    if (bytes_spanned(shape, subject.call[role]) + 2 * guard_bytes > device_.max_buffer_bytes) {
       throw std::runtime_error(
           fmt::format("{} and its guard bands pass the device's limit of {} MiB for one buffer",
                       name_of(subject.problem, role), device_.max_buffer_bytes >> 20));

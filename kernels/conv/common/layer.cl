@@ -4,10 +4,6 @@
 //             LAYER, GEOMETRY_PARAMETERS  a Layer's initialiser and its arguments, written by the
 //             host
 
-#define FORWARD 0
-#define BACKWARD_DATA 1
-#define BACKWARD_FILTER 2
-
 // The geometry along the height, or along the width.
 typedef struct {
   int image, filter, result, stride, dilation, pad;

@@ -5,7 +5,7 @@
 namespace clsweep::conv {
 
 Files with_layer_files(std::string_view own) {
-  return {"gemm/common/types.cl", "gemm/common/epilogue.cl", "conv/common/layer.cl", own};
+  return {"gemm/common/epilogue.cl", "conv/common/layer.cl", own};
 }
 
 Launch layer_launch(const Conv& problem, Fixed fixed, const std::string& definitions,
@@ -23,10 +23,13 @@ Launch layer_launch(const Conv& problem, Fixed fixed, const std::string& definit
   Launch launch{.arguments = {Scalar::alpha, Scalar::beta}};
   launch.program.text = type_definitions(problem.type, problem.type, problem.activation) +
                         definition("BIAS", problem.bias ? 1 : 0) +
+                        definition("FORWARD", static_cast<int>(Pass::forward)) +
+                        definition("BACKWARD_DATA", static_cast<int>(Pass::backward_data)) +
+                        definition("BACKWARD_FILTER", static_cast<int>(Pass::backward_filter)) +
                         definition("PASS", static_cast<int>(problem.pass)) +
                         definition("NHWC", static_cast<int>(problem.layout)) +
                         definition("LAYER", fmt::format("{{{}}}", fmt::join(fields, ", "))) +
-                        size.parameters() + definitions + joined(files);
+                        size.parameters() + definitions + program_from(files);
   for (const auto& more : {pointer_to(Role::a), pointer_to(Role::b), pointer_to(Role::c),
                            pointer_to_bias(problem.bias), size.arguments()}) {
     append(launch.arguments, more);

@@ -102,7 +102,7 @@ Config default_config(const Conv& problem, const Device& device) {
 
 class Depthwise final : public FamilyOf<Conv> {
  public:
-  Depthwise() : FamilyOf("depthwise", depthwise_files()) {}
+  Depthwise() : FamilyOf("depthwise") {}
 
  private:
   [[nodiscard]] Answer offer_for(const Conv& given, const Device& device) const override {

@@ -71,8 +71,7 @@ Launch helper(const char* kernel, Type type, std::int64_t items, const Device& d
               KernelArguments arguments) {
   const std::int64_t group_size = helper_group_size(device);
   return {.program = {type_definitions(type, type) +
-                      joined({"gemm/common/types.cl", "gemm/common/epilogue.cl",
-                              "conv/implicit/helpers.cl"})},
+                      program_from({"gemm/common/epilogue.cl", "conv/implicit/helpers.cl"})},
           .kernel = kernel,
           .groups = ceil_div(items, group_size),
           .group_size = group_size,
@@ -82,10 +81,7 @@ Launch helper(const char* kernel, Type type, std::int64_t items, const Device& d
 class Implicit final : public FamilyOf<Conv> {
  public:
   Implicit(const gemm::Core& core, std::int64_t run)
-      : FamilyOf("implicit-" + core.name(),
-                 core.all_files(Operands::windows, {"conv/implicit/helpers.cl"})),
-        core_(core),
-        run_(run) {}
+      : FamilyOf("implicit-" + core.name()), core_(core), run_(run) {}
 
   [[nodiscard]] bool portable() const override { return core_.portable(); }
 

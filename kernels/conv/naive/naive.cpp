@@ -9,7 +9,7 @@ Files naive_files() { return with_layer_files("conv/naive/naive.cl"); }
 
 class Naive final : public FamilyOf<Conv> {
  public:
-  Naive() : FamilyOf("naive", naive_files()) {}
+  Naive() : FamilyOf("naive") {}
 
  private:
   // Like plain GEMM, it has only its work-group's size to tune.

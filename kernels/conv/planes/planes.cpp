@@ -34,7 +34,7 @@ std::int64_t planes_of(const Conv& problem) {
 
 class Planes final : public FamilyOf<Conv> {
  public:
-  Planes() : FamilyOf("depthwise-cpu", planes_files()) {}
+  Planes() : FamilyOf("depthwise-cpu") {}
 
  private:
   [[nodiscard]] Answer offer_for(const Conv& given, const Device& device) const override {

@@ -48,8 +48,7 @@ PlainProduct as_gemm(const Conv& p) {
 
 class Pointwise final : public FamilyOf<Conv> {
  public:
-  explicit Pointwise(const gemm::Core& core)
-      : FamilyOf("pointwise-" + core.name(), core.all_files(Operands::strided)), core_(core) {}
+  explicit Pointwise(const gemm::Core& core) : FamilyOf("pointwise-" + core.name()), core_(core) {}
 
   [[nodiscard]] bool portable() const override { return core_.portable(); }
 

@@ -105,7 +105,7 @@ Launch transform(const Conv& problem, const Call& call, const Squares& squares, 
       definition("MATRIX", static_cast<int>(squares.transform)) + definition("BACK", back ? 1 : 0) +
       definition("CHANNELS_LAST", squares.channels_last ? 1 : 0) +
       definition("ROW_QUADS", row_quads ? 1 : 0) +
-      joined({"gemm/common/types.cl", "gemm/common/epilogue.cl", "conv/winograd/transforms.cl"});
+      program_from({"gemm/common/epilogue.cl", "conv/winograd/transforms.cl"});
   KernelArguments arguments = pointer_to(squares.role);
   append(arguments, pointer_to(Role::scratch, points_offset));
   for (const Extent& extent : {squares.sizes, squares.steps}) {
@@ -124,10 +124,7 @@ Launch transform(const Conv& problem, const Call& call, const Squares& squares, 
 
 class Winograd final : public FamilyOf<Conv> {
  public:
-  explicit Winograd(const gemm::Core& core)
-      : FamilyOf("winograd-" + core.name(),
-                 core.all_files(Operands::strided, {"conv/winograd/transforms.cl"})),
-        core_(core) {}
+  explicit Winograd(const gemm::Core& core) : FamilyOf("winograd-" + core.name()), core_(core) {}
 
   [[nodiscard]] bool sums_directly() const override { return false; }
 

@@ -13,8 +13,7 @@ Files in_order(std::initializer_list<Files> lists) {
 
 class GemmFamily final : public FamilyOf<Gemm> {
  public:
-  explicit GemmFamily(const Core& core)
-      : FamilyOf(core.name(), core.all_files(Operands::strided)), core_(core) {}
+  explicit GemmFamily(const Core& core) : FamilyOf(core.name()), core_(core) {}
 
   [[nodiscard]] bool portable() const override { return core_.portable(); }
 
@@ -45,18 +44,12 @@ Files common_files(Operands operands) {
 }
 
 Files Core::program_files(Operands operands) const {
-  return in_order({{"gemm/common/types.cl"}, prelude(), common_files(operands), files(operands)});
-}
-
-Files Core::all_files(Operands operands, const Files& more) const {
-  return in_order(
-      {program_files(operands), {"gemm/common/pack.cl", "gemm/common/reduce.cl"}, more});
+  return in_order({prelude(), common_files(operands), files(operands)});
 }
 
 Plan Core::plan(Planner&& planner, Operands operands, const Config& config) const {
   const MainKernel kernel = prepare(planner, config);
-  const Files reduction =
-      in_order({{"gemm/common/types.cl"}, common_files(operands), {"gemm/common/reduce.cl"}});
+  const Files reduction = in_order({common_files(operands), {"gemm/common/reduce.cl"}});
   return std::move(planner).finish(kernel, program_files(operands), reduction);
 }
 

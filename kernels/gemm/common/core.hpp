@@ -26,15 +26,13 @@ class Core {
                                      Operands operands) const = 0;
   virtual MainKernel prepare(Planner& planner, const Config& config) const = 0;
 
-  // Those of its main program, and of all that it may need.
   [[nodiscard]] Files program_files(Operands operands) const;
-  [[nodiscard]] Files all_files(Operands operands, const Files& more = {}) const;
   [[nodiscard]] Plan plan(Planner&& planner, Operands operands, const Config& config) const;
 };
 
 std::shared_ptr<const Family> gemm_family(const Core& core);
 
-// What comes between types.cl and a kernel.
+// What comes between the files of kernels/common and a kernel.
 Files common_files(Operands operands);
 
 }  // namespace clsweep::gemm

@@ -1,16 +1,7 @@
 // Turns sums into stored elements.
 //
-// Parameters  BIAS        none, or one value for each column or for each row of C
-//             ACTIVATION  applied last
-
-#define BIAS_PER_COLUMN 1
-#define BIAS_PER_ROW 2
-
-#define RELU 1
-#define RELU6 2
-#define TANH 3
-#define SIGMOID 4
-#define GELU 5
+// Parameters  BIAS        0, BIAS_PER_COLUMN or BIAS_PER_ROW
+//             ACTIVATION  applied last. The host defines RELU, GELU and so on
 
 #define TO_SCALARS JOIN(convert_, JOIN(SCALAR, 4))
 #if OUTPUT == F16 || OUTPUT == BF16

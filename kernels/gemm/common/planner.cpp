@@ -59,7 +59,7 @@ Launch Planner::reduction(const Placement& parts, const Files& files) const {
   Addressing where = addressing(std::nullopt, false);
   where.a = pointer_to(Role::scratch, parts.offset);
   return {.program = {definitions_for(where, false) + definition("LANES", lanes) +
-                      definition("GROUP_SIZE", group_size) + joined(files)},
+                      definition("GROUP_SIZE", group_size) + program_from(files)},
           .kernel = "reduce",
           .groups = ceil_div(problem_.batch * parts.stride / 4, group_size / lanes),
           .group_size = group_size,
@@ -84,12 +84,13 @@ Plan Planner::finish(const MainKernel& kernel, const Files& files,
   const Addressing where = addressing(parts, fixed_);
   KernelArguments arguments = arguments_for(where);
   append(arguments, kernel.arguments);
-  add_launch({.program = {definitions_for(where, parts.has_value()) + definitions_ + joined(files),
-                          kernel.options, kernel.needs_sm90a},
-              .kernel = kernel.name,
-              .groups = kernel.groups,
-              .group_size = kernel.group_size,
-              .arguments = arguments});
+  add_launch(
+      {.program = {definitions_for(where, parts.has_value()) + definitions_ + program_from(files),
+                   kernel.options, kernel.needs_sm90a},
+       .kernel = kernel.name,
+       .groups = kernel.groups,
+       .group_size = kernel.group_size,
+       .arguments = arguments});
   if (parts) add_launch(reduction(*parts, reduction_files));
   return std::move(plan_);
 }

@@ -46,15 +46,15 @@ void StridedPlanner::pack(Packing a, Packing b) {
   append(arguments, first.empty() ? second : first);
   append(arguments, second.empty() ? first : second);
   const std::int64_t group_size = helper_group_size(device());
-  add_launch({.program = {type_definitions(problem().type, problem().type) +
-                          definition("BLOCK_LINES", pack_block_lines) +
-                          definition("BLOCK_LENGTH", pack_block_length) +
-                          definition("GROUP_SIZE", group_size) +
-                          joined({"gemm/common/types.cl", "gemm/common/pack.cl"})},
-              .kernel = "pack",
-              .groups = as_int(first_groups + second_groups),
-              .group_size = group_size,
-              .arguments = arguments});
+  add_launch(
+      {.program = {type_definitions(problem().type, problem().type) +
+                   definition("BLOCK_LINES", pack_block_lines) +
+                   definition("BLOCK_LENGTH", pack_block_length) +
+                   definition("GROUP_SIZE", group_size) + program_from({"gemm/common/pack.cl"})},
+       .kernel = "pack",
+       .groups = as_int(first_groups + second_groups),
+       .group_size = group_size,
+       .arguments = arguments});
 }
 
 // Points the source at its copy, and returns the work-groups that make it.

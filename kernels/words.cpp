@@ -1,4 +1,4 @@
-#include "kernels/fields.hpp"
+#include "kernels/words.hpp"
 
 #include <fmt/format.h>
 
@@ -33,20 +33,20 @@ std::vector<std::string> words_of(std::string_view text) {
 
 }  // namespace
 
-Fields::Fields(std::string_view text) {
+ProblemWords::ProblemWords(std::string_view text, std::span<const std::string_view> operations) {
   if (text.size() > max_text_bytes) {
     throw InputError(fmt::format("a problem may be at most {} bytes long", max_text_bytes));
   }
   const auto words = words_of(text);
   operation_ = words.empty() ? "" : lower_case(words.front());
-  if (operation_ != "gemm" && operation_ != "conv") {
-    throw InputError(
-        fmt::format("unknown operation '{}'; a problem starts with gemm or conv", operation_));
+  if (std::ranges::count(operations, operation_) == 0) {
+    throw InputError(fmt::format("unknown operation '{}'; a problem starts with {}", operation_,
+                                 fmt::join(operations, " or ")));
   }
   for (std::size_t i = 1; i < words.size(); ++i) add(words[i]);
 }
 
-void Fields::add(const std::string& word) {
+void ProblemWords::add(const std::string& word) {
   const auto equals = word.find('=');
   if (equals == std::string::npos)
     throw InputError(fmt::format("'{}' is not of the form key=value", word));
@@ -58,7 +58,7 @@ void Fields::add(const std::string& word) {
     throw InputError(fmt::format("key '{}' is given twice", key));
 }
 
-void Fields::allow_only(std::span<const std::string_view> keys) const {
+void ProblemWords::allow_only(std::span<const std::string_view> keys) const {
   for (const auto& [key, value] : values_) {
     if (key == "count" || key == "name" || std::ranges::count(keys, key) > 0) continue;
     throw InputError(fmt::format("unknown key '{}'; the keys of {} are {} count name", key,
@@ -66,13 +66,8 @@ void Fields::allow_only(std::span<const std::string_view> keys) const {
   }
 }
 
-std::int64_t Fields::size(const std::string& key) const {
-  if (!has(key)) throw InputError(fmt::format("key '{}' is missing", key));
-  return sizes(key, 1, 1).front();
-}
-
-std::vector<std::int64_t> Fields::sizes(const std::string& key, std::size_t count,
-                                        std::int64_t least) const {
+std::vector<std::int64_t> ProblemWords::sizes(const std::string& key, std::size_t count,
+                                              std::int64_t least) const {
   const std::string given = has(key) ? lower_case(text(key)) : std::to_string(least);
   std::vector<std::int64_t> numbers;
   for (std::size_t start = 0; start <= given.size();) {
@@ -88,14 +83,6 @@ std::vector<std::int64_t> Fields::sizes(const std::string& key, std::size_t coun
   }
   for (std::size_t i = 0; numbers.size() < count; ++i) numbers.push_back(numbers[i]);
   return numbers;
-}
-
-std::size_t Fields::position_among(const std::string& key,
-                                   std::span<const std::string_view> names) const {
-  if (!has(key)) return 0;
-  const auto found = std::ranges::find(names, lower_case(text(key)));
-  if (found != names.end()) return found - names.begin();
-  throw InputError(fmt::format("{}={} must be one of {}", key, text(key), fmt::join(names, " ")));
 }
 
 }  // namespace clsweep

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernels/family.hpp"
+
+namespace clsweep {
+
+// Invented devices, which between them take every path through the planners.
+const std::vector<Device>& sample_devices();
+
+// A hash of the family's plans for a fixed sample of devices, problems and configs: their programs
+// without comments, their options and their launches. Defaults and preferences play no part.
+std::string fingerprint_of(const Family& family);
+
+}  // namespace clsweep
