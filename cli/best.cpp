@@ -27,7 +27,10 @@ std::vector<Device> devices_to_ask(const Arguments& arguments, const Store& stor
 
 int run_best(const Arguments& arguments) {
   const Workload workload = given_problems(arguments);
-  const Store store = Store::for_reading(database_path(arguments));
+  const fs::path database = database_path(arguments);
+  if (std::error_code unreachable; arguments.has("db") && !fs::exists(database, unreachable))
+    warn(fmt::format("the database {} does not exist, so nothing is tuned", *arguments.text("db")));
+  const Store store = Store::for_reading(database);
   const Families families = chosen_families(arguments);
   const Format format = arguments.choice("format", format_names);
   std::vector<Result> results;

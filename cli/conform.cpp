@@ -25,6 +25,7 @@ int run_conform(const Arguments& arguments) {
   Table table({"device", "family", ">passed", ">failed", "declined"});
   json::array data;
   bool all_ok = true;
+  bool any_ran = false;
   for (const LocalDevice& local : chosen_devices(arguments, {})) {
     settings.jobs = jobs(arguments).value_or(default_jobs(local.device));
     for (const auto& family : families) {
@@ -46,6 +47,7 @@ int run_conform(const Arguments& arguments) {
             local.device.id, family->name(), settings.max_size, result.seed));
       }
       const std::size_t passed = results.size() - failures.size();
+      any_ran = any_ran || !results.empty();
       all_ok = all_ok && failures.empty();
       table.add({local.device.id, family->name(), std::to_string(passed),
                  std::to_string(failures.size()), declined});
@@ -58,7 +60,8 @@ int run_conform(const Arguments& arguments) {
     }
   }
   print(arguments, data, table.text());
-  return all_ok ? 0 : 1;
+  if (!any_ran) warn("nothing was run: every family that was asked for declines the device");
+  return all_ok && any_ran ? 0 : 1;
 }
 
 }  // namespace

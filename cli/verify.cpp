@@ -43,12 +43,12 @@ void remember_failure(const fs::path& database, const Device& device, const Prob
                       const Choice& choice, const Report& report) try {
   Store store = Store::for_writing(database);
   store.merge(device);
-  store.save(Trial{.subject = {device.target, to_string(problem), choice.family, choice.family_hash,
-                               choice.config},
-                   .outcome = report.outcome,
-                   .checked = true,
-                   .message = report.message,
-                   .origin = here_and_now()});
+  store.record(Trial{.subject = {device.target, to_string(problem), choice.family,
+                                 choice.family_hash, choice.config},
+                     .outcome = report.outcome,
+                     .checked = true,
+                     .message = report.message,
+                     .origin = here_and_now()});
 } catch (const std::runtime_error& error) {
   warn(fmt::format("the failure is not stored: {}", error.what()));
 }

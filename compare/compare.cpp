@@ -40,11 +40,11 @@ class Competitor {
     const TimedConfig& timed = timed_configs_.emplace_back(
         worker_, subject, options_.max_launch_seconds.value_or(usual_max_launch_seconds(device())));
     if (const Report& report = timed.report(); is_failure(report.outcome)) {
-      store_.save(Trial{.subject = subject_of(subject),
-                        .outcome = report.outcome,
-                        .checked = true,
-                        .message = report.message,
-                        .origin = here_and_now()});
+      store_.record(Trial{.subject = subject_of(subject),
+                          .outcome = report.outcome,
+                          .checked = true,
+                          .message = report.message,
+                          .origin = here_and_now()});
     }
     return timed;
   }

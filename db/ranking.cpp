@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "db/verdicts.hpp"
 #include "db/winner_index.hpp"
 #include "kernels/notation.hpp"
 
@@ -12,6 +13,8 @@ namespace {
 constexpr double close_distance = 1.5;
 // Of one family's winners on one target. If none of these serves, one further away is no guide.
 constexpr int neighbours_considered = 64;
+// How much further away a winner of another version of the kernel counts.
+constexpr double other_version_distance = 0.5;
 constexpr int neighbours_to_start_from = 16;
 
 using Neighbour = WinnerIndex::Neighbour;
@@ -40,7 +43,8 @@ class Ranking {
         problem_(problem),
         offers_(offers_for(families, problem, device)) {}
 
-  std::vector<Choice>& choices() { return choices_; }
+  [[nodiscard]] bool empty() const { return choices_.empty(); }
+  Result result() && { return {device_.id, device_.target, problem_, std::move(choices_), due_}; }
 
   // A user's own family must not hide what libclsweep can run.
   [[nodiscard]] bool suits_the_library() const {
@@ -49,82 +53,157 @@ class Ranking {
     });
   }
 
-  void add_exact(const std::vector<Winner>& winners) {
-    for (const Winner& winner : winners) {
-      if (open_offer(winner.subject) != nullptr && !store_.has_failed(winner.subject)) {
-        add(winner.subject, Match::exact, winner.timing);
+  // The problem's own winners, which come fastest first.
+  void add_own(const std::vector<Winner>& winners) {
+    std::map<const Winner*, Choice> found;
+    for (const FamilyOffer& entry : offers_) {
+      for (const Winner* winner : by_currency(winners, *entry.family)) {
+        auto choice = choice_from(winner->subject, entry, Match::exact);
+        if (!choice) continue;
+        if (choice->match == Match::exact) choice->timing = winner->timing;
+        found.emplace(winner, std::move(*choice));
+        break;
       }
+    }
+    const bool has_exact =
+        std::ranges::any_of(found, [](const auto& entry) { return !entry.second.inherited; });
+    for (auto& [winner, choice] : found) {
+      const bool superseded =
+          choice.inherited && has_exact &&
+          (offer_of(choice.family)->family->foreign() || was_tried(winner->subject, choice));
+      if (!superseded) choices_.push_back(std::move(choice));
+    }
+    due_ = has_exact
+               ? choices_.front().inherited
+               : std::ranges::any_of(winners, [&](const Winner& winner) {
+                   const FamilyOffer* entry = offer_of(winner.subject.family);
+                   return entry != nullptr && entry->family->hash() != winner.subject.family_hash;
+                 });
+  }
+
+  void add_former(const std::vector<Winner>& winners) {
+    for (const Winner& winner : winners) {
+      const FamilyOffer* entry = offer_of(winner.subject.family);
+      if (entry == nullptr || has_choice(winner.subject.family)) continue;
+      auto choice = choice_from(winner.subject, *entry, Match::exact);
+      if (!choice) continue;
+      if (!choice->inherited) choice->timing = winner.timing;
+      if (empty()) due_ = choice->inherited;
+      choices_.push_back(std::move(*choice));
     }
   }
 
   void add_borrowed(const std::vector<Lender>& lenders, Match match) {
     WinnerIndex& index = WinnerIndex::of(store_);
-    std::vector<Neighbour> found;
-    for (const FamilyOffer& entry : offers_) {
-      if (match == Match::related && !entry.family->portable()) continue;
-      for (const Lender& lender : lenders) {
-        if (auto nearest = nearest_of(index, lender, entry)) found.push_back(std::move(*nearest));
+    std::multimap<double, Choice> by_distance;
+    for (const Lender& lender : lenders) {
+      for (const auto& version : index.versions(store_, lender.target, problem_)) {
+        const FamilyOffer* entry = offer_of(version.first);
+        if (entry == nullptr || (match == Match::related && !entry->family->portable())) continue;
+        if (auto nearest = nearest_of(index, lender, version, *entry, match))
+          by_distance.insert(std::move(*nearest));
       }
     }
-    std::ranges::stable_sort(found, {}, &Neighbour::distance);
-    for (const Neighbour& neighbour : found) {
-      if (!has_choice(neighbour.subject.family)) add(neighbour.subject, match, std::nullopt);
+    for (auto& [distance, choice] : by_distance) {
+      if (!has_choice(choice.family)) choices_.push_back(std::move(choice));
     }
   }
 
   void add_defaults() {
-    for (const auto& [family, offer] : offers_) {
-      const Subject subject{"", "", family->name(), family->hash(), offer.default_config};
-      if (family->portable() && open_offer(subject) != nullptr && !failed_here(subject)) {
-        add(subject, Match::by_default, std::nullopt);
-      }
+    std::vector<const FamilyOffer*> open;
+    bool any_withheld = false;
+    for (const FamilyOffer& entry : offers_) {
+      if (!entry.family->portable() || has_choice(entry.family->name())) continue;
+      const bool withheld =
+          !verdicts_against(store_, entry, device_, problem_, entry.offer.default_config).empty();
+      any_withheld = any_withheld || withheld;
+      if (!withheld) open.push_back(&entry);
+    }
+    // Another release drops a default that is not its own, and would then take a slower family's.
+    // So the list ends where it would mix the two, and that release goes on with its own defaults,
+    // unless it must be kept from one that has failed.
+    for (const FamilyOffer* entry : open) {
+      const Family& family = *entry->family;
+      if (!any_withheld && family.foreign() != open.front()->family->foreign()) break;
+      choices_.push_back({family.name(), (any_withheld ? family : family.ours()).hash(),
+                          entry->offer.default_config});
     }
   }
 
  private:
+  [[nodiscard]] const FamilyOffer* offer_of(const std::string& family) const {
+    const auto found =
+        std::ranges::find(offers_, family, [](const FamilyOffer& e) { return e.family->name(); });
+    return found == offers_.end() ? nullptr : &*found;
+  }
+
   [[nodiscard]] bool has_choice(const std::string& family) const {
     return std::ranges::count(choices_, family, &Choice::family) > 0;
   }
 
-  // The family's nearest winner on the lender that may serve here.
-  std::optional<Neighbour> nearest_of(WinnerIndex& index, const Lender& lender,
-                                      const FamilyOffer& entry) const {
-    const Space& space = entry.offer.space;
-    std::optional<Neighbour> found;
-    int left = neighbours_considered;
-    const auto consider = [&](Neighbour& neighbour) {
-      neighbour.distance += lender.remoteness;
-      const auto point = space.point_of(neighbour.subject.config);
-      const bool close = neighbour.distance <= close_distance;
-      const bool suits = point && (close ? space.can_run(*point) : space.worth_trying(*point));
-      if (neighbour.general && suits && !failed_here(neighbour.subject))
-        found = std::move(neighbour);
-      return !found && --left > 0;
-    };
-    index.each_neighbour(store_, lender.target, problem_,
-                         {entry.family->name(), entry.family->hash()}, consider);
-    return found;
-  }
-
-  // The offer of the subject's family, if that has no choice yet and can run the config today.
-  [[nodiscard]] const FamilyOffer* open_offer(const Subject& subject) const {
-    if (has_choice(subject.family)) return nullptr;
-    const auto entry = std::ranges::find_if(offers_, [&](const FamilyOffer& candidate) {
-      return candidate.family->name() == subject.family &&
-             candidate.family->hash() == subject.family_hash;
+  // The family's among them: that of today's kernel, and then the others from the latest down.
+  static std::vector<const Winner*> by_currency(const std::vector<Winner>& winners,
+                                                const Family& family) {
+    std::vector<const Winner*> own;
+    for (const Winner& winner : winners) {
+      if (winner.subject.family == family.name()) own.push_back(&winner);
+    }
+    std::ranges::sort(own, std::greater(), [&](const Winner* winner) {
+      return std::pair(winner->subject.family_hash == family.hash(), winner->origin.at);
     });
-    const bool runs = entry != offers_.end() && !entry->offer.space.objection(subject.config);
-    return runs ? &*entry : nullptr;
+    return own;
   }
 
-  [[nodiscard]] bool failed_here(Subject subject) const {
-    subject.target = device_.target;
-    subject.problem.clear();
-    return store_.has_failed(subject);
+  // If so, a sweep has set it against the winners of today's kernels, and it lost.
+  [[nodiscard]] bool was_tried(const Subject& won, const Choice& choice) const {
+    const auto trial = store_.find_trial(
+        {won.target, won.problem, choice.family, choice.family_hash, choice.config});
+    return trial && trial->timing;
   }
 
-  void add(const Subject& subject, Match match, const std::optional<Timing>& timing) {
-    choices_.push_back({subject.family, subject.family_hash, subject.config, match, timing});
+  // Nothing unless the winner may run here today.
+  [[nodiscard]] std::optional<Choice> choice_from(const Subject& won, const FamilyOffer& entry,
+                                                  Match match) const {
+    const auto& [family, offer] = entry;
+    const bool current = won.family_hash == family->hash();
+    if (!current && !family->inherits_from(won.family_hash)) return std::nullopt;
+    // Only the release that has a foreign family can judge its configs.
+    Config config = current || family->foreign() ? won.config : offer.completed(won.config);
+    if (!family->foreign() && offer.space.objection(config)) return std::nullopt;
+    const auto counts = [&](const Trial& failure) {
+      return !entry.family->foreign() || !current || failure.subject.family_hash == won.family_hash;
+    };
+    if (std::ranges::any_of(verdicts_against(store_, entry, device_, problem_, config), counts))
+      return std::nullopt;
+    return Choice{.family = family->name(),
+                  .family_hash = family->hash(),
+                  .config = std::move(config),
+                  .match = current ? match : Match::related,
+                  .inherited = !current && won.target == device_.target};
+  }
+
+  // The nearest winner of this version on the lender that may serve here, after its distance.
+  std::optional<std::pair<double, Choice>> nearest_of(WinnerIndex& index, const Lender& lender,
+                                                      const WinnerIndex::Version& version,
+                                                      const FamilyOffer& entry, Match match) const {
+    const Space& space = entry.offer.space;
+    // Another release may not be able to run what won under other kernels.
+    const double other_version = entry.family->foreign() ? 100 : other_version_distance;
+    const double handicap = version.second == entry.family->hash() ? 0 : other_version;
+    std::optional<std::pair<double, Choice>> found;
+    int left = neighbours_considered;
+    index.each_neighbour(store_, lender.target, problem_, version, [&](const Neighbour& neighbour) {
+      const double distance = neighbour.distance + lender.remoteness;
+      const auto point = space.point_of(entry.offer.fitted(neighbour.subject.config));
+      const bool suits = point && (distance <= close_distance ? space.can_run(*point)
+                                                              : space.worth_trying(*point));
+      if (neighbour.general && suits) {
+        if (auto choice = choice_from(neighbour.subject, entry, match))
+          found.emplace(distance + handicap, std::move(*choice));
+      }
+      return !found && --left > 0;
+    });
+    return found;
   }
 
   const Store& store_;
@@ -132,36 +211,42 @@ class Ranking {
   const Problem& problem_;
   std::vector<FamilyOffer> offers_;
   std::vector<Choice> choices_;
+  bool due_ = false;
 };
+
+// Why nothing can serve.
+std::string why_none(const Families& families, const Device& device, const Problem& problem) {
+  const auto offers = offers_for(families, problem, device);
+  if (std::ranges::any_of(offers, [](const auto& entry) { return entry.family->portable(); })) {
+    return fmt::format(
+        "every kernel for {} has failed on {}; after mending the driver, run clsweep tune "
+        "--retry-failed",
+        to_string(problem), device.name);
+  }
+  if (families.empty()) return "no family is left to choose from";
+  const Family& family = offers.empty() ? *families.front() : *offers.front().family;
+  return fmt::format("the family {} has no config for {} on {}: {}", family.name(),
+                     to_string(problem), device.name,
+                     offers.empty() ? std::get<Declined>(family.offer(problem, device)).what()
+                                    : "it is not tuned, or has changed since");
+}
 
 }  // namespace
 
 Result rank(const Store& store, const Families& families, const Device& device,
             const Problem& problem) {
   Ranking ranking(store, families, device, problem);
+  const std::string text = to_string(problem);
   store.transaction(sqlite::Access::read, [&] {
-    ranking.add_exact(store.winners({.target = device.target, .problem = to_string(problem)}));
+    ranking.add_own(store.winners({.target = device.target, .problem = text}));
+    if (!ranking.suits_the_library()) ranking.add_former(store.former_winners(device.target, text));
     if (!ranking.suits_the_library()) ranking.add_borrowed({{device.target}}, Match::nearest);
     if (!ranking.suits_the_library())
       ranking.add_borrowed(relatives(store, device), Match::related);
     ranking.add_defaults();
   });
-  if (ranking.choices().empty() && std::ranges::none_of(families, &Family::portable)) {
-    const Family& family = *families.front();
-    const auto answer = family.offer(problem, device);
-    const auto* declined = std::get_if<Declined>(&answer);
-    throw Declined(fmt::format(
-        "the family {} has no config for {} on {}: {}", family.name(), to_string(problem),
-        device.name,
-        declined != nullptr ? declined->what() : "it is not tuned, or has changed since"));
-  }
-  if (ranking.choices().empty()) {
-    throw Declined(
-        fmt::format("every kernel for {} has failed on {}; after mending the "
-                    "driver, run clsweep tune --retry-failed",
-                    to_string(problem), device.name));
-  }
-  return {device.id, device.target, problem, std::move(ranking.choices())};
+  if (ranking.empty()) throw Declined(why_none(families, device, problem));
+  return std::move(ranking).result();
 }
 
 Result rank_or_default(const Store& store, const Families& families, const Device& device,
@@ -183,17 +268,22 @@ std::vector<std::string> problems_with_winners(const Store& store, const std::st
   return problems;
 }
 
+std::optional<Result> tuned_result(const Store& store, const Families& families,
+                                   const Device& device, const std::string& text) try {
+  const auto problem = known_problem(text);
+  if (!problem || store.winners({.target = device.target, .problem = text}).empty())
+    return std::nullopt;
+  Result result = rank(store, families, device, *problem);
+  if (!result.due && result.choices.front().match != Match::exact) return std::nullopt;
+  return result;
+} catch (const Declined&) {
+  return std::nullopt;
+}
+
 std::optional<Result> exact_result(const Store& store, const Families& families,
                                    const Device& device, const std::string& text) {
-  const auto winners = store.winners({.target = device.target, .problem = text});
-  const auto problem = winners.empty() ? std::nullopt : known_problem(text);
-  if (!problem) return std::nullopt;
-  Ranking ranking(store, families, device, *problem);
-  ranking.add_exact(winners);
-  if (ranking.choices().empty()) return std::nullopt;
-  if (!ranking.suits_the_library()) return rank(store, families, device, *problem);
-  ranking.add_defaults();
-  return Result{device.id, device.target, *problem, std::move(ranking.choices())};
+  auto result = tuned_result(store, families, device, text);
+  return result && !result->due ? std::move(result) : std::nullopt;
 }
 
 std::vector<Result> all_results(const Store& store, const Families& families,
@@ -201,7 +291,7 @@ std::vector<Result> all_results(const Store& store, const Families& families,
   std::vector<Result> results;
   store.transaction(sqlite::Access::read, [&] {
     for (const std::string& text : problems_with_winners(store, device.target)) {
-      if (auto result = exact_result(store, families, device, text))
+      if (auto result = tuned_result(store, families, device, text))
         results.push_back(std::move(*result));
     }
   });

@@ -18,11 +18,14 @@ Result rank_or_default(const Store& store, const Families& families, const Devic
 // In order. Their winners may be out of date.
 std::vector<std::string> problems_with_winners(const Store& store, const std::string& target);
 
-// What rank() gives for a problem in its printed form, if that is an exact match.
+// What rank() gives for a problem in its printed form, if that is an exact match or is due.
+std::optional<Result> tuned_result(const Store& store, const Families& families,
+                                   const Device& device, const std::string& text);
+// The same, only for an exact match.
 std::optional<Result> exact_result(const Store& store, const Families& families,
                                    const Device& device, const std::string& text);
 
-// One result for each problem that has a current winner on the device's target.
+// One result for each problem that is tuned or due on the device's target.
 std::vector<Result> all_results(const Store& store, const Families& families, const Device& device);
 
 // Winners that a sweep should try early, most alike first: those of neighbouring shapes, of older

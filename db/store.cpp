@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "db/findings.hpp"
 #include "db/schema.hpp"
 #include "os/clock.hpp"
 #include "os/hash.hpp"
@@ -21,6 +22,8 @@ const std::string is_subject =
 const std::string is_failed =
     " outcome <> 'ok' AND outcome NOT IN ('ok', 'slow', 'skipped') "
     "AND (outcome <> 'started' OR attempts > 1)";
+const std::string failures_of_family = "SELECT * FROM trials INDEXED BY unsuccessful_trials WHERE" +
+                                       is_failed + " AND target = ? AND family = ?";
 const std::string insert_trial = "REPLACE INTO trials SELECT ?,?,?,?,?, ?,?, ?,?,?, ?,?,?,?";
 const std::string insert_winner = "REPLACE INTO winners SELECT ?,?,?,?,?, ?,?, ?,?,?, ?,?";
 
@@ -92,7 +95,9 @@ Condition condition_of(const Filter& filter, Table table) {
   condition.add(compared ? "? IS NULL" : "problem = ?", filter.problem);
   condition.add(table == Table::misses ? "? IS NULL" : "host = ?", filter.host);
   condition.add(table == Table::misses ? "last_at < ?" : "at < ?", filter.before);
-  if (table == Table::trials && filter.only_failed_trials) condition.sql += " AND" + is_failed;
+  if (table == Table::trials && filter.only_failed_trials)
+    condition.sql +=
+        " AND" + is_failed + " AND outcome NOT IN ('started', 'timeout', 'out_of_memory')";
   return condition;
 }
 
@@ -232,12 +237,34 @@ std::vector<Trial> Store::unsuccessful_trials(const std::string& target, const s
 }
 
 bool Store::has_failed(const Subject& subject) const {
-  static const std::string on_one = "SELECT 1 FROM trials WHERE" + is_subject + " AND" + is_failed;
-  static const std::string on_any =
-      "SELECT 1 FROM trials INDEXED BY unsuccessful_trials WHERE target = ?1 AND family = ?3 "
-      "AND family_hash = ?4 AND config = ?5 AND" +
-      is_failed + " LIMIT 1";
-  return database_.integer(subject.problem.empty() ? on_any : on_one, values_of(subject)) != 0;
+  return std::ranges::any_of(failures_of(subject, subject.config), [&](const Trial& trial) {
+    return reach_of(trial) >=
+           (trial.subject.problem == subject.problem ? Reach::program : Reach::config);
+  });
+}
+
+std::vector<Subject> Store::versions_with_failures(const std::string& target,
+                                                   const std::string& family) const {
+  static const std::string next =
+      failures_of_family + " AND family_hash > ? ORDER BY family_hash LIMIT 1";
+  std::vector<Subject> versions;
+  for (std::size_t asked = 0; asked == versions.size(); ++asked) {
+    database_.query(next, {target, family, asked == 0 ? "" : versions.back().family_hash},
+                    [&](const Row& row) { versions.push_back(subject_in(row)); });
+  }
+  return versions;
+}
+
+std::vector<Trial> Store::failures_of(const Subject& version,
+                                      const std::optional<Config>& config) const {
+  static const std::string of_all = failures_of_family + " AND family_hash = ?";
+  static const std::string of_one = of_all + " AND config = ?";
+  Values values{version.target, version.family, version.family_hash};
+  if (config) values.emplace_back(to_text(to_json(*config)));
+  std::vector<Trial> trials;
+  database_.query(config ? of_one : of_all, values,
+                  [&](const Row& row) { trials.push_back(trial_in(row)); });
+  return trials;
 }
 
 std::vector<Winner> Store::winners_where(const std::string& condition, const Values& values) const {
@@ -252,6 +279,19 @@ std::vector<Winner> Store::winners_where(const std::string& condition, const Val
 std::vector<Winner> Store::winners(const Filter& filter) const {
   const auto [condition, values] = condition_of(filter, Table::winners);
   return winners_where(condition + " ORDER BY target, problem, time_us", values);
+}
+
+std::vector<Winner> Store::former_winners(const std::string& target,
+                                          const std::string& problem) const {
+  std::vector<Winner> found;
+  for (Trial& trial :
+       trials_where("target = ? AND problem = ? AND message = ? AND time_us > 0 ORDER BY time_us",
+                    {target, problem, std::string(former_winner_mark)})) {
+    found.push_back({.subject = std::move(trial.subject),
+                     .timing = trial.timing.value(),
+                     .origin = std::move(trial.origin)});
+  }
+  return found;
 }
 
 std::vector<StoredComparison> Store::comparisons(const Filter& filter) const {
@@ -289,8 +329,27 @@ std::optional<StoredComparison> Store::next_comparison(std::int64_t& position,
   return found;
 }
 
+void Store::record(const Trial& trial) {
+  transaction(Access::write, [&] {
+    const auto known = find_trial(trial.subject);
+    if (known && weight_of(*known) > weight_of(trial)) return;
+    if (known && known->message == former_winner_mark && !is_failure(trial.outcome)) return;
+    save(trial);
+    if (reach_of(trial) >= Reach::program) forget_winner(trial.subject);
+  });
+}
+
 void Store::save(const Trial& trial) { database_.execute(insert_trial, values_of(trial)); }
 void Store::save(const Winner& winner) { database_.execute(insert_winner, values_of(winner)); }
+
+void Store::keep_as_former(const Winner& winner) {
+  auto trial = find_trial(winner.subject);
+  if (trial && reach_of(*trial) >= Reach::program) return;
+  if (!trial || trial->outcome != Outcome::ok)
+    trial = {winner.subject, Outcome::ok, winner.timing, true, 1, "", winner.origin};
+  trial->message = former_winner_mark;
+  save(*trial);
+}
 
 void Store::forget_trial(const Subject& subject) {
   database_.execute("DELETE FROM trials WHERE" + is_subject, values_of(subject));
@@ -311,16 +370,19 @@ bool Store::merge(const Device& device) {
 }
 
 bool Store::merge(const Trial& trial) {
-  // That a config once gave a wrong result outweighs its passing elsewhere, sooner or later.
-  const bool changed =
-      database_.execute(insert_trial + " WHERE NOT EXISTS (SELECT 1 FROM trials WHERE" +
-                            is_subject +
-                            " AND (outcome = 'wrong', outcome <> 'started', at) >= "
-                            "(?11 = 'wrong', ?11 <> 'started', ?7))",
-                        values_of(trial)) > 0;
+  static const std::string insert_new =
+      insert_trial + " WHERE NOT EXISTS (SELECT 1 FROM trials WHERE" + is_subject + ")";
+  if (database_.execute(insert_new, values_of(trial)) == 0) {
+    const Trial known = find_trial(trial.subject).value();
+    if (std::pair(weight_of(known), known.origin.at) >=
+        std::pair(weight_of(trial), trial.origin.at))
+      return false;
+    if (known.message == former_winner_mark && !is_failure(trial.outcome)) return false;
+    save(trial);
+  }
   // Or it would keep out the slower config that took its place elsewhere.
-  if (changed && is_failure(trial.outcome)) forget_winner(trial.subject);
-  return changed;
+  if (reach_of(trial) >= Reach::program) forget_winner(trial.subject);
+  return true;
 }
 
 bool Store::merge(const Winner& winner) {

@@ -15,7 +15,7 @@ struct Filter {
   std::optional<std::string> problem;
   std::optional<std::string> host;
   std::optional<std::int64_t> before;
-  bool only_failed_trials = false;
+  bool only_failed_trials = false;  // apart from timeouts and the like
 };
 
 // What one run of `compare` measured. The document is JSON text, and is not read here.
@@ -65,10 +65,20 @@ class Store {
   [[nodiscard]] std::vector<Trial> unsuccessful_trials(const std::string& target,
                                                        const std::string& problem,
                                                        std::int64_t limit) const;
-  // Whether the config failed on this target: on the subject's problem, or on any if that is empty.
+  // Whether a failure under the subject's own hash rules it out: one on its problem, or one that
+  // holds at every size. db/verdicts.hpp has the whole rule for serving.
   [[nodiscard]] bool has_failed(const Subject& subject) const;
+  // One failed subject for each hash of the family that has any.
+  [[nodiscard]] std::vector<Subject> versions_with_failures(const std::string& target,
+                                                            const std::string& family) const;
+  // On any problem, under that subject's target, family and hash; of one config, or of all.
+  [[nodiscard]] std::vector<Trial> failures_of(const Subject& version,
+                                               const std::optional<Config>& config) const;
   // Each problem's together, fastest first.
   [[nodiscard]] std::vector<Winner> winners(const Filter& filter) const;
+  // Fastest first, and none of them general.
+  [[nodiscard]] std::vector<Winner> former_winners(const std::string& target,
+                                                   const std::string& problem) const;
   // Newest first. A filter's target may be either side; one with a problem matches none.
   [[nodiscard]] std::vector<StoredComparison> comparisons(const Filter& filter) const;
 
@@ -81,8 +91,12 @@ class Store {
   std::optional<StoredComparison> next_comparison(std::int64_t& position,
                                                   const Filter& filter) const;
 
+  // What this machine has just found. It replaces no trial that weighs more.
+  void record(const Trial& trial);
   void save(const Trial& trial);
   void save(const Winner& winner);
+  // For a winner that gives way to a faster one.
+  void keep_as_former(const Winner& winner);
   void forget_trial(const Subject& subject);
   void forget_winner(const Subject& subject);
 

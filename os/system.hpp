@@ -20,6 +20,8 @@ std::filesystem::path private_temporary_folder();
 std::filesystem::path program_beside_this(const std::string& name);
 bool can_write(const std::filesystem::path& path);
 std::string host_name();
+// Since the machine started.
+std::int64_t uptime_seconds();
 std::int64_t physical_memory();
 int usable_cores();
 bool stderr_is_terminal();
@@ -51,6 +53,8 @@ class MachineLock {
   ~MachineLock();
 
   [[nodiscard]] bool try_lock(Mode mode) const;
+  // Such as "process 1234 (clsweep) of the user ann", as far as the system tells.
+  [[nodiscard]] std::string holder() const;
 
  private:
   std::intptr_t file_;

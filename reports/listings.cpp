@@ -29,11 +29,17 @@ std::string results_table(const std::vector<Result>& results) {
   Table table({"device", "problem", "match", ">GFLOP/s", "family", "config"});
   for (const Result& result : results) {
     const Choice& choice = result.choices.front();
-    table.add({result.device, to_string(result.problem), std::string(match_names[choice.match]),
+    table.add({result.device, to_string(result.problem),
+               fmt::format("{}{}", match_names[choice.match], result.due ? " (due)" : ""),
                gflops_text(result.problem, time_of(result)), choice.family,
                to_string(choice.config)});
   }
-  return table.text();
+  const auto due = std::ranges::count_if(results, &Result::due);
+  if (due == 0) return table.text();
+  return fmt::format(
+      "{}{} of these {} due for a new sweep, since the kernels have changed. Run: clsweep tune "
+      "--due\n",
+      table.text(), due, due == 1 ? "is" : "are");
 }
 
 void WeightedTotal::add(std::int64_t count, std::optional<double> time_us) {

@@ -9,14 +9,24 @@ namespace {
 
 constexpr std::size_t max_known_problems = 4096;
 
-// The server may be of another release, with other kernels.
-bool can_run(const Choice& choice, const Device& device, const Problem& problem) {
+// The server may be of another release, with other kernels. Nothing if the choice cannot run here.
+std::optional<Choice> adopted(Choice choice, const Device& device, const Problem& problem) {
   const Family* family = find_family(built_in_families(), choice.family);
-  if (family == nullptr || family->hash() != choice.family_hash) return false;
-  if (!family->portable() && choice.match > Match::nearest) return false;
+  if (family == nullptr) return std::nullopt;
+  const bool passed_here = choice.match <= Match::nearest || choice.inherited;
   const auto answer = family->offer(problem, device);
   const auto* offer = std::get_if<Offer>(&answer);
-  return offer != nullptr && !offer->space.objection(choice.config);
+  if (offer == nullptr || (!family->portable() && !passed_here)) return std::nullopt;
+  if (choice.family_hash != family->hash()) {
+    if (!family->inherits_from(choice.family_hash)) return std::nullopt;
+    choice = {.family = family->name(),
+              .family_hash = family->hash(),
+              .config = offer->completed(choice.config),
+              .match = std::max(choice.match, Match::related),
+              .inherited = passed_here};
+  }
+  if (offer->space.objection(choice.config)) return std::nullopt;
+  return choice;
 }
 
 // So that a call is served even if none of the server's configs accepts it. A sound list ends with
@@ -51,8 +61,10 @@ std::vector<Choice> Chooser::choices(const Device& device, const Problem& proble
 }
 
 std::vector<Choice> Chooser::closest_choices(const Device& device, const Problem& problem) {
-  std::vector<Choice> served = link_ ? link_->choices(device, problem) : std::vector<Choice>();
-  std::erase_if(served, [&](const Choice& choice) { return !can_run(choice, device, problem); });
+  std::vector<Choice> served;
+  for (const Choice& given : link_ ? link_->choices(device, problem) : std::vector<Choice>()) {
+    if (auto choice = adopted(given, device, problem)) served.push_back(std::move(*choice));
+  }
   if (served.empty() || served.front().match != Match::exact) {
     // Lists are not mixed: each leaves out the configs that its source knows to have failed.
     std::vector<Choice> local = local_choices(device, problem);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kernels/notation.hpp"
+#include "kernels/versions.hpp"
 #include "os/hash.hpp"
 #include "wire/json.hpp"
 
@@ -14,6 +15,12 @@ constexpr std::size_t max_questions_a_round = 256;
 constexpr std::uint64_t max_list_bytes = 64 << 20;
 constexpr std::uintmax_t max_saved_bytes = 256 << 20;
 constexpr unsigned unknown_target = 404;  // until a report of misses has described it
+
+// So that a daemon of another release chooses for the kernels that this library has.
+const std::string& own_kernels() {
+  static const std::string text = to_string(versions_of(built_in_families()));
+  return text;
+}
 
 }  // namespace
 
@@ -92,7 +99,8 @@ void ServerAnswers::fetch_wanted(const Get& get) {
 
   for (const std::string& problem : questions) {
     const HttpReply reply =
-        get({.path = "/v1/configs", .query = {{"device", target_}, {"problem", problem}}});
+        get({.path = "/v1/configs",
+             .query = {{"device", target_}, {"problem", problem}, {"kernels", own_kernels()}}});
     if (reply.status == unknown_target) return;
     const bool is_sound = reply.status == 200 && !answer_in(reply.body, problem).empty();
     lock.lock();
@@ -108,7 +116,7 @@ void ServerAnswers::fetch_wanted(const Get& get) {
 
 std::size_t ServerAnswers::fetch_list(const Get& get) try {
   const HttpReply reply = get({.path = "/v1/configs",
-                               .query = {{"device", target_}},
+                               .query = {{"device", target_}, {"kernels", own_kernels()}},
                                .if_none_match = list_etag_,
                                .max_reply_bytes = max_list_bytes});
   if (reply.status == 304 || reply.status == unknown_target) return 0;

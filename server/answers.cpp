@@ -6,6 +6,7 @@
 
 #include "db/ranking.hpp"
 #include "kernels/notation.hpp"
+#include "kernels/versions.hpp"
 #include "os/clock.hpp"
 #include "wire/json.hpp"
 
@@ -37,6 +38,10 @@ Device find_device(const std::vector<Device>& local, const Store& store, const s
   throw HttpError(404, fmt::format("no device has the id or target '{}'; see /v1/devices", name));
 }
 
+Families families_for(const Families& families, const std::optional<std::string>& kernels) {
+  return kernels ? as_in_release(families, parse_versions(*kernels)) : families;
+}
+
 Families families_named(const Families& families, const std::optional<std::string>& name) {
   Families named = families;
   std::erase_if(named, [&](const auto& family) { return name && !goes_by(family->name(), *name); });
@@ -44,13 +49,8 @@ Families families_named(const Families& families, const std::optional<std::strin
   return named;
 }
 
-Answers::Answers(const Database& database, const std::vector<Device>& local,
-                 const Families& families, std::size_t max_bytes)
-    : database_(database),
-      local_(local),
-      families_(families),
-      max_bytes_(max_bytes),
-      reader_(database) {}
+Answers::Answers(const Database& database, const std::vector<Device>& local, std::size_t max_bytes)
+    : database_(database), local_(local), max_bytes_(max_bytes), reader_(database) {}
 
 const Answers::Answer* Answers::recall(const std::string& url) {
   const double time = now();
@@ -65,8 +65,7 @@ const Answers::Answer* Answers::recall(const std::string& url) {
 }
 
 const Answers::Answer& Answers::look_up(const std::string& url, const std::string& device,
-                                        const std::string& problem,
-                                        const std::optional<std::string>& family) {
+                                        const std::string& problem, const Families& families) {
   if (const Answer* known = recall(url)) return *known;
   const Store& store = reader_.store();
   auto found = devices_.find(device);
@@ -74,7 +73,7 @@ const Answers::Answer& Answers::look_up(const std::string& url, const std::strin
     found = devices_.emplace(device, find_device(local_, store, device)).first;
   const Problem parsed = parse_problem(problem);
   require_fit(parsed, found->second);
-  const Result result = rank(store, families_named(families_, family), found->second, parsed);
+  const Result result = rank(store, families, found->second, parsed);
   std::string text = to_text(to_json(result)) + '\n';
   text.shrink_to_fit();
   Answer answer{.etag = hash_of(text),
@@ -85,7 +84,7 @@ const Answers::Answer& Answers::look_up(const std::string& url, const std::strin
   // Behind a user's own family comes what libclsweep would take, which may be borrowed.
   for (const Choice& choice : result.choices) {
     answer.loosest = std::max(answer.loosest, choice.match);
-    if (find_family(families_, choice.family)->built_in()) break;
+    if (find_family(families, choice.family)->built_in()) break;
   }
   answer.body = shared(std::move(text));
   make_room(weight(url, answer));

@@ -13,6 +13,9 @@ namespace clsweep {
 // By its id or its target; with neither, the default one of this machine. Throws an HttpError.
 Device find_device(const std::vector<Device>& local, const Store& store, const std::string& name);
 
+// As the release with these `kernels` has them. Throws an InputError for a malformed list.
+Families families_for(const Families& families, const std::optional<std::string>& kernels);
+
 // Those that go by the name, or all. Throws an InputError if there is none.
 Families families_named(const Families& families, const std::optional<std::string>& name);
 
@@ -28,13 +31,12 @@ class Answers {
     std::size_t problem;  // the hash of its printed form
   };
 
-  Answers(const Database& database, const std::vector<Device>& local, const Families& families,
-          std::size_t max_bytes);
+  Answers(const Database& database, const std::vector<Device>& local, std::size_t max_bytes);
 
   // By the request's very URL, so that nothing need be parsed. Null if it is not known.
   const Answer* recall(const std::string& url);
   const Answer& look_up(const std::string& url, const std::string& device,
-                        const std::string& problem, const std::optional<std::string>& family);
+                        const std::string& problem, const Families& families);
 
  private:
   void forget_what_changed();
@@ -42,7 +44,6 @@ class Answers {
 
   const Database& database_;
   const std::vector<Device>& local_;
-  const Families& families_;
   std::size_t max_bytes_;
   Reader reader_;
   double checked_at_ = 0;

@@ -6,6 +6,7 @@
 
 #include "db/pages.hpp"
 #include "kernels/family.hpp"
+#include "kernels/versions.hpp"
 #include "server/routes/routes.hpp"
 
 namespace clsweep {
@@ -65,6 +66,17 @@ std::optional<std::string_view> match(std::string_view pattern, std::string_view
   if (path.substr(place + id.size()) != pattern.substr(place + placeholder.size()))
     return std::nullopt;
   return id;
+}
+
+// The first release's library does not name its kernels, and is known by its lack of headers.
+std::optional<HttpRequest> as_of_first_release(const HttpRequest& request) {
+  static const std::string kernels = "&kernels=" + to_string(first_release());
+  if (!request.is_bare || !request.target.starts_with("/v1/configs?device=") ||
+      contains(request.target, "&kernels="))
+    return std::nullopt;
+  HttpRequest completed = request;
+  completed.target += kernels;
+  return completed;
 }
 
 routes::Input input_of(const HttpRequest& request) {
@@ -158,6 +170,8 @@ HttpTask task_for(Service& service, const Route& route, const HttpRequest& reque
 
 std::variant<HttpResponse, HttpTask> dispatch(Service& service, const AccessRules& access,
                                               const HttpRequest& request) {
+  if (const auto completed = as_of_first_release(request))
+    return dispatch(service, access, *completed);
   const Route* route = nullptr;
   const auto answer = [&](HttpResponse response) {
     return finished(service, route, request.if_none_match, std::move(response));

@@ -1,25 +1,28 @@
 #include "server/listings.hpp"
 
 #include "db/ranking.hpp"
+#include "kernels/versions.hpp"
 #include "wire/json.hpp"
 
 namespace clsweep {
 
-HttpResponse Listings::of(const Device& device) {
+HttpResponse Listings::of(const Device& device, const Families& families) {
   constexpr std::size_t max_kept_bytes = 64 << 20;
   const std::lock_guard lock(mutex_);
   note_changes();
-  auto kept = listings_.extract(device.id);
+  const std::string key = device.id + ' ' + to_string(versions_of(families));
+  auto kept = listings_.extract(key);
   Listing listing = kept ? std::move(kept.mapped()) : Listing{device.target};
   if (!listing.body || !listing.outdated.empty()) {
-    rebuild(listing, device);
+    rebuild(listing, device, families);
+    constexpr std::size_t least_bytes = 64 << 10;  // which bounds their number
     std::size_t bytes = listing.body->size();
     std::erase_if(listings_, [&](const auto& other) {
-      return (bytes += other.second.body->size()) > max_kept_bytes;
+      return (bytes += std::max(other.second.body->size(), least_bytes)) > max_kept_bytes;
     });
   }
   HttpResponse response{.body = listing.body, .etag = listing.etag};
-  listings_.emplace(device.id, std::move(listing));
+  listings_.emplace(key, std::move(listing));
   return response;
 }
 
@@ -36,7 +39,7 @@ void Listings::note_changes() {
   }
 }
 
-void Listings::rebuild(Listing& listing, const Device& device) {
+void Listings::rebuild(Listing& listing, const Device& device, const Families& families) {
   const Store& store = reader_.store();
   std::string text = "[";
   std::map<std::string, std::pair<std::size_t, std::size_t>> positions;
@@ -46,7 +49,7 @@ void Listings::rebuild(Listing& listing, const Device& device) {
       const auto known = listing.results.find(problem);
       if (known != listing.results.end() && !listing.outdated.contains(problem)) {
         part = known->second;
-      } else if (const auto result = exact_result(store, families_, device, problem)) {
+      } else if (const auto result = exact_result(store, families, device, problem)) {
         part = to_text(to_json(*result));
       } else {
         continue;

@@ -12,10 +12,9 @@ namespace clsweep {
 // kept, and only the results that change are made anew. For any thread.
 class Listings {
  public:
-  Listings(const Database& database, const Families& families)
-      : families_(families), reader_(database) {}
+  explicit Listings(const Database& database) : reader_(database) {}
 
-  HttpResponse of(const Device& device);
+  HttpResponse of(const Device& device, const Families& families);
 
  private:
   struct Listing {
@@ -27,12 +26,11 @@ class Listings {
   };
 
   void note_changes();
-  void rebuild(Listing& listing, const Device& device);
+  void rebuild(Listing& listing, const Device& device, const Families& families);
 
-  const Families& families_;
   std::mutex mutex_;
   Reader reader_;
-  std::map<std::string, Listing> listings_;  // by the device's id
+  std::map<std::string, Listing> listings_;  // by the device's id and the families' hashes
 };
 
 }  // namespace clsweep

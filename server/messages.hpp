@@ -22,6 +22,7 @@ struct HttpRequest {
   std::string fetch_site;
   std::string content_type;
   std::string if_none_match;
+  bool is_bare = false;  // it has no User-Agent, Accept or Accept-Encoding
 
   [[nodiscard]] bool reads() const { return method == "GET" || method == "HEAD"; }
 };

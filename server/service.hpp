@@ -35,13 +35,13 @@ struct Service {
       : devices(std::move(local)),
         families(with_built_in(own)),
         database(path),
-        answers(database, devices, families, answer_bytes) {}
+        answers(database, devices, answer_bytes) {}
 
   const std::vector<Device> devices;  // of this machine
   const Families families;
   Database database;
   Answers answers;
-  Listings listings{database, families};
+  Listings listings{database};
   Traffic traffic;
   HttpStatistics http;
   // For a new job, a cancelled one, or a miss.

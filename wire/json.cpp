@@ -73,15 +73,19 @@ void add_choice(json::object& object, const Choice& choice, const Problem& probl
   object["family_hash"] = choice.family_hash;
   object["config"] = to_json(choice.config);
   object["match"] = match_names[choice.match];
+  object["inherited"] = choice.inherited;
   add_timing(object, choice.timing);
   object["gflops"] = choice.timing ? json::value(gflops(problem, choice.timing->time_us)) : nullptr;
 }
 
 Choice choice_from(const json::value& value) {
   const JsonFields fields(value);
-  return {fields.text("family"), fields.text("family_hash"), config_from(fields.value("config")),
+  return {fields.text("family"),
+          fields.text("family_hash"),
+          config_from(fields.value("config")),
           fields.choice("match", match_names),
-          fields.has("time_us") ? std::optional(timing_from(fields)) : std::nullopt};
+          fields.has("time_us") ? std::optional(timing_from(fields)) : std::nullopt,
+          fields.has("inherited") && fields.flag("inherited")};
 }
 
 }  // namespace
@@ -255,6 +259,7 @@ json::object to_json(const Result& result) {
   json::object object{
       {"device", result.device}, {"target", result.target}, {"problem", to_string(result.problem)}};
   add_choice(object, result.choices.at(0), result.problem);
+  object["due"] = result.due;
   json::array alternatives;
   for (std::size_t i = 1; i < result.choices.size(); ++i) {
     add_choice(alternatives.emplace_back(json::object()).get_object(), result.choices[i],

@@ -80,6 +80,7 @@ struct Choice {
   Config config;
   Match match = Match::by_default;
   std::optional<Timing> timing;  // only if measured for this problem on this target
+  bool inherited = false;        // it won on this target, with another version of the kernel
 };
 
 // What to run: the first choice, or else one of the others.
@@ -88,6 +89,7 @@ struct Result {
   std::string target;
   Problem problem;
   std::vector<Choice> choices;
+  bool due = false;  // it was tuned, but its kernels have changed since
 };
 
 inline double gflops(const Problem& problem, double time_us) {

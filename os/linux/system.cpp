@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <pwd.h>
 #include <sched.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,6 +21,7 @@
 
 #include "os/files.hpp"
 #include "os/linux/common.hpp"
+#include "os/text.hpp"
 
 namespace clsweep::os {
 namespace {
@@ -75,6 +78,12 @@ std::string host_name() {
   return name.data();
 }
 
+std::int64_t uptime_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_BOOTTIME, &time);
+  return time.tv_sec;
+}
+
 int usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
@@ -106,6 +115,33 @@ MachineLock::~MachineLock() { close(static_cast<int>(file_)); }
 
 bool MachineLock::try_lock(Mode mode) const {
   return flock(static_cast<int>(file_), (mode == Mode::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0;
+}
+
+std::string MachineLock::holder() const {
+  struct stat file{};
+  fstat(static_cast<int>(file_), &file);
+  // As in "1: FLOCK  ADVISORY  WRITE 1234 fe:00:5678 0 EOF".
+  const std::string wanted =
+      fmt::format(" {:02x}:{:02x}:{} ", major(file.st_dev), minor(file.st_dev), file.st_ino);
+  std::ifstream locks("/proc/locks");
+  for (std::string line; std::getline(locks, line);) {
+    const std::size_t end = line.find(wanted);
+    if (end == std::string::npos) continue;
+    const std::size_t start = line.rfind(' ', end - 1) + 1;
+    const std::string process = line.substr(start, end - start);
+    struct stat status{};
+    if (process == std::to_string(getpid()) || stat(("/proc/" + process).c_str(), &status) != 0)
+      continue;
+    std::string program;
+    std::getline(std::ifstream("/proc/" + process + "/comm"), program);
+    passwd entry{};
+    passwd* user = nullptr;
+    std::array<char, 4096> room{};
+    getpwuid_r(status.st_uid, &entry, room.data(), room.size(), &user);
+    return printable(fmt::format("process {} ({}) of the user {}", process, program,
+                                 user != nullptr ? user->pw_name : std::to_string(status.st_uid)));
+  }
+  return "another process";
 }
 
 }  // namespace clsweep::os

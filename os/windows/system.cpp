@@ -67,6 +67,8 @@ std::int64_t physical_memory() {
   return static_cast<std::int64_t>(status.ullTotalPhys);
 }
 
+std::int64_t uptime_seconds() { return static_cast<std::int64_t>(GetTickCount64() / 1000); }
+
 int usable_cores() { return std::max(1, static_cast<int>(std::thread::hardware_concurrency())); }
 
 bool stderr_is_terminal() {
@@ -117,5 +119,7 @@ bool MachineLock::try_lock(Mode mode) const {
       LOCKFILE_FAIL_IMMEDIATELY | (mode == Mode::exclusive ? LOCKFILE_EXCLUSIVE_LOCK : 0);
   return LockFileEx(reinterpret_cast<HANDLE>(file_), flags, 0, 1, 0, &start) != 0;
 }
+
+std::string MachineLock::holder() const { return "another process"; }
 
 }  // namespace clsweep::os

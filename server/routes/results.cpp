@@ -31,6 +31,11 @@ json::value successor_of(const Device& device, const std::vector<Device>& device
   return latest == &device ? nullptr : json::value(latest->target);
 }
 
+Families families_wanted(const Service& service, const Input& input) {
+  return families_named(families_for(service.families, input.text("kernels")),
+                        input.text("family"));
+}
+
 }  // namespace
 
 HttpResponse devices(Service& service, const Input& /*input*/) {
@@ -78,9 +83,9 @@ HttpResponse answer_response(Service& service, const Answers::Answer& answer) {
 }
 
 HttpResponse one_config(Service& service, const Input& input) {
-  return answer_response(service,
-                         service.answers.look_up(input.url, input.text("device").value_or(""),
-                                                 input.query.at("problem"), input.text("family")));
+  return answer_response(
+      service, service.answers.look_up(input.url, input.text("device").value_or(""),
+                                       input.query.at("problem"), families_wanted(service, input)));
 }
 
 HttpResponse all_configs(Service& service, const Input& input) {
@@ -88,7 +93,7 @@ HttpResponse all_configs(Service& service, const Input& input) {
   const std::int64_t limit = input.limit(most, most);
   const bool whole =
       !input.query.contains("limit") && !input.text("contains") && !input.text("family");
-  const Families families = families_named(service.families, input.text("family"));
+  const Families families = families_wanted(service, input);
   const std::string part = lower_case(input.text("contains").value_or(""));
   Device device;
   json::array found;
@@ -103,7 +108,7 @@ HttpResponse all_configs(Service& service, const Input& input) {
       }
     }
   });
-  if (whole) return service.listings.of(device);
+  if (whole) return service.listings.of(device, families);
   HttpResponse response = json_response(found);
   response.etag = hash_of(*response.body);
   return response;

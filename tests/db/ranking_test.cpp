@@ -1,5 +1,6 @@
 #include "db/ranking.hpp"
 
+#include "kernels/versions.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace clsweep {
@@ -61,14 +62,61 @@ TEST_F(Ranking, AWinnerServesOtherShapesOnlyOnceCheckedOnThem) {
   EXPECT_EQ(first(beside), "default tiled");
 }
 
-TEST_F(Ranking, AnOldKernelsWinnerIsOnlyAStartingPoint) {
+TEST_F(Ranking, AnOlderKernelsWinnerServesWhereItPassed) {
   Winner winner = winner_for(gpu(), square, "mma", 10);
+  const Config whole = winner.subject.config;
   winner.subject.family_hash = "old";
+  winner.subject.config.erase("BAND");
   add(gpu(), winner);
+  add(square, "registers", 15);
+  EXPECT_EQ(first(square), "related mma");
+  EXPECT_EQ(choices(square).front().config, whole);
+  EXPECT_EQ(choices(square).front().family_hash, family_named("mma").hash());
+  EXPECT_TRUE(all_results(store, built_in_families(), gpu()).at(0).due);
+  EXPECT_EQ(first(beside), "related mma");
+  EXPECT_EQ(first(square, gpu("NVIDIA H200", "590")), "related registers");
+  EXPECT_EQ(starting_points(store, gpu("NVIDIA A100"), parse_problem(beside)).size(), 2);
+}
+
+TEST_F(Ranking, AnOlderKernelsWinnerIsOnlyDueIfItNeedsAProofOrLeftTheSpace) {
+  Winner unproved = winner_for(gpu(), square, "mma", 10);
+  unproved.subject.family_hash = "old.99";
+  Winner outside = winner_for(gpu(), square, "tiled", 10, {{"TILE_K", 3}});
+  outside.subject.family_hash = "old";
+  add(gpu(), unproved);
+  add(gpu(), outside);
   EXPECT_EQ(first(square), "default tiled");
-  EXPECT_EQ(starting_points(store, gpu(), parse_problem(square)).at(0).config,
-            winner.subject.config);
-  EXPECT_EQ(starting_points(store, gpu("NVIDIA A100"), parse_problem(beside)).size(), 1);
+  EXPECT_TRUE(all_results(store, built_in_families(), gpu()).at(0).due);
+}
+
+TEST_F(Ranking, AnotherReleaseGetsTheWinnersThatItEarned) {
+  Winner earned = winner_for(gpu(), square, "mma", 10);
+  earned.subject.family_hash = "old";
+  earned.subject.config.erase("BAND");
+  add(gpu(), earned);
+  add(square, "mma", 9, {{"STAGES", 4}});
+  Versions versions = versions_of(built_in_families());
+  versions["mma"] = versions["tiled"] = "old";
+  const auto theirs = [&](const char* problem) {
+    return rank(store, as_in_release(built_in_families(), parse_versions(to_string(versions))),
+                gpu(), parse_problem(problem))
+        .choices;
+  };
+  for (const auto& [problem, match] : {std::pair{square, Match::exact}, {beside, Match::nearest}}) {
+    const Choice choice = theirs(problem).front();
+    EXPECT_EQ(std::tuple(choice.family_hash, choice.config, choice.match),
+              std::tuple("old", earned.subject.config, match));
+  }
+  // It would drop today's default of tiled, and must not be left with a slower family's.
+  const auto untuned = theirs("gemm m=1024 n=1024 k=1024");
+  ASSERT_EQ(untuned.size(), 1);
+  EXPECT_EQ(untuned.front().family_hash, family_named("tiled").hash());
+}
+
+TEST_F(Ranking, AnEmptyChoiceOfFamiliesSaysWhy) {
+  const Families only_cpu{built_in_families().at(3)};
+  EXPECT_THAT([&] { rank(store, only_cpu, cpu(), Conv()); },
+              fails_with<Declined>("it is for another operation"));
 }
 
 TEST_F(Ranking, NeverServesWhatFailedOrLiesOutsideTheSpace) {

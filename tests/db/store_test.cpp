@@ -62,9 +62,7 @@ TEST(Store, OpensFormat1) {
   const Counts counts = merge(imported, parse_export(bytes_of(TEST_DATA "/format-1.json")));
   EXPECT_EQ(std::tuple(counts.targets, counts.trials, counts.winners), std::tuple(1, 4, 1));
   EXPECT_EQ(exported(Store::for_reading(folder / "old")), exported(imported));
-  Subject any = imported.winners({}).at(0).subject;
-  any.problem.clear();
-  EXPECT_FALSE(Store::for_reading(folder / "old").has_failed(any));
+  EXPECT_FALSE(Store::for_reading(folder / "old").has_failed(imported.winners({}).at(0).subject));
   EXPECT_FALSE(Store::for_reading(folder / "old").has_format(2));
   EXPECT_EQ(exported(Store::for_writing(folder / "old")), exported(imported));
   EXPECT_TRUE(Store::for_reading(folder / "old").has_format(2));

@@ -1,0 +1,15 @@
+// Which stored failures keep a config from serving.
+#pragma once
+
+#include "db/store.hpp"
+#include "kernels/family.hpp"
+
+namespace clsweep {
+
+// Those that hold for the config on this problem and device: of today's kernel, and of its other
+// versions until a sweep clears them. Only a wrong result counts against a last resort.
+std::vector<Trial> verdicts_against(const Store& store, const FamilyOffer& entry,
+                                    const Device& device, const Problem& problem,
+                                    const Config& config);
+
+}  // namespace clsweep
