@@ -1,6 +1,6 @@
 #include "worker/pool.hpp"
 
-#include "os/clock.hpp"
+#include <utility>
 
 namespace clsweep {
 
@@ -29,13 +29,20 @@ std::vector<BuildPool::Built> BuildPool::collect(double seconds) {
   changed_.wait_for(lock, std::chrono::duration<double>(seconds),
                     [&] { return !finished_.empty(); });
   outstanding_ -= static_cast<int>(finished_.size());
-  if (trouble_) std::rethrow_exception(trouble_);
+  if (trouble_) {
+    finished_.clear();
+    std::rethrow_exception(std::exchange(trouble_, nullptr));
+  }
   return std::exchange(finished_, {});
 }
 
 void BuildPool::cancel() {
   cancelling_ = true;
-  while (outstanding_ > 0) collect(1);
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return std::ssize(finished_) == outstanding_; });
+  finished_.clear();
+  outstanding_ = 0;
+  trouble_ = nullptr;
   cancelling_ = false;
 }
 
@@ -47,7 +54,7 @@ void BuildPool::work(Worker worker) {
     const auto [ticket, request] = std::move(waiting_.front());
     waiting_.pop_front();
     lock.unlock();
-    const double start = now();
+    const double before = worker.busy_seconds();
     std::optional<Report> report;
     std::exception_ptr trouble;
     try {
@@ -59,7 +66,7 @@ void BuildPool::work(Worker worker) {
     }
     lock.lock();
     if (trouble) trouble_ = trouble;
-    finished_.push_back({ticket, std::move(report), now() - start});
+    finished_.push_back({ticket, std::move(report), worker.busy_seconds() - before});
     changed_.notify_all();
   }
 }

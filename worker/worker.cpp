@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <thread>
-
 #include "os/clock.hpp"
 #include "worker/allowances.hpp"
 #include "worker/protocol.hpp"
@@ -16,27 +14,7 @@ using Mode = os::MachineLock::Mode;
 constexpr double preparing_seconds = 600;
 constexpr double poll_seconds = 0.02;
 
-// A process's turn on a piece of hardware. Timing is exclusive. Builds share the host's turn, and
-// so wait while a device that they would disturb is timed.
-class Turn {
- public:
-  Turn(const std::string& hardware, Mode mode, const std::function<bool()>& should_stop)
-      : lock_(hardware) {
-    // Whoever holds the gate goes next, so that no process starves.
-    const os::MachineLock gate(hardware + "-gate");
-    const auto wait_for = [&](const os::MachineLock& lock, Mode wanted) {
-      while (!lock.try_lock(wanted)) {
-        if (should_stop()) throw Stopped();
-        std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      }
-    };
-    wait_for(gate, Mode::exclusive);
-    wait_for(lock_, mode);
-  }
-
- private:
-  os::MachineLock lock_;
-};
+double running_seconds() { return now() - frozen_seconds(); }
 
 }  // namespace
 
@@ -44,11 +22,21 @@ Worker::Worker(LocalDevice local, WorkerLimits limits)
     : local_(std::move(local)), limits_(std::move(limits)) {}
 
 Report Worker::ask(const Request& request) {
+  // A pause would be in the times that the worker took.
+  for (int attempts_left = 3;; --attempts_left) {
+    const double frozen = frozen_seconds();
+    Report report = ask_once(request);
+    if (frozen_seconds() == frozen || is_failure(report.outcome) || attempts_left == 1)
+      return report;
+  }
+}
+
+Report Worker::ask_once(const Request& request) {
   if (limits_.should_stop()) throw Stopped();
   const Device& device = local_.device;
   const bool builds = request.action == Action::build || request.action == Action::build_afresh;
   const Turn turn(builds || device.shares_host() ? "cpu" : device.hardware,
-                  builds ? Mode::shared : Mode::exclusive, limits_.should_stop);
+                  builds ? Mode::shared : Mode::exclusive, limits_.should_stop, limits_.clock);
 
   // Compilers leak. Start afresh well before that would be blamed on a config.
   if (process_ && process_->resident_bytes() > limits_.memory_bytes / 2 + data_bytes_)
@@ -68,9 +56,9 @@ Report Worker::ask(const Request& request) {
   process_->cap_memory(2 * (limits_.memory_bytes + data_bytes_) + testbed_allowance(device));
   process_->send(to_text(message));
   try {
-    const double start = now();
+    const double start = running_seconds();
     Report report = await_report(limits_.memory_bytes + data_bytes_);
-    busy_seconds_ += now() - start;
+    busy_seconds_ += running_seconds() - start;
     if (report.outcome > Outcome::build_failed) process_.reset();
     return report;
   } catch (...) {
@@ -82,7 +70,7 @@ Report Worker::ask(const Request& request) {
 Report Worker::await_report(std::int64_t memory_limit) {
   Stage stage = Stage::preparing;
   double patience = preparing_seconds;
-  for (double since = now();;) {
+  for (double since = running_seconds();;) {
     if (const auto line = process_->receive(poll_seconds)) {
       const json::value message = parse_json(*line);
       const JsonFields fields(message);
@@ -93,7 +81,7 @@ Report Worker::await_report(std::int64_t memory_limit) {
       }
       if (!fields.has("stage")) continue;
       stage = fields.choice("stage", stage_names);
-      since = now();
+      since = running_seconds();
       patience = std::array{preparing_seconds, limits_.build_seconds, limits_.launch_seconds}.at(
                      static_cast<std::size_t>(stage)) +
                  4 * fields.number("seconds");
@@ -102,7 +90,7 @@ Report Worker::await_report(std::int64_t memory_limit) {
     } else if (process_->resident_bytes() > memory_limit) {
       return blame(stage, Outcome::out_of_memory,
                    fmt::format("the worker passed its limit of {} MiB", memory_limit >> 20));
-    } else if (now() - since > patience) {
+    } else if (running_seconds() - since > patience) {
       return blame(stage, Outcome::timeout, fmt::format("no answer in {:.3g} s", patience));
     }
     if (limits_.should_stop()) throw Stopped();
@@ -115,19 +103,6 @@ Report Worker::blame(Stage stage, Outcome outcome, const std::string& what_happe
     message += ": " + errors;
   if (stage == Stage::preparing) throw WorkerTrouble(message);
   return {outcome, message};
-}
-
-Report check_thoroughly(Worker& worker, const Case& subject, double expected_us) {
-  Report report;
-  for (const Inputs inputs : {Inputs::integer, Inputs::real}) {
-    report = worker.ask({.action = Action::check,
-                         .subject = subject,
-                         .inputs = inputs,
-                         .calls = 2,
-                         .expected_us = expected_us});
-    if (!report.ok()) break;
-  }
-  return report;
 }
 
 }  // namespace clsweep

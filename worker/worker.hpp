@@ -6,6 +6,7 @@
 #include "worker/installation.hpp"
 #include "worker/protocol.hpp"
 #include "worker/requests.hpp"
+#include "worker/turn.hpp"
 
 namespace clsweep {
 
@@ -14,12 +15,7 @@ struct WorkerLimits {
   double launch_seconds = 120;  // beyond four times what the launch should take
   std::int64_t memory_bytes = os::physical_memory() / 2;  // resident, apart from test data
   std::function<bool()> should_stop = os::interrupted;
-};
-
-// Work was given up because of should_stop. No config is to blame.
-class Stopped : public std::runtime_error {
- public:
-  Stopped() : std::runtime_error("interrupted") {}
+  WorkClock* clock = nullptr;  // is held while another process has the hardware
 };
 
 // A worker could not do its part, such as making a problem's buffers. No config is to blame.
@@ -41,6 +37,7 @@ class Worker {
   [[nodiscard]] double busy_seconds() const { return busy_seconds_; }
 
  private:
+  Report ask_once(const Request& request);
   Report await_report(std::int64_t memory_limit);
   Report blame(Stage stage, Outcome outcome, const std::string& what_happened);
 
@@ -52,6 +49,17 @@ class Worker {
 };
 
 // Repeated calls on exact and on real inputs. Returns the first fault, or the largest error.
-Report check_thoroughly(Worker& worker, const Case& subject, double expected_us = 0);
+Report check_thoroughly(auto& worker, const Case& subject, double expected_us = 0) {
+  Report report;
+  for (const Inputs inputs : {Inputs::integer, Inputs::real}) {
+    report = worker.ask({.action = Action::check,
+                         .subject = subject,
+                         .inputs = inputs,
+                         .calls = 2,
+                         .expected_us = expected_us});
+    if (!report.ok()) break;
+  }
+  return report;
+}
 
 }  // namespace clsweep

@@ -4,6 +4,7 @@
 
 #include "cli/options/families.hpp"
 #include "cli/output.hpp"
+#include "db/findings.hpp"
 #include "db/pages.hpp"
 #include "db/vetting.hpp"
 #include "db/winner_index.hpp"
@@ -78,6 +79,9 @@ Counts Remote::push(const Store& store, const Filter& filter) const {
   std::string cursor;
   do {
     Page page = page_at(store, filter, cursor);
+    // They say nothing of another machine, and an older daemon would withdraw its winners for them.
+    std::erase_if(page.contents.trials,
+                  [](const Trial& trial) { return reach_of(trial) == Reach::attempt; });
     left_out += std::ssize(remove_unsound(page.contents, families_));
     call({.path = "/v1/results", .json_body = export_text(page.contents)},
          [&](const json::value& reply) {

@@ -48,6 +48,13 @@ Candidate Search::hand_out(Candidate candidate) {
   return candidate;
 }
 
+void Search::withdraw(const Candidate& candidate) {
+  History& history = arms_[candidate.space].history;
+  if (history.pending.erase(candidate.point) == 0) return;
+  history.seen.erase(candidate.point);
+  suggestions_.push_front(candidate);
+}
+
 std::optional<Candidate> Search::propose() {
   while (!suggestions_.empty()) {
     Candidate candidate = std::move(suggestions_.front());

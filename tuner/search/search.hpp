@@ -36,6 +36,9 @@ class Search {
   }
   Candidate hand_out(Candidate candidate);
 
+  // For a proposal that got no trial. It is proposed again first.
+  void withdraw(const Candidate& candidate);
+
   // Of a proposal, or of an earlier sweep's trial. No time means that it failed.
   void observe(const Candidate& candidate, std::optional<double> time);
   void close(std::size_t space) { arms_[space].closed = true; }

@@ -2,325 +2,208 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "db/ranking.hpp"
-#include "os/clock.hpp"
-#include "tuner/sweep/allocation.hpp"
-#include "tuner/sweep/finals.hpp"
+#include "tuner/sweep/schedule.hpp"
+#include "tuner/sweep/worker_evaluator.hpp"
 
 namespace clsweep {
 namespace {
 
-// After Ctrl-C, for storing a better config that has not yet been checked.
-constexpr double interrupt_grace_seconds = 1;
-constexpr double max_finals_share = 0.45;
-constexpr double min_round_share = 0.04;
+// A problem under way takes over 100 KB, so a longer workload is tuned in parts.
+constexpr std::size_t problems_at_once = 256;
+constexpr double least_seconds_a_problem = 1;
 
-// Feeds the builders and the referee from the contests until the time is up.
-class Sweep {
+// Positions in the workload. If it needs parts: the untuned first, and of those the costliest.
+std::vector<std::size_t> order_of(const Workload& workload, const SweepContext& context) {
+  std::vector<std::size_t> order(workload.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (workload.size() <= problems_at_once) return order;
+  const auto tuned = problems_with_winners(context.store, context.device.target);
+  std::vector<std::pair<bool, double>> keys;
+  keys.reserve(workload.size());
+  for (const auto& [problem, count, name] : workload) {
+    keys.emplace_back(!tuned.empty() && std::ranges::binary_search(tuned, to_string(problem)),
+                      -flops(problem) * static_cast<double>(count));
+  }
+  std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(keys[i], i); });
+  return order;
+}
+
+class Totals {
  public:
-  Sweep(const LocalDevice& local, const Workload& workload, const Families& families, Store& store,
-        const SweepOptions& options)
-      : device_(local.device),
-        options_(options),
-        start_(now()),
-        deadline_(start_ + options.budget_seconds * 0.98),
-        jobs_(options.jobs.value_or(default_jobs(device_))),
-        referee_(local, limits(), options),
-        builder_(local, limits(), jobs_) {
-    store.merge(device_);
-    for (const WorkloadEntry& entry : workload) {
-      if (must_stop()) break;
-      contests_.emplace_back(entry, device_, families, store, options);
-    }
+  void add(const ProblemSweep& problem) {
+    evaluated_ += problem.tally.evaluated;
+    failed_ += problem.tally.failed;
+    const auto gain = problem.gain();
+    const auto time = problem.standings.best_checked_us();
+    if (!gain || !time) return;
+    const double weighted = *time * static_cast<double>(problem.entry.count);
+    tuned_us_ += weighted;
+    default_us_ += weighted * (gain->is_within_noise() ? 1 : gain->speed_up);
   }
 
-  // Returns why it ended early, if it did.
-  std::string run() {
-    std::string failure;
-    try {
-      // The time kept for the finals is a generous guess. What they leave goes to the search again.
-      do {
-        search();
-        if (options_.interrupted()) {
-          for (Contest& contest : contests_) challenge(contest, true);
-        } else {
-          hold_finals(contests_, referee_, builder_, device_, deadline_);
-        }
-      } while (has_work() && !search_is_over(min_round_share * options_.budget_seconds));
-    } catch (const Stopped&) {
-      failure.clear();  // The budget is spent, and all that was found is stored.
-    } catch (const DeviceUnstable& error) {
-      failure = error.what();
-    }
-    builder_.cancel();
-    referee_.warn_of_failed_families();
-    return options_.interrupted() ? "interrupted; what was found so far is kept" : failure;
+  [[nodiscard]] SweepProgress progress(double seconds) const {
+    return {seconds, evaluated_, failed_, tuned_us_ > 0 ? default_us_ / tuned_us_ : 1};
   }
-
-  [[nodiscard]] const std::list<Contest>& contests() const { return contests_; }
 
  private:
-  using Entrant = std::pair<Contest*, Candidate>;
+  std::int64_t evaluated_ = 0;
+  std::int64_t failed_ = 0;
+  double default_us_ = 0;
+  double tuned_us_ = 0;
+};
 
-  struct Borrower {
-    std::int64_t turns = 0;
-    std::size_t known = 0;            // of the leaders
-    std::vector<std::size_t> unseen;  // the latest last
-  };
-
-  [[nodiscard]] WorkerLimits limits() {
-    constexpr std::int64_t gibibyte = 1 << 30;
-    const double budget = options_.budget_seconds;
-    return {.build_seconds = std::clamp(budget / 3, 5.0, 40.0),
-            .launch_seconds = std::clamp(budget / 4, 3.0, 10.0),
-            .memory_bytes = options_.memory_bytes.value_or(
-                std::clamp(os::physical_memory() / (jobs_ + 2), gibibyte, 4 * gibibyte)),
-            .should_stop = [this] { return must_stop(); }};
+class Sweep {
+ public:
+  Sweep(const SweepContext& context, const Workload& workload)
+      : context_(context), workload_(workload), faults_(context) {
+    summary_.problems.reserve(workload.size());
+    for (const WorkloadEntry& entry : workload)
+      summary_.problems.push_back({.entry = entry, .looked_up = false});
   }
 
-  // Called from the builders' threads too.
-  bool must_stop() {
-    if (options_.interrupted())
-      deadline_ = std::min(deadline_.load(), now() + interrupt_grace_seconds);
-    return now() > deadline_;
-  }
-
-  [[nodiscard]] bool search_is_over(double margin = 0) {
-    const double reserve = margin + std::min(finals_seconds(contests_, builder_),
-                                             max_finals_share * options_.budget_seconds);
-    const bool has_a_result = std::ranges::any_of(
-        contests_, [](const Contest& contest) { return !contest.winners().empty(); });
-    return must_stop() || options_.interrupted() || (has_a_result && now() > deadline_ - reserve);
-  }
-
-  [[nodiscard]] bool has_work() const {
-    return builder_.outstanding() > 0 || !ready_.empty() ||
-           std::ranges::any_of(contests_, &Contest::wants_more);
-  }
-
-  void search() {
-    while (has_work() && !search_is_over()) {
-      if (device_.shares_host()) {
-        build_then_measure();
-      } else {
-        measure_while_building();
-      }
+  SweepSummary run() && {
+    context_.store.merge(context_.device);
+    const std::vector<std::size_t> order = order_of(workload_, context_);
+    for (std::span left(order); !left.empty() && !is_over();) {
+      const auto part = left.first(std::min(left.size(), problems_at_once));
+      tune(part, end_of_part(part.size(), left.size()));
+      left = left.subspan(part.size());
     }
-    builder_.cancel();
-  }
-
-  // Builds would disturb this device's timings, so the two take turns.
-  void build_then_measure() {
-    constexpr double share_without_builds = 0.7;
-    const double start = now();
-    fill_builders(jobs_);
-    while (builder_.outstanding() > 0 && !search_is_over()) collect(0.05);
-    const double allowance = (now() - start) * share_without_builds;
-    while (!ready_.empty() && !search_is_over()) measure_next();
-    const double until = now() + allowance;
-    for (int misses = 0;
-         now() < until && misses < 3 && builder_.outstanding() == 0 && !search_is_over();) {
-      if (!enter_next(false)) ++misses;
-      if (!ready_.empty()) measure_next();
+    if (context_.options.interrupted())
+      summary_.failure = "interrupted; what was found so far is kept";
+    faults_.warn();
+    if (not_lent_ > 0) {
+      context_.options.on_warning(
+          fmt::format("{} of the winners could not be checked on other shapes, and so will serve "
+                      "only their own. Run it again or raise --budget",
+                      not_lent_));
     }
+    look_up_the_rest();
+    return std::move(summary_);
   }
 
-  void measure_while_building() {
-    fill_builders(jobs_ + 2);
-    collect(0);
-    if (ready_.empty() && builder_.outstanding() <= 2 * jobs_) enter_next(false);
-    if (ready_.empty()) {
-      collect(0.01);
-    } else {
-      measure_next();
-    }
+ private:
+  [[nodiscard]] bool is_over() const {
+    return context_.budget.is_spent() || context_.options.interrupted() || ended_early_;
   }
 
-  void fill_builders(int capacity) {
-    // Bounded, since proposals may be known already or need no build.
-    for (int i = 0; i < 2 * capacity && builder_.outstanding() + std::ssize(ready_) / 2 < capacity;
-         ++i) {
-      enter_next(true);
-    }
+  [[nodiscard]] double end_of_part(std::size_t size, std::size_t problems_left) const {
+    const Budget& budget = context_.budget;
+    const double each = (budget.end() - budget.spent()) / static_cast<double>(problems_left);
+    return std::min(budget.end(), budget.spent() + std::max(each, least_seconds_a_problem) *
+                                                       static_cast<double>(size));
   }
 
-  void collect(double seconds) {
-    builder_.collect(seconds);
-    report_progress();
-  }
-
-  Contest* most_deserving_contest() {
-    std::vector<Contest*> open;
-    std::vector<Claim> claims;
-    const double seconds_an_entrant = builder_.typical_seconds() / jobs_;
-    for (Contest& contest : contests_) {
-      if (!contest.wants_more()) continue;
-      const auto& tally = contest.tally();
-      open.push_back(&contest);
-      claims.push_back(
-          {contest.best_checked_us().value_or(0) * static_cast<double>(contest.entry().count),
-           static_cast<double>(tally.since_gain),
-           tally.seconds + static_cast<double>(tally.pending) * seconds_an_entrant});
-    }
-    return open.empty() ? nullptr : open[most_deserving(claims)];
-  }
-
-  // What has led on another problem is a good guess here too, and costs nothing if its programs are
-  // built. Every other proposal without a build is left to the model, to settle launch parameters.
-  std::optional<Candidate> borrowed_by(Contest& contest) {
-    constexpr int looks = 8;
-    Borrower& borrower = borrowers_[&contest];
-    if (options_.strategy != StrategyKind::model || ++borrower.turns % 2 == 0) return std::nullopt;
-    for (; borrower.known < leaders_.size(); ++borrower.known)
-      borrower.unseen.push_back(borrower.known);
-    for (int look = 0; look < looks && !borrower.unseen.empty(); ++look) {
-      const auto candidate = contest.adopted(leaders_[borrower.unseen.back()]);
-      borrower.unseen.pop_back();
-      try {
-        if (candidate &&
-            builder_.has_built(contest.case_of(*candidate), contest.family_of(*candidate)))
-          return contest.enter(*candidate);
-      } catch (const Declined&) {
-        continue;
-      }
-    }
-    return std::nullopt;
-  }
-
-  bool enter_next(bool may_build) {
-    Contest* contest = most_deserving_contest();
-    if (contest == nullptr) return false;
-    const double start = now();
-    auto candidate = may_build ? std::nullopt : borrowed_by(*contest);
-    if (!candidate) candidate = contest->propose(may_build);
-    contest->tally().seconds += now() - start;
-    if (!candidate) return false;
-    const Case subject = contest->case_of(*candidate);
-    const Family& family = contest->family_of(*candidate);
-    const auto done = [this, entrant = Entrant{contest, *candidate}](const Report& report,
-                                                                     double seconds) {
-      entrant.first->tally().seconds += seconds / jobs_;
-      if (report.ok()) {
-        ready_.push_back(entrant);
-      } else {
-        referee_.record_failed_build(*entrant.first, entrant.second, report);
-        drop_if_hopeless(entrant.first->family_of(entrant.second));
-      }
-    };
+  void tune(std::span<const std::size_t> part, double until) {
+    std::vector<WorkloadEntry> entries;
+    for (const std::size_t i : part) entries.push_back(workload_[i]);
+    Schedule schedule(context_, faults_, std::move(entries), until,
+                      [&] { report_progress(schedule); });
     try {
-      if (builder_.has_built(subject, family)) {
-        done({}, 0);
-      } else {
-        builder_.build(subject, family, done);
-      }
+      schedule.run();
+    } catch (const Stopped&) {
+      ended_early_ = true;  // The budget is spent, and all that was found is stored.
+    } catch (const DeviceUnstable& error) {
+      end_with(error);
+    } catch (const DeviceBusy& error) {
+      end_with(error);
+    }
+    for (auto position = part.begin(); const ProblemSweep& problem : schedule.problems())
+      take(problem, summary_.problems[*position++]);
+    context_.options.on_progress(finished_.progress(context_.budget.spent()));
+  }
+
+  void end_with(const std::exception& error) {
+    ended_early_ = true;
+    summary_.failure = error.what();
+  }
+
+  void report_progress(const Schedule& schedule) {
+    constexpr double seconds_between_reports = 0.05;
+    const double spent = context_.budget.spent();
+    if (spent < next_report_) return;
+    next_report_ = spent + seconds_between_reports;
+    Totals totals = finished_;
+    for (const ProblemSweep& problem : schedule.problems()) totals.add(problem);
+    context_.options.on_progress(totals.progress(spent));
+  }
+
+  void take(const ProblemSweep& problem, TunedProblem& tuned) {
+    finished_.add(problem);
+    tuned.evaluated = problem.tally.evaluated;
+    tuned.failed = problem.tally.failed;
+    tuned.checking_seconds = problem.tally.checking_seconds;
+    look_up(tuned);
+    for (const Candidate& winner : problem.champions()) {
+      if (problem.search.family_of(winner).built_in() &&
+          !problem.standings.records().at(winner).general)
+        ++not_lent_;
+    }
+    for (const auto& [candidate, gain] : problem.gains) {
+      const Case raced = problem.search.case_of(candidate);
+      tuned.gains.emplace(std::pair(raced.family, raced.config), gain);
+    }
+  }
+
+  void look_up(TunedProblem& tuned) {
+    tuned.looked_up = true;
+    try {
+      tuned.result = rank(context_.store, context_.families, context_.device, tuned.entry.problem);
     } catch (const Declined& reason) {
-      done({Outcome::skipped, reason.what()}, 0);
-    }
-    return true;
-  }
-
-  void measure_next() {
-    const auto [contest, candidate] = std::move(ready_.front());
-    ready_.pop_front();
-    const Family& family = contest->family_of(candidate);
-    if (referee_.has_given_up_on(family)) {
-      --contest->tally().pending;
-      return;
-    }
-    const double start = now();
-    try {
-      referee_.watch_for_throttling(*contest);
-      referee_.try_out(*contest, candidate);
-      if (contests_.size() > 1 && contest->tally().since_gain == 0)
-        leaders_.push_back(contest->case_of(candidate));
-      contest->suggest_fixed_twin(candidate);
-      challenge(*contest, false);
-    } catch (const WorkerTrouble& error) {
-      options_.on_warning(
-          fmt::format("{} cannot be tuned: {}", to_string(contest->entry().problem), error.what()));
-      contest->give_up();
-      std::erase_if(ready_,
-                    [lost = contest](const Entrant& entrant) { return entrant.first == lost; });
-    }
-    // A first trial mostly makes the problem's buffers, which says nothing of what the next will
-    // cost.
-    contest->tally().seconds += contest->tally().evaluated > 1 ? now() - start : 0.01;
-    drop_if_hopeless(family);
-    report_progress();
-  }
-
-  void drop_if_hopeless(const Family& family) {
-    if (!referee_.has_given_up_on(family)) return;
-    for (Contest& contest : contests_) contest.close(family);
-  }
-
-  // A new winner is likely to suit similar problems too, and its programs are already built.
-  void challenge(Contest& contest, bool last_chance) {
-    constexpr double similar = 4;
-    if (!referee_.should_challenge(contest, last_chance)) return;
-    referee_.hold_race(contest, contest.fastest(1), 3);
-    const auto winners = contest.winners();
-    if (winners.empty() || winners.front() == contest.default_candidate()) return;
-    const Case winner = contest.case_of(winners.front());
-    for (Contest& other : contests_) {
-      if (distance(winner.problem, other.entry().problem).value_or(similar) < similar) {
-        other.suggest(winner.family, winner.config, true);
-      }
+      if (summary_.failure.empty()) summary_.failure = reason.what();
     }
   }
 
-  void report_progress() const {
-    SweepProgress progress{.seconds = now() - start_, .evaluated = 0, .failed = 0, .speed_up = 1};
-    double default_total = 0;
-    double best_total = 0;
-    for (const Contest& contest : contests_) {
-      progress.evaluated += contest.tally().evaluated;
-      progress.failed += contest.tally().failed;
-      const auto before = contest.default_us();
-      if (!before) continue;
-      const auto count = static_cast<double>(contest.entry().count);
-      default_total += count * *before;
-      best_total += count * std::min(*before, contest.best_checked_us().value_or(*before));
+  void look_up_the_rest() {
+    const double until = context_.budget.spent() + (context_.options.interrupted() ? 0.2 : 1);
+    for (TunedProblem& tuned : summary_.problems) {
+      if (context_.budget.spent() > until) return;
+      if (!tuned.looked_up) look_up(tuned);
     }
-    if (best_total > 0) progress.speed_up = default_total / best_total;
-    options_.on_progress(progress);
   }
 
-  const Device& device_;
-  const SweepOptions& options_;
-  double start_;
-  std::atomic<double> deadline_;
-  int jobs_;
-  std::list<Contest> contests_;
-  std::deque<Entrant> ready_;
-  std::vector<Case> leaders_;  // each config that has led on some problem
-  std::map<const Contest*, Borrower> borrowers_;
-  Referee referee_;
-  Builder builder_;
+  const SweepContext& context_;
+  const Workload& workload_;
+  FaultTally faults_;
+  SweepSummary summary_;
+  Totals finished_;
+  double next_report_ = 0;
+  std::int64_t not_lent_ = 0;
+  bool ended_early_ = false;
 };
 
 }  // namespace
 
+std::optional<Gain> TunedProblem::gain_of(const Choice& choice) const {
+  const auto found = gains.find({choice.family, choice.config});
+  return found == gains.end() || !choice.timing ? std::nullopt : std::optional(found->second);
+}
+
+SweepSummary sweep(const Device& device, Evaluator& evaluator, Budget& budget,
+                   const Workload& workload, const Families& families, Store& store,
+                   const SweepOptions& options) {
+  const SweepContext context{device, families, options, store, evaluator, budget};
+  return Sweep(context, workload).run();
+}
+
 SweepSummary sweep(const LocalDevice& local, const Workload& workload, const Families& families,
                    Store& store, const SweepOptions& options) {
-  Sweep work(local, workload, families, store, options);
-  SweepSummary summary{.failure = work.run()};
-  auto contest = work.contests().begin();
-  for (const WorkloadEntry& entry : workload) {
-    TunedProblem& tuned = summary.problems.emplace_back(TunedProblem{.entry = entry});
-    try {
-      tuned.result = rank(store, families, local.device, entry.problem);
-    } catch (const Declined& reason) {
-      summary.failure = reason.what();
-    }
-    if (contest == work.contests().end()) continue;
-    tuned.default_us = contest->default_us();
-    tuned.evaluated = contest->tally().evaluated;
-    tuned.failed = contest->tally().failed;
-    tuned.checking_seconds = contest->tally().checking_seconds;
-    ++contest;
-  }
-  return summary;
+  constexpr std::int64_t gibibyte = 1 << 30;
+  WorkClock clock;
+  Budget budget(clock, options);
+  const int jobs = options.jobs.value_or(default_jobs(local.device));
+  WorkerEvaluator evaluator(local,
+                            {.build_seconds = std::clamp(options.budget_seconds / 3, 5.0, 40.0),
+                             .launch_seconds = std::clamp(options.budget_seconds / 4, 3.0, 10.0),
+                             .memory_bytes = options.memory_bytes.value_or(std::clamp(
+                                 os::physical_memory() / (jobs + 2), gibibyte, 4 * gibibyte)),
+                             .should_stop = [&] { return budget.is_spent(); },
+                             .clock = &clock},
+                            jobs);
+  return sweep(local.device, evaluator, budget, workload, families, store, options);
 }
 
 }  // namespace clsweep

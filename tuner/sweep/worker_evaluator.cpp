@@ -1,11 +1,11 @@
-#include "tuner/sweep/builder.hpp"
+#include "tuner/sweep/worker_evaluator.hpp"
 
 namespace clsweep {
 
-Builder::Builder(const LocalDevice& local, const WorkerLimits& limits, int jobs)
-    : device_(local.device), jobs_(jobs), pool_(local, limits, jobs) {}
+WorkerEvaluator::WorkerEvaluator(const LocalDevice& local, const WorkerLimits& limits, int jobs)
+    : device_(local.device), jobs_(jobs), worker_(local, limits), pool_(local, limits, jobs) {}
 
-double Builder::typical_seconds() const {
+double WorkerEvaluator::typical_build_seconds() const {
   if (durations_.empty()) return 1;
   // The upper quartile: some builds only find their program in the cache.
   std::vector<double> recent(
@@ -14,12 +14,12 @@ double Builder::typical_seconds() const {
   return recent[recent.size() * 3 / 4];
 }
 
-bool Builder::has_built(const Case& subject, const Family& family) const {
+bool WorkerEvaluator::has_built(const Case& subject, const Family& family) const {
   return std::ranges::all_of(programs_of(subject, family, device_),
                              [&](const std::string& key) { return built_.contains(key); });
 }
 
-void Builder::build(const Case& subject, const Family& family, Done done) {
+void WorkerEvaluator::build(const Case& subject, const Family& family, Done done) {
   auto programs = programs_of(subject, family, device_);
   for (auto& [ticket, order] : orders_) {
     // One SPIR-V program may fail with one local size and work with another.
@@ -30,22 +30,23 @@ void Builder::build(const Case& subject, const Family& family, Done done) {
   pool_.submit(next_ticket_++, subject);
 }
 
-void Builder::collect(double seconds) {
+void WorkerEvaluator::collect_builds(double seconds) {
   for (const auto& [ticket, report, took] : pool_.collect(seconds)) {
     const Order order = std::move(orders_.extract(ticket).mapped());
-    if (!report) continue;
-    if (report->ok()) {
+    if (report && report->ok()) {
       built_.insert(order.programs.begin(), order.programs.end());
       durations_.push_back(took);
     }
     for (const Done& done : order.waiting)
-      done(*report, took / static_cast<double>(order.waiting.size()));
+      done(report, took / static_cast<double>(order.waiting.size()));
   }
 }
 
-void Builder::cancel() {
+void WorkerEvaluator::cancel_builds() {
   pool_.cancel();
-  orders_.clear();
+  for (const auto& [ticket, order] : std::exchange(orders_, {})) {
+    for (const Done& done : order.waiting) done(std::nullopt, 0);
+  }
 }
 
 }  // namespace clsweep

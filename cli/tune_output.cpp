@@ -1,0 +1,65 @@
+#include "cli/tune_output.hpp"
+
+namespace clsweep::cli {
+
+void TuneOutcomes::add(const TunedProblem& tuned, const Result& result) {
+  const auto time = time_of(result);
+  const auto gain = tuned.gain_of(result.choices.front());
+  const auto default_us = gain && time ? std::optional(*time * gain->speed_up) : std::nullopt;
+  ++problems_;
+  untuned_ += time ? 0 : 1;
+  if (arguments_.has("json")) return add_record(to_json(result), tuned, gain, default_us);
+  table_.add({result.device, to_string(tuned.entry), gflops_text(result.problem, default_us),
+              gflops_text(result.problem, time),
+              !gain                     ? "-"
+              : gain->is_within_noise() ? "no gain"
+                                        : fmt::format("{:.2f}x", gain->speed_up),
+              gain ? fmt::format("{:.0f}%", 100 * gain->spread) : "-",
+              result.choices.front().family, std::to_string(tuned.evaluated),
+              std::to_string(tuned.failed)});
+  auto& [before, after] = totals_[result.device];
+  before.add(tuned.entry.count, default_us);
+  after.add(tuned.entry.count, time);
+}
+
+void TuneOutcomes::add_unreached(const WorkloadEntry& entry, const Device& device) {
+  ++problems_;
+  ++untuned_;
+  if (!arguments_.has("json")) return;
+  json::object record{
+      {"device", device.id}, {"target", device.target}, {"problem", to_string(entry.problem)}};
+  for (const char* field : {"family", "config", "match", "time_us", "gflops"})
+    record[field] = nullptr;
+  add_record(std::move(record), {.entry = entry}, std::nullopt, std::nullopt);
+}
+
+void TuneOutcomes::add_record(json::object record, const TunedProblem& tuned,
+                              const std::optional<Gain>& gain, std::optional<double> default_us) {
+  record["count"] = tuned.entry.count;
+  record["evaluated"] = tuned.evaluated;
+  record["failed"] = tuned.failed;
+  record["default_time_us"] = default_us ? json::value(*default_us) : nullptr;
+  record["speed_up_spread"] = gain ? json::value(gain->spread) : nullptr;
+  record["checking_seconds"] = tuned.checking_seconds;
+  records_ += (records_.empty() ? "" : ",") + to_text(record);
+}
+
+bool TuneOutcomes::print_all() const {
+  if (arguments_.has("json")) {
+    fmt::print("[{}]\n", records_);
+  } else {
+    fmt::print("{}", table_.text());
+  }
+  for (const auto& [device, total] : totals_)
+    fmt::print("Weighted total on {}: {} by default, {} tuned\n", device, total.first.text(),
+               total.second.text());
+  if (untuned_ > 0) {
+    warn(
+        fmt::format("{} of {} problems have no tuned config yet. Run it again or raise --budget; "
+                    "for long launches on a GPU, raise --max-launch",
+                    untuned_, problems_));
+  }
+  return untuned_ < problems_;
+}
+
+}  // namespace clsweep::cli
