@@ -2,7 +2,7 @@
 
 #include "os/hash.hpp"
 #include "tuner/search/replay.hpp"
-#include "wire/json.hpp"
+#include "wire/json_stream.hpp"
 #include "workloads/input_file.hpp"
 
 namespace clsweep {
@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t max_recording_bytes = std::size_t{1} << 30;
 
 struct Sample {
-  std::map<std::string, json::value> configuration;
+  Config configuration;
   std::optional<double> time;
 };
 
@@ -23,39 +23,6 @@ std::optional<double> time_in(const json::value* value) {
   return time > 0 && time < failure_mark ? std::optional(time) : std::nullopt;
 }
 
-std::vector<Sample> kernel_tuner_samples(const JsonFields& file) {
-  const json::object* cache = file.value("cache").if_object();
-  if (cache == nullptr) throw InputError("field 'cache' must be an object");
-  std::vector<Sample> samples;
-  for (const auto& entry : *cache) {
-    const JsonFields fields(entry.value());
-    Sample& sample = samples.emplace_back();
-    sample.time = time_in(entry.value().get_object().if_contains("time"));
-    for (const auto& key : file.list("tune_params_keys")) {
-      if (!key.is_string()) throw InputError("field 'tune_params_keys' must be a list of names");
-      sample.configuration[std::string(key.get_string())] = fields.value(key.get_string());
-    }
-  }
-  return samples;
-}
-
-std::vector<Sample> t4_samples(const JsonFields& file) {
-  std::vector<Sample> samples;
-  for (const auto& result : file.list("results")) {
-    const JsonFields fields(result);
-    const json::object* configuration = fields.value("configuration").if_object();
-    if (configuration == nullptr) throw InputError("field 'configuration' must be an object");
-    Sample& sample = samples.emplace_back();
-    for (const auto& entry : *configuration) sample.configuration[entry.key()] = entry.value();
-    if (fields.has("invalidity") && fields.text("invalidity") != "correct") continue;
-    for (const auto& measurement : fields.list("measurements")) {
-      if (JsonFields(measurement).text("name") != "time") continue;
-      sample.time = time_in(measurement.get_object().if_contains("value"));
-    }
-  }
-  return samples;
-}
-
 // Any other value gets a number by its hash, which is the same in every file.
 int as_integer(const json::value& value) {
   if (value.is_bool()) return value.get_bool() ? 1 : 0;
@@ -65,11 +32,81 @@ int as_integer(const json::value& value) {
   return inexact ? base + std::stoi(hash_of(to_text(value)).substr(0, 7), nullptr, 16) : number;
 }
 
+// With all of its fields as parameters, while `names` is not known yet.
+Sample kernel_tuner_sample(const json::value& entry, const std::vector<std::string>& names) {
+  const JsonFields fields(entry);
+  Sample sample{.time = time_in(entry.get_object().if_contains("time"))};
+  for (const std::string& name : names) sample.configuration[name] = as_integer(fields.value(name));
+  if (!names.empty()) return sample;
+  for (const auto& field : entry.get_object())
+    sample.configuration[field.key()] = as_integer(field.value());
+  return sample;
+}
+
+Sample t4_sample(const json::value& result) {
+  const JsonFields fields(result);
+  const json::object* configuration = fields.value("configuration").if_object();
+  if (configuration == nullptr) throw InputError("field 'configuration' must be an object");
+  Sample sample;
+  for (const auto& entry : *configuration)
+    sample.configuration[entry.key()] = as_integer(entry.value());
+  if (fields.has("invalidity") && fields.text("invalidity") != "correct") return sample;
+  for (const auto& measurement : fields.list("measurements")) {
+    if (JsonFields(measurement).text("name") != "time") continue;
+    sample.time = time_in(measurement.get_object().if_contains("value"));
+  }
+  return sample;
+}
+
+std::vector<std::string> parameter_names(const json::value& list) {
+  if (!list.is_array() || !std::ranges::all_of(list.get_array(), &json::value::is_string))
+    throw InputError("field 'tune_params_keys' must be a list of names");
+  std::vector<std::string> names;
+  for (const auto& name : list.get_array()) names.emplace_back(name.get_string());
+  return names;
+}
+
+std::vector<Sample> samples_in(JsonStream& stream) {
+  std::vector<Sample> samples;
+  std::vector<std::string> names;
+  std::string format;
+  try {
+    stream.each_member([&](const std::string& key) {
+      if (key == "tune_params_keys") {
+        names = parameter_names(stream.value());
+      } else if (key == "cache") {
+        format = key;
+        stream.each_member([&](const std::string&) {
+          samples.push_back(kernel_tuner_sample(stream.value(), names));
+        });
+      } else if (key == "results") {
+        format = key;
+        stream.each_element([&] { samples.push_back(t4_sample(stream.value())); });
+      } else {
+        stream.skip();
+      }
+    });
+    stream.finish();
+  } catch (const JsonStream::CutOff&) {
+    // Kernel Tuner closes its cache only when a run ends, and may be killed within an entry.
+    if (format != "cache") throw;
+  }
+  if (format.empty())
+    throw InputError("it has neither 'cache', as Kernel Tuner writes, nor 'results', as T4 has");
+  if (format == "results") return samples;
+  if (names.empty()) throw InputError("field 'tune_params_keys' is missing or empty");
+  for (Sample& sample : samples) {
+    std::erase_if(sample.configuration,
+                  [&](const auto& field) { return std::ranges::count(names, field.first) == 0; });
+  }
+  return samples;
+}
+
 Recording recording_of(const std::vector<Sample>& samples) {
   constexpr std::size_t max_values = 1024;
   std::map<std::string, std::set<int>> values;
   for (const Sample& sample : samples) {
-    for (const auto& [name, value] : sample.configuration) values[name].insert(as_integer(value));
+    for (const auto& [name, value] : sample.configuration) values[name].insert(value);
   }
   Recording recording;
   std::vector<Point> points;
@@ -77,7 +114,7 @@ Recording recording_of(const std::vector<Sample>& samples) {
     Point& point = points.emplace_back();
     for (auto& [name, seen] : values) {
       const auto given = sample.configuration.find(name);
-      point.push_back(given == sample.configuration.end() ? 0 : as_integer(given->second));
+      point.push_back(given == sample.configuration.end() ? 0 : given->second);
       seen.insert(point.back());
     }
     recording.times[point] = sample.time;
@@ -100,18 +137,13 @@ Recording recording_of(const std::vector<Sample>& samples) {
 }  // namespace
 
 Recording read_recording(const fs::path& path) {
-  std::string text = read_input_file(path, max_recording_bytes);
+  InputFile file(path, max_recording_bytes);
+  std::vector<Sample> samples;
+  JsonStream::read(
+      path.string(), [&] { return file.read(); },
+      [&](JsonStream& stream) { samples = samples_in(stream); });
   try {
-    // Kernel Tuner leaves its cache unclosed after an interrupted run.
-    if (const auto last = text.find_last_not_of(" \r\n");
-        last != std::string::npos && text[last] == ',') {
-      text.replace(last, 1, "}}");
-    }
-    const json::value document = parse_json(text);
-    const JsonFields file(document);
-    if (file.has("cache")) return recording_of(kernel_tuner_samples(file));
-    if (file.has("results")) return recording_of(t4_samples(file));
-    throw InputError("it has neither 'cache', as Kernel Tuner writes, nor 'results', as T4 has");
+    return recording_of(samples);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }
