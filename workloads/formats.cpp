@@ -1,17 +1,11 @@
 // Tells a workload's format from its content, and reads it.
 #include <fmt/core.h>
 
-#include <boost/algorithm/string/replace.hpp>
-#include <utility>
-
-#include "workloads/import/import.hpp"
+#include "workloads/import/pasted.hpp"
 
 namespace clsweep {
 namespace {
 
-// Logs repeat a few problems in long lines, so they alone may be larger.
-constexpr std::size_t max_list_bytes = 16 << 20;
-constexpr std::size_t max_lines = 1 << 23;
 // How far down a table's header or a first descriptor may be.
 constexpr std::size_t lines_looked_at = 1000;
 
@@ -25,34 +19,77 @@ bool is_notation(std::string_view line) {
   return (start == "gemm" || start == "conv") && contains(line.substr(0, line.find('#')), "=");
 }
 
-bool is_log_line(std::string_view line) {
-  return (is_cublaslt_line(line) || is_miopen_line(line)) && !is_comment(line) &&
-         !is_notation(line);
+struct LogFormat {
+  bool (*knows)(std::string_view line);
+  void (*read)(std::string_view line, Import& import);
+};
+
+// One application may print several.
+constexpr auto log_formats = std::to_array<LogFormat>({{is_cublaslt_line, read_cublaslt_line},
+                                                       {is_onednn_line, read_onednn_line},
+                                                       {is_amd_bench_line, read_amd_bench_line},
+                                                       {is_miopen_line, read_miopen_line}});
+
+const LogFormat* log_format_of(std::string_view line) {
+  if (is_notation(line)) return nullptr;
+  for (const LogFormat& format : log_formats) {
+    if (format.knows(line)) return &format;
+  }
+  return nullptr;
 }
 
 Format format_of(const Pieces& lines) {
-  if (std::ranges::any_of(lines, is_log_line)) return Format::log;
-  std::optional<Format> first;
+  bool log = false;
+  bool batch = false;
+  each_pasted_line(lines, [&](const PastedLine& line) {
+    log = log || log_format_of(line.text) != nullptr;
+    if (line.number <= lines_looked_at && !batch)
+      batch = is_benchdnn_line(std::string_view(line.text).substr(0, 4096));
+  });
+  if (log) return Format::log;
+  bool notation = false;
   // Some programs write a header as a comment, and a comment may look like one.
   bool header_in_comment = false;
   for (std::size_t i = 0; i < std::min(lines.size(), lines_looked_at); ++i) {
     const std::string_view line = lines[i].substr(0, 4096);
     if (is_notation(line)) {
-      first = first.value_or(Format::notation);
-    } else if (is_benchdnn_line(line)) {
-      first = first.value_or(Format::benchdnn);
+      notation = true;
     } else if (is_table_header(line)) {
       if (!is_comment(line)) return Format::table;  // whatever its title looked like
       header_in_comment = true;
     }
   }
-  return first.value_or(header_in_comment ? Format::table : Format::notation);
+  if (notation) return Format::notation;
+  if (batch) return Format::benchdnn;
+  return header_in_comment ? Format::table : Format::notation;
+}
+
+// A # starts a comment, except within a name.
+std::string_view before_comment(std::string_view line) {
+  constexpr std::string_view separators = " \t,;";
+  for (std::size_t sign = 0; (sign = line.find('#', sign)) != std::string_view::npos;) {
+    const auto equals = line.rfind('=', sign);
+    if (equals == std::string_view::npos) return line.substr(0, sign);
+    const std::string_view key = trimmed(line.substr(0, equals));
+    const std::string_view value = line.substr(equals + 1, sign - equals - 1);
+    const bool in_name =
+        lower_case(std::string(key.substr(key.find_last_of(separators) + 1))) == "name" &&
+        (value.empty() || (!contains(separators, value.substr(value.size() - 1)) &&
+                           trimmed(value).find_first_of(separators) == std::string_view::npos));
+    const auto end = line.find_first_of(separators, sign);
+    // As in "name=a# remark".
+    const bool words_follow = end == sign + 1 && !trimmed(line.substr(end)).empty() &&
+                              line.find('=', end) == std::string_view::npos;
+    if (!in_name || words_follow) return line.substr(0, sign);
+    sign = end;
+  }
+  return line;
 }
 
 Workload read_notation(const Pieces& lines, const std::string& source) {
   Workload workload;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    const std::string_view line = lines[i].substr(0, lines[i].find('#'));
+    const std::string_view line = before_comment(lines[i]);
     if (line.find_first_not_of(" \t,;") == std::string_view::npos) continue;
     try {
       std::ranges::move(parse_entries(line), std::back_inserter(workload));
@@ -61,7 +98,7 @@ Workload read_notation(const Pieces& lines, const std::string& source) {
       throw InputError(fmt::format(
           "{}:{}: {}{}", source, i + 1, error.what(),
           unknown ? ". Nor is this a table with a header row such as m,n,k, or a list from "
-                    "benchdnn, MIOpenDriver or cuBLASLt"
+                    "benchdnn, oneDNN, MIOpen, rocBLAS, hipBLASLt or cuBLASLt"
                   : ""));
     }
   }
@@ -69,33 +106,19 @@ Workload read_notation(const Pieces& lines, const std::string& source) {
 }
 
 void read_log(const Pieces& lines, Import& import) {
-  for (std::size_t next = 0; next < lines.size();) {
-    const std::size_t number = next + 1;
-    std::string line(trimmed(lines[next++]));
-    if (line.empty() || is_comment(line)) continue;
-    while (line.ends_with('\\') && next < lines.size()) {
-      line.back() = ' ';
-      line += trimmed(lines[next++]);
-    }
-    if (is_cublaslt_line(line)) {
-      import.at_line(number, [&] { read_cublaslt_line(line, import); });
-    } else if (is_miopen_line(line)) {
-      import.at_line(number, [&] { read_miopen_line(line, import); });
+  each_pasted_line(lines, [&](const PastedLine& line) {
+    if (const LogFormat* format = log_format_of(line.text)) {
+      import.at_line(line.number, [&] { format->read(line.text, import); }, line.count);
     } else {
-      import.remark(number, "left out: no call of cuBLASLt or MIOpen");
+      import.remark(line.number, "left out: no call of a library whose log is read");
     }
-  }
+  });
 }
 
 }  // namespace
 
 Workload parse_workload(std::string text, const std::string& source, const Warn& warn) {
-  // A bare carriage return would otherwise let a comment swallow the problems after it.
-  boost::replace_all(text, "\r\n", "\n");
-  std::ranges::replace(text, '\r', '\n');
-  if (std::cmp_greater(std::ranges::count(text, '\n'), max_lines))
-    throw InputError(fmt::format("{} has more than {} lines", source, max_lines));
-  const Pieces lines = split(text, '\n');
+  const Pieces lines = lines_of(text, source);
   const Format format = format_of(lines);
   if (format != Format::log && text.size() > max_list_bytes) {
     throw InputError(

@@ -104,6 +104,59 @@ TEST(Tables, RefuseWhatCouldBeMisread) {
   }
 }
 
+TEST(Tables, TellHeadersFromRows) {
+  EXPECT_EQ(problems("name,m,n,k,ta,tb\nm,1,2,3,N,N\nk,4,5,6,N,T\n"),
+            "gemm m=1 n=2 k=3 name=m; gemm m=4 n=5 k=6 tb=1 name=k");
+  const Reading reading = read(
+      "m,n,k\nrows,columns,depth\n1,2,3\nn/a,n/a,n/a\n4,5,6\n\nUnits,Steps,Layers\n7,8,9\n"
+      "k,n,m\n1,1,2\n");
+  EXPECT_THAT(reading.problems,
+              ElementsAre("gemm m=1 n=2 k=3", "gemm m=4 n=5 k=6", "gemm m=2 n=1 k=1"));
+  EXPECT_THAT(reading.warnings,
+              ElementsAre("f:2: left out: a row with no sizes (also line 4)",
+                          HasSubstr("f:7: left out: the table whose header, on line 7")));
+}
+
+TEST(Tables, WarnOfANumberThatACommaMayHaveSplit) {
+  EXPECT_THAT(read("m,n,k,batch\n512,1,024,768\n512,1,124,768").warnings,
+              ElementsAre(HasSubstr("f:2: 1,024 is read as two cells")));
+}
+
+TEST(Notation, KeepsANumberSignInAName) {
+  for (const auto& [text, problem] : std::vector<std::pair<std::string, std::string>>{
+           {"name=layer#1 count=12 type=f16 # tb=1", " type=f16 count=12 name=layer#1"},
+           {"NAME = a#1#2,count=2#tb=1", " count=2 name=a#1#2"},
+           {"name=#1", " name=#1"},
+           {"name=C# count=2", " count=2 name=C#"},
+           {"name=a# the first", " name=a"},
+           {"name=a #1 count=2", " name=a"}}) {
+    EXPECT_EQ(problems("gemm m=1 n=2 k=3 " + text), "gemm m=1 n=2 k=3" + problem);
+    EXPECT_EQ(problems("gemm m=1 n=2 k=3" + problem), "gemm m=1 n=2 k=3" + problem);
+  }
+}
+
+TEST(Commands, ReadAlikeHoweverTheyArePasted) {
+  const std::string problem = "gemm m=2 n=4 k=3 type=f16 layout=col";
+  for (const auto& [program, first, rest] : std::vector<std::array<std::string, 3>>{
+           {"MIOpenDriver", "gemmfp16 -m 2", "-n 4 -k '3' -C 1"},
+           {"rocblas-bench", "-r h -m 2", "-n \"4\" -k 3"},
+           {"hipblaslt-bench", "-m 2", "-n 4 -k 3"},
+           {"benchdnn", "--matmul --dt='f16'", "--stag=ba --wtag=ba --dtag=ba 2x3:3x4"}}) {
+    for (const char* form :
+         {"$ ./{} {} {}", "me@box:~/it's$ LEVEL=1 bin/{} {} {} > log 2>&1", "`{} {} {}` is slow",
+          "\"{} {} {}\",", "- '{} {} {}'", "root@box:/# {} \\\n  {}\\\n> {}; echo done",
+          "```sh\n{} {} {} # fast\n```", R"(PS C:\> & "C:\My tools\{}.exe" {} {})",
+          "{}\xC2\xA0{} \\ {} | tee log"}) {
+      const std::string text = fmt::format(fmt::runtime(form), program, first, rest);
+      EXPECT_EQ(problems(text), problem) << text;
+    }
+    EXPECT_EQ(problems(fmt::format("     36 {0} {1} {2}\n{0} {1} {2}", program, first, rest)),
+              problem + " count=37");
+  }
+  EXPECT_EQ(problems("3 " + square_call("R_32F", "R_32F")), "gemm m=4 n=4 k=4 layout=col count=3");
+  EXPECT_EQ(problems("  2 $ \"conv -F 1 -n 1\""), "conv n=1 c=3 h=32 w=32 k=32 r=3 s=3 count=2");
+}
+
 TEST(Notation, IsNotTakenForAnotherFormat) {
   EXPECT_EQ(problems("# m, n, k\n# MIOpenDriver conv -n 1\ngemm m=1 n=2 k=3 # sizes, m, n, k\n"
                      "gemm m=1 n=2 k=3 # MIOpenDriver gemm -m 1\n"),
@@ -153,7 +206,7 @@ TEST(Benchdnn, NamesWhatItCannotExpress) {
   const Reading reading = read(
       "ic1id4oc1kd1\nic1ih8oc1oh2kh1ph0\n--dt=u8:s8:u8 2x3:3x4\n--reset --stag=aBcd16b "
       "ic1ih4oc1kh1\n"
-      "--reset --attr-post-ops=add:f32 2x3:3x4\n--batch=more\n--deconv ic1ih4oc1kh1\n"
+      "--reset --attr-post-ops=add:f32 2x3:3x4\n--batch=more\n--pool ic1ih4oc1kh1\n"
       "--conv ic1id5oc1kd1\n");
   EXPECT_THAT(reading.problems, ElementsAre("gemm m=2 n=4 k=3"));
   EXPECT_THAT(
@@ -161,8 +214,59 @@ TEST(Benchdnn, NamesWhatItCannotExpress) {
       ElementsAre("f:1: left out: a 3-D convolution (also line 8)",
                   HasSubstr("f:2: left out: oh crops"), "f:3: left out: the types u8:s8:u8",
                   "f:4: left out: the layout aBcd16b", "f:5: read without --attr-post-ops=add:f32",
-                  HasSubstr("f:6: left out: --batch=more"),
-                  "f:7: left out: a problem of --deconv"));
+                  HasSubstr("f:6: left out: --batch=more"), "f:7: left out: a problem of --pool"));
+}
+
+TEST(Benchdnn, ReadsTransposedAndLinearLayers) {
+  const std::string up = "conv n=2 c=4 h=10 w=10 k=8 r=2 s=2 stride=2";
+  EXPECT_EQ(problems("--deconv ic8ih5oc4kh2sh2 --dir=BWD_D ic8ih5oc4oh10kh2sh2"),
+            up + " pass=bwd-data; " + up);
+  EXPECT_THAT(read("ic8ih5oc4oh10kh2sh2").warnings, ElementsAre(HasSubstr("as a deconvolution")));
+  EXPECT_EQ(problems("ic1ih4oc1oh6kh3ph2"), "conv n=2 c=1 h=4 w=4 k=1 r=3 s=3 pad=2");
+  EXPECT_EQ(problems("--ip --dir=FWD_B mb5ic3ih2oc7"), "gemm m=5 n=7 k=12 tb=1 bias=1");
+}
+
+TEST(Benchdnn, CountsEachProblemOfItsOutputOnce) {
+  const Reading reading = read(
+      "run: --matmul --dt=f16 2x3:3x4\n0:PASSED (1 ms) __REPRO: --matmul --dt=f16 2x3:3x4\n"
+      "1:FAILED __REPRO: 2x3:3x4\ntests:2 passed:1\n");
+  EXPECT_THAT(reading.problems, ElementsAre("gemm m=2 n=4 k=3 type=f16", "gemm m=2 n=4 k=3"));
+  EXPECT_THAT(reading.warnings, ElementsAre("f:4: left out: benchdnn's summary"));
+}
+
+TEST(Onednn, ReadsOlderLogsAndNamesTheRest) {
+  const Reading reading = read(
+      "dnnl_verbose,exec,cpu,convolution,jit:avx2,backward_weights,src_f32::blocked:aBcd8b:f0 "
+      "wei_f32::blocked:ABcd8b8a:f0 bia_undef::undef::f0 dst_f32::blocked:aBcd8b:f0,,"
+      "alg:convolution_direct,mb1_ic8oc8_ih4oh4kh1sh1dh0ph0_iw4ow4kw1sw1dw0pw0,0.1\n"
+      "onednn_verbose,v1,1700000000.5,primitive,exec,cpu,matmul,gemm,undef,src:f32::blocked:ab::f0 "
+      "wei:f32:a:blocked:BA16a64b::f0 bia:f32::blocked:ab::f0_mask2 dst:f32::blocked:ab::f0,"
+      "attr-scratchpad:user attr-post-ops:eltwise_relu,,2x3:3x4,0.1\n"
+      "onednn_verbose,v1,primitive,create:cache_miss,cpu,matmul,gemm,undef,,,,2x3:3x4,0.1\n"
+      "onednn_verbose,v1,primitive,exec,cpu,softmax,jit,forward_inference,,,,2x3,0.1\n"
+      "onednn_verbose,v1,primitive,exec,cpu,matmul,gemm,undef,,,,20x3:3x4");
+  EXPECT_THAT(reading.problems, ElementsAre("conv n=1 c=8 h=4 w=4 k=8 r=1 s=1 pass=bwd-filter",
+                                            "gemm m=2 n=4 k=3 bias=1 act=relu"));
+  EXPECT_THAT(reading.warnings, ElementsAre("f:4: left out: the primitive softmax",
+                                            HasSubstr("f:5: left out: the line is cut off")));
+}
+
+TEST(AmdBench, ReadsEpiloguesAndNamesTheRest) {
+  const Reading reading = read(
+      "hipblaslt-bench -m 2 -n 3 -k 4 --beta -1 --bias_vector -r f32_r --compute_type xf32_r "
+      "--activation_type relu\nrocblas-bench -f gemv -m 2 -n 3\nrocblas-bench -f gemm -m 2 -n 3\n"
+      "rocblas-bench -f gemm -r f32_c -m 2 -n 3 -k 4\n");
+  EXPECT_THAT(reading.problems,
+              ElementsAre("gemm m=2 n=3 k=4 type=tf32 layout=col bias=m act=relu"));
+  EXPECT_THAT(reading.warnings, ElementsAre("f:2: left out: the function gemv",
+                                            "f:3: left out: the command has no -k",
+                                            HasSubstr("f:4: left out: the types f32_c")));
+}
+
+TEST(Miopen, ReadsPastAnUnknownFlag) {
+  const Reading reading = read("MIOpenDriver conv --novelty 3 -n 1 -F 1");
+  EXPECT_THAT(reading.problems, ElementsAre("conv n=1 c=3 h=32 w=32 k=32 r=3 s=3"));
+  EXPECT_THAT(reading.warnings, ElementsAre("f:1: read without the unknown flag --novelty"));
 }
 
 TEST(Miopen, ReadsFlagsAndTheirDefaults) {

@@ -1,46 +1,10 @@
-// benchdnn's batch files: options, which hold until --reset, and descriptors.
+// The problem that one descriptor stands for, under benchdnn's options.
 #include "workloads/import/benchdnn.hpp"
 
 #include <fmt/core.h>
 
-namespace clsweep {
-namespace benchdnn {
+namespace clsweep::benchdnn {
 namespace {
-
-constexpr std::size_t max_combinations = 1000;
-
-// The options that make a problem. The others only tell benchdnn how to run it.
-constexpr auto read_options = std::to_array<std::string_view>(
-    {"dt", "cfg", "dir", "mb", "stag", "wtag", "dtag", "bia-dt", "bia_mask", "attr-post-ops",
-     "attr-fpmath", "grouped", "encoding"});
-constexpr auto dropped_options = std::to_array<std::string_view>(
-    {"strides", "attr-scales", "attr-zero-points", "attr-dropout", "attr-rounding-mode"});
-
-struct Word {
-  std::string text;
-  std::size_t line;
-};
-
-std::vector<Word> words_of(const Pieces& lines) {
-  std::vector<Word> words;
-  bool continued = false;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    for (std::string_view word : words_in(lines[i])) {
-      if (word.starts_with('#')) break;
-      if (word == "\\") {
-        // A batch file joins the words around it, and a shell does not. Only an open list needs
-        // joining.
-        continued = !words.empty() &&
-                    (words.back().text.ends_with(',') || words.back().text.ends_with('+'));
-        continue;
-      }
-      if (!continued) words.push_back({"", i + 1});
-      continued = word.ends_with('\\');
-      words.back().text += word.substr(0, word.size() - (continued ? 1 : 0));
-    }
-  }
-  return words;
-}
 
 // Source, weights and destination.
 std::array<std::string_view, 3> types_from(const Options& options) {
@@ -82,7 +46,58 @@ Activation activation_from(const Options& options, Import& import) {
   return Activation::none;
 }
 
-Problem problem_from(std::string_view descriptor, const Options& options, Import& import) {
+// In the order of Pass.
+std::size_t pass_from(const Options& options, Import& import) {
+  const std::string direction = lower_case(std::string(options.get("dir", "FWD_D")));
+  if (is_among(direction, {"fwd_b", "fwd_d", "fwd_i"})) return 0;
+  if (direction == "bwd_wb") import.drop("the gradient of the bias");
+  if (is_among(direction, {"bwd_d", "bwd_w", "bwd_wb"})) return direction == "bwd_d" ? 1 : 2;
+  throw InputError(fmt::format("--dir={:.40} is no direction of a layer", direction));
+}
+
+bool has_bias(const Options& options) {
+  return lower_case(std::string(options.get("dir"))) == "fwd_b" ||
+         options.get("bia-dt", "undef") != "undef";
+}
+
+Conv layer_from(bool transposed, std::string_view descriptor, const Options& options,
+                Import& import) {
+  Conv problem = conv_from(descriptor, transposed, options, import);
+  problem.type = type_from(options, false, import);
+  std::array passes{Pass::forward, Pass::backward_data, Pass::backward_filter};
+  if (transposed) std::swap(passes[0], passes[1]);
+  const std::size_t pass = pass_from(options, import);
+  problem.pass = passes.at(pass);
+  if (pass != 0) return problem;
+  const Activation activation = activation_from(options, import);
+  if (!transposed) {
+    problem.bias = has_bias(options);
+    problem.activation = activation;
+  } else if (has_bias(options) || activation != Activation::none) {
+    import.drop("the bias and activation of a transposed convolution");
+  }
+  return problem;
+}
+
+Problem linear_layer_from(std::string_view descriptor, const Options& options, Import& import) {
+  Gemm problem = inner_product_from(descriptor, options);
+  problem.type = type_from(options, true, import);
+  problem.i8_output = types_from(options)[2] == "s8";
+  if (const std::size_t pass = pass_from(options, import); pass != 0) {
+    if (problem.type == Type::i8) throw Inexpressible("a gradient in 8 bits");
+    return backward_passes(problem).at(pass - 1);
+  }
+  problem.bias = has_bias(options) ? Bias::per_column : Bias::none;
+  problem.activation = activation_from(options, import);
+  return problem;
+}
+
+}  // namespace
+
+Problem problem_from(std::string_view driver, std::string_view descriptor, const Options& options,
+                     Import& import) {
+  if (!is_among(driver, {"", "conv", "deconv", "matmul", "ip"}))
+    throw Inexpressible(fmt::format("a problem of --{:.40}", driver));
   for (const std::string_view name : {"grouped", "encoding"}) {
     if (!options.get(name).empty()) throw Inexpressible(fmt::format("--{}", name));
   }
@@ -97,113 +112,11 @@ Problem problem_from(std::string_view descriptor, const Options& options, Import
     problem.activation = activation_from(options, import);
     return problem;
   }
-  Conv problem = conv_from(descriptor, options, import);
-  problem.type = type_from(options, false, import);
-  const std::string direction = lower_case(std::string(options.get("dir", "FWD_D")));
-  if (is_among(direction, {"fwd_b", "fwd_d", "fwd_i"})) {
-    problem.bias = direction == "fwd_b" || options.get("bia-dt", "undef") != "undef";
-    problem.activation = activation_from(options, import);
-  } else if (is_among(direction, {"bwd_d", "bwd_w", "bwd_wb"})) {
-    problem.pass = direction == "bwd_d" ? Pass::backward_data : Pass::backward_filter;
-    if (direction == "bwd_wb") import.drop("the gradient of the bias");
-  } else {
-    throw InputError(fmt::format("--dir={:.40} is no direction of a convolution", direction));
-  }
-  return problem;
+  if (driver == "ip") return linear_layer_from(descriptor, options, import);
+  const bool guessed = driver.empty() && only_fits_deconvolution(descriptor);
+  if (guessed)
+    import.remark("read as a deconvolution, since its output is too large for a convolution");
+  return layer_from(guessed || driver == "deconv", descriptor, options, import);
 }
 
-// Such as ic3ih8oc4kh3_n"name*4".
-void read_descriptor(std::string text, const Options& options, Import& import) {
-  std::erase(text, '"');
-  const auto mark = std::min(text.find_first_of("nN"), text.size());
-  std::string_view sizes = std::string_view(text).substr(0, mark);
-  std::string_view name = std::string_view(text).substr(std::min(mark + 1, text.size()));
-  if (sizes.ends_with('_')) sizes.remove_suffix(1);
-  std::int64_t count = 1;
-  if (const auto star = name.rfind('*'); star != std::string_view::npos) {
-    if (const auto repeats = to_number<std::int64_t>(name.substr(star + 1))) {
-      require_at_least("count", count = *repeats, 1);
-      name = name.substr(0, star);
-    }
-  }
-  import.add(problem_from(sizes, options, import), count, name);
-}
-
-class Reader {
- public:
-  explicit Reader(Import& import) : import_(import) {}
-
-  void read(const Word& word) {
-    const std::string_view text = word.text;
-    if (text.starts_with("--")) {
-      import_.at_line(word.line, [&] { set_option(text.substr(2)); });
-    } else if (!text.starts_with("-v") && !text.ends_with("benchdnn")) {
-      for (const Options& options : combinations_) {
-        import_.at_line(word.line, [&] {
-          if (!is_among(driver_, {"conv", "matmul"}))
-            throw Inexpressible(fmt::format("a problem of --{:.40}", driver_));
-          read_descriptor(word.text, options, import_);
-        });
-      }
-    }
-  }
-
- private:
-  void set_option(std::string_view text) {
-    std::string_view name = text.substr(0, text.find('='));
-    if (name == "bia_dt") name = "bia-dt";
-    if (name == "batch") throw Inexpressible(fmt::format("--{}; name that file itself", text));
-    if (name == "match") throw Inexpressible(fmt::format("the filter --{}", text));
-    if (name.size() >= text.size()) {
-      if (name != "reset") driver_ = name;
-      lists_.clear();
-    } else if (std::ranges::count(read_options, name) + std::ranges::count(dropped_options, name) >
-               0) {
-      lists_[name] = split(text.substr(name.size() + 1), ',');
-    }
-    // benchdnn runs each descriptor with every combination of the lists' values.
-    combinations_ = {Options()};
-    for (const auto& [option, values] : lists_) {
-      if (combinations_.size() * values.size() > max_combinations)
-        throw InputError(fmt::format("the options have over {} combinations", max_combinations));
-      std::vector<Options> more;
-      for (Options& options : combinations_) {
-        for (const std::string_view value : values) {
-          options.set(option, value);
-          more.push_back(options);
-        }
-      }
-      combinations_ = std::move(more);
-    }
-  }
-
-  Import& import_;
-  std::string_view driver_ = "conv";
-  std::map<std::string_view, Pieces> lists_;
-  std::vector<Options> combinations_{Options()};
-};
-
-}  // namespace
-}  // namespace benchdnn
-
-bool is_benchdnn_line(std::string_view line) {
-  const Pieces words = words_in(line);
-  if (words.empty()) return false;
-  const std::string first = lower_case(std::string(words[0]));
-  const std::string_view sizes = std::string_view(first).substr(0, first.find('n'));
-  const auto made_of = [&](std::string_view letters) {
-    return sizes.find_first_not_of(letters) == std::string_view::npos;
-  };
-  if (first.ends_with("benchdnn")) return words.size() > 1 && words[1].starts_with('-');
-  return (first.starts_with("--") && first.find_first_not_of('-') == 2) ||
-         (made_of("0123456789x:_") && contains(sizes, "x") && contains(sizes, ":")) ||
-         (made_of("0123456789gmbiockspdhw_") && contains(sizes, "ic") && contains(sizes, "oc"));
-}
-
-void read_benchdnn(const Pieces& lines, Import& import) {
-  const auto words = benchdnn::words_of(lines);
-  benchdnn::Reader reader(import);
-  for (const benchdnn::Word& word : words) reader.read(word);
-}
-
-}  // namespace clsweep
+}  // namespace clsweep::benchdnn

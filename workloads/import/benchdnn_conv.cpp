@@ -41,7 +41,7 @@ class Sizes {
   std::map<std::string, std::int64_t> values_;
 };
 
-Direction direction_from(const Sizes& sizes, const std::string& axis) {
+Direction direction_from(const Sizes& sizes, const std::string& axis, bool transposed) {
   const std::int64_t pad = sizes.get("p" + axis, 0);
   // Dilation counts the gaps there.
   Direction direction{sizes.required("i" + axis),
@@ -51,7 +51,12 @@ Direction direction_from(const Sizes& sizes, const std::string& axis) {
                       pad,
                       pad};
   require_at_least("s" + axis, direction.stride, 1);
-  const std::int64_t output = sizes.get("o" + axis, 0);
+  std::int64_t output = sizes.get("o" + axis, 0);
+  if (transposed) {
+    if (output == 0)
+      output = (direction.image - 1) * direction.stride + direction.reach() - 2 * pad;
+    std::swap(direction.image, output);
+  }
   if (output == 0) return direction;
 
   const std::int64_t both_pads =
@@ -88,20 +93,54 @@ ImageLayout layout_from(const Options& options, Import& import) {
   return layout;
 }
 
+std::int64_t batch_from(const Sizes& sizes, const Options& options) {
+  const std::int64_t batch = whole_number("--mb", options.get("mb", "0"));
+  return batch != 0 ? batch : sizes.get("mb", 2);
+}
+
 }  // namespace
 
-Conv conv_from(std::string_view descriptor, const Options& options, Import& import) {
+Conv conv_from(std::string_view descriptor, bool transposed, const Options& options,
+               Import& import) {
   const Sizes sizes(descriptor);
   if (sizes.has_axis("d")) throw Inexpressible("a 3-D convolution");
   const bool one_row = sizes.has_axis("w") && !sizes.has_axis("h");
-  const std::int64_t batch = whole_number("--mb", options.get("mb", "0"));
-  return {.n = batch != 0 ? batch : sizes.get("mb", 2),
-          .c = sizes.required("ic"),
-          .k = sizes.required("oc"),
-          .y = one_row ? Direction{} : direction_from(sizes, "h"),
-          .x = direction_from(sizes, sizes.has_axis("w") ? "w" : "h"),
+  return {.n = batch_from(sizes, options),
+          .c = sizes.required(transposed ? "oc" : "ic"),
+          .k = sizes.required(transposed ? "ic" : "oc"),
+          .y = one_row ? Direction{} : direction_from(sizes, "h", transposed),
+          .x = direction_from(sizes, sizes.has_axis("w") ? "w" : "h", transposed),
           .groups = sizes.get("g", 1),
           .layout = layout_from(options, import)};
+}
+
+bool only_fits_deconvolution(std::string_view descriptor) {
+  const Sizes sizes(descriptor);
+  return std::ranges::any_of(std::array{"h", "w"}, [&](const std::string& axis) {
+    const std::int64_t input = sizes.get("i" + axis, 0);
+    const std::int64_t output = sizes.get("o" + axis, 0);
+    const std::int64_t stride = sizes.get("s" + axis, 1);
+    const std::int64_t reach = (sizes.get("k" + axis, 1) - 1) * (sizes.get("d" + axis, 0) + 1) + 1;
+    if (output <= input || output >= input * stride + reach) return false;
+    const std::int64_t both_pads = (output - 1) * stride - input + reach;
+    const std::int64_t pad = sizes.get("p" + axis, 0);
+    return both_pads > 2 * std::max(pad, reach - 1);
+  });
+}
+
+Gemm inner_product_from(std::string_view descriptor, const Options& options) {
+  const Sizes sizes(descriptor);
+  std::int64_t inputs = sizes.required("ic");
+  // As in a convolution, an axis that is left out copies the one before it.
+  std::int64_t side = 1;
+  for (const char* axis : {"id", "ih", "iw"}) {
+    side = sizes.get(axis, side);
+    inputs = std::min(inputs * side, max_elements + 1);
+  }
+  return {.m = batch_from(sizes, options),
+          .n = sizes.required("oc"),
+          .k = inputs,
+          .b_transposed = !is_among(options.get("wtag"), {"ba", "io"})};
 }
 
 }  // namespace clsweep::benchdnn

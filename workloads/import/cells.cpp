@@ -10,12 +10,9 @@ namespace {
 
 // Spreadsheets group digits with these, and text pasted from a page brings them.
 std::string with_plain_blanks(std::string text) {
+  if (is_ascii(text)) return text;
   for (const char* blank : {"\xC2\xA0", "\xE2\x80\xAF"}) boost::replace_all(text, blank, " ");
   return text;
-}
-
-bool is_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 // Nothing unless the mark parts the digits into threes.
@@ -60,7 +57,7 @@ std::optional<std::vector<std::string>> read_row(const Pieces& lines, std::size_
       }
     }
   } while (quoted);
-  for (std::string& cell : cells) cell = std::string(trimmed(with_plain_blanks(cell)));
+  for (std::string& cell : cells) cell = std::string(trimmed(with_plain_blanks(std::move(cell))));
   return cells;
 }
 

@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
+#include <utility>
+
 namespace clsweep {
 namespace {
 
 constexpr std::string_view blanks = " \t";
 constexpr std::size_t max_entries = 2'000'000;
+constexpr std::size_t max_lines = 1 << 23;
 constexpr std::size_t max_name_bytes = 200;
 constexpr std::size_t lines_named = 20;
 
@@ -23,11 +27,16 @@ std::string one_word(std::string_view name) {
 
 }  // namespace
 
-void Import::at_line(std::size_t line, const std::function<void()>& read) {
+std::string Import::switch_source(std::string source) {
+  return std::exchange(source_, std::move(source));
+}
+
+void Import::at_line(std::size_t line, const std::function<void()>& read, std::int64_t repeats) {
   if (++attempts_ > max_entries) {
     throw InputError(fmt::format("{} holds more than {} entries", source_, max_entries));
   }
   line_ = line;
+  repeats_ = repeats;
   dropped_.clear();
   try {
     read();
@@ -46,7 +55,7 @@ void Import::add(const Problem& problem, std::int64_t count, std::string_view na
   }
   const auto [position, is_new] = positions_.try_emplace(problem, workload_.size());
   if (is_new) workload_.push_back({problem, 0, one_word(name)});
-  require_at_least("count", workload_[position->second].count += count, 1);
+  require_at_least("count", workload_[position->second].count += count * repeats_, 1);
   for (const std::string& detail : dropped_) remark(line_, "read without " + detail);
   dropped_.clear();
 }
@@ -54,24 +63,36 @@ void Import::add(const Problem& problem, std::int64_t count, std::string_view na
 void Import::drop(std::string_view detail) { dropped_.emplace_back(detail); }
 
 void Import::remark(std::size_t line, const std::string& text) {
-  Lines& lines = remarks_[printable(text.substr(0, 300))];
+  Lines& lines = remarks_[{source_, printable(text.substr(0, 300))}];
   if (lines.last == line) return;
   lines.last = line;
   if (++lines.count <= lines_named) lines.first.push_back(line);
 }
 
 Workload Import::finish(const Warn& warn) {
-  std::multimap<std::size_t, std::string> in_order;
-  for (const auto& [text, lines] : remarks_) {
+  std::multimap<std::pair<std::string_view, std::size_t>, std::string> in_order;
+  for (const auto& [key, lines] : remarks_) {
+    const auto& [file, text] = key;
     const auto others = std::span(lines.first).subspan(1);
     const std::size_t unnamed = lines.count - lines.first.size();
     const std::string also =
         fmt::format(" (also line{} {}{})", others.size() > 1 ? "s" : "", fmt::join(others, ", "),
                     unnamed > 0 ? fmt::format(" and {} more", unnamed) : "");
-    in_order.emplace(lines.first.front(), text + (others.empty() ? "" : also));
+    in_order.emplace(std::pair(std::string_view(file), lines.first.front()),
+                     text + (others.empty() ? "" : also));
   }
-  for (const auto& [line, text] : in_order) warn(fmt::format("{}:{}: {}", source_, line, text));
+  for (const auto& [place, text] : in_order)
+    warn(fmt::format("{}:{}: {}", place.first, place.second, text));
   return std::move(workload_);
+}
+
+Pieces lines_of(std::string& text, const std::string& source) {
+  // A bare carriage return would otherwise let a comment swallow the problems after it.
+  boost::replace_all(text, "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
+  if (std::cmp_greater(std::ranges::count(text, '\n'), max_lines))
+    throw InputError(fmt::format("{} has more than {} lines", source, max_lines));
+  return split(text, '\n');
 }
 
 Pieces split(std::string_view text, char separator) {
@@ -101,6 +122,15 @@ Pieces words_in(std::string_view text) {
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
   return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char letter) { return (letter & 0x80) == 0; });
+}
+
+bool is_digits(std::string_view text) {
+  return !text.empty() &&
+         std::ranges::all_of(text, [](char letter) { return letter >= '0' && letter <= '9'; });
 }
 
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {

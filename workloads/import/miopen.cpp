@@ -1,17 +1,17 @@
 // MIOpenDriver's command lines, typed or as MIOPEN_ENABLE_LOGGING_CMD=1 prints them.
 #include <fmt/core.h>
 
-#include "workloads/import/import.hpp"
+#include "workloads/import/pasted.hpp"
 
 namespace clsweep {
 namespace {
 
-constexpr std::string_view program = "MIOpenDriver";
+constexpr std::string_view miopen_driver = "MIOpenDriver";
 
 struct Flag {
   char letter;
   std::string_view name;
-  std::string_view usual;
+  std::string_view value;  // the default, until it is given
 };
 
 // clang-format off
@@ -32,7 +32,8 @@ constexpr auto conv_flags = std::to_array<Flag>({
     {'i', "iter", ""},     {'V', "verify", ""},   {'t', "time", ""},      {'w', "wall", ""},
     {'s', "search", ""},   {'S', "solution", ""}, {'P', "printconv", ""}, {'o', "dump_output", ""},
     {'d', "in_data", ""},  {'e', "weights", ""},  {'a', "in_bias", ""},   {'D', "dout_data", ""},
-    {'G', "gpualloc", ""}, {'r', "pad_val", ""},  {'C', "verification_cache", ""}});
+    {'G', "gpualloc", ""}, {'r', "pad_val", ""},  {'C', "verification_cache", ""},
+    {'M', "math_type", ""}, {'\0', "tuning_policy", ""}});
 
 constexpr auto gemm_flags = std::to_array<Flag>({
     {'m', "a_h", "256"},       {'n', "b_w", "256"},  {'k', "a_w", "256"},
@@ -43,28 +44,34 @@ constexpr auto gemm_flags = std::to_array<Flag>({
 
 class Flags {
  public:
-  Flags(std::span<const Flag> known, std::span<const std::string_view> words) {
-    for (const Flag& flag : known) values_[flag.name] = flag.usual;
+  Flags(std::span<const Flag> known, std::span<const std::string> words, Import& import)
+      : flags_(known.begin(), known.end()) {
     for (std::size_t i = 0; i < words.size(); i += 2) {
       const std::string_view word = words[i];
-      if (contains("#|>&;", word.substr(0, 1)) || word.starts_with("2>")) break;  // the shell's
-      const auto flag = std::ranges::find_if(known, [&](const Flag& candidate) {
+      if (!word.starts_with('-')) throw Inexpressible(fmt::format("'{:.40}' is no flag", word));
+      if (i + 1 == words.size()) throw InputError(fmt::format("{:.40} has no value", word));
+      const auto flag = std::ranges::find_if(flags_, [&](const Flag& candidate) {
         return word.starts_with("--") ? word.substr(2) == candidate.name
-                                      : word == std::string{'-', candidate.letter};
+                                      : word.size() == 2 && word[1] == candidate.letter;
       });
-      if (flag == known.end()) throw Inexpressible(fmt::format("unknown flag '{:.40}'", word));
-      if (i + 1 == words.size()) throw InputError(fmt::format("{} has no value", word));
-      values_[flag->name] = words[i + 1].substr(0, words[i + 1].find(';'));
+      if (flag != flags_.end()) {
+        flag->value = words[i + 1];
+      } else {
+        // Each release of the driver adds some.
+        import.drop(fmt::format("the unknown flag {:.40}", word));
+      }
     }
   }
 
-  [[nodiscard]] std::string_view text(std::string_view name) const { return values_.at(name); }
+  [[nodiscard]] std::string_view text(std::string_view name) const {
+    return std::ranges::find(flags_, name, &Flag::name)->value;
+  }
   [[nodiscard]] std::int64_t number(const std::string& name) const {
     return whole_number("--" + name, text(name));
   }
 
  private:
-  std::map<std::string_view, std::string_view> values_;
+  std::vector<Flag> flags_;
 };
 
 Type type_from(std::string_view suffix) {
@@ -114,7 +121,9 @@ void apply_pad_mode(Conv& problem, std::string_view mode) {
 
 // A transposed convolution is the backward-data pass of the one that leads from its output to its
 // input.
-void transpose(Conv& problem, const Flags& flags) {
+void transpose(Conv& problem, const Flags& flags, bool logged) {
+  // The logger prints -k for one group, though the driver takes the total.
+  if (logged || problem.k % problem.groups != 0) problem.k *= problem.groups;
   std::swap(problem.c, problem.k);
   for (const auto& [direction, axis] : {std::pair{&problem.y, "h"}, {&problem.x, "w"}}) {
     const std::int64_t extra = flags.number(std::string("trans_output_pad_") + axis);
@@ -124,7 +133,7 @@ void transpose(Conv& problem, const Flags& flags) {
   }
 }
 
-void read_conv(const Flags& flags, Type type, Import& import) {
+void read_conv(const Flags& flags, Type type, bool logged, Import& import) {
   if (flags.number("spatial_dim") != 2)
     throw Inexpressible(fmt::format("a {}-D convolution", flags.text("spatial_dim")));
   for (const std::string_view cast : {"in_cast_type", "wei_cast_type", "out_cast_type"}) {
@@ -140,7 +149,7 @@ void read_conv(const Flags& flags, Type type, Import& import) {
                .layout = layout_from(flags)};
   std::array passes{Pass::forward, Pass::backward_data, Pass::backward_filter};
   if (flags.text("mode") == "trans") {
-    transpose(problem, flags);
+    transpose(problem, flags, logged);
     std::swap(passes[0], passes[1]);
   } else if (flags.text("mode") == "conv") {
     apply_pad_mode(problem, flags.text("pad_mode"));
@@ -171,33 +180,41 @@ Gemm gemm_from(const Flags& flags, Type type) {
 }
 
 // From the operation on. Lists of commands often leave out the program's name.
-Pieces command_in(std::string_view line) {
-  const auto start = line.find(program);
-  const bool named = start != std::string_view::npos;
-  if (!named && !trimmed(line).starts_with("conv")) return {};
-  Pieces words = words_in(line.substr(named ? start : 0));
-  if (named) words.erase(words.begin());
-  return words.size() > 1 && words[1].starts_with('-') ? words : Pieces();
+std::vector<std::string> driver_words(std::string_view line) {
+  if (!contains(line, " -") && !contains(line, "\t-")) return {};
+  if (!contains(line, miopen_driver) && !contains(line, "conv")) return {};
+  PastedCommand command = command_in(line, miopen_driver);
+  const auto& words = command.words;
+  if (words.size() < 2 || !words[1].starts_with('-')) return {};
+  const bool is_conv = words[0] == "conv" || words[0].starts_with("convint") ||
+                       words[0].starts_with("convfp") || words[0].starts_with("convbfp");
+  if (!command.names_program && !is_conv) return {};
+  return std::move(command.words);
 }
 
 }  // namespace
 
-bool is_miopen_line(std::string_view line) { return !command_in(line).empty(); }
+bool is_miopen_line(std::string_view line) {
+  // Logs are long, and the words up to the first flag are enough to tell.
+  const auto flag = line.find(" -", contains(line, miopen_driver) ? line.rfind(miopen_driver) : 0);
+  return !driver_words(flag == std::string_view::npos ? line : line.substr(0, flag + 3)).empty();
+}
 
 void read_miopen_line(std::string_view line, Import& import) {
   // A search for an algorithm is logged beside the call that then runs it.
   if (contains(line, "[LogCmdFindConvolution]")) return;
-  if (line.find(program) != line.rfind(program)) throw Inexpressible("two commands share the line");
-  const Pieces words = command_in(line);
+  require_one_command(line, miopen_driver);
+  const auto words = driver_words(line);
   const std::string_view operation = words.front();
   const auto flags = std::span(words).subspan(1);
   if (operation.starts_with("conv")) {
+    const bool logged = contains(line, "Command [") || contains(line, "[LogCmd");
     // Defaults would hide the loss. A logged command has -F after all its sizes.
-    if (contains(line, "Command [") && (!contains(line, " -F ") || flags.size() % 2 != 0))
+    if (logged && (!contains(line, " -F ") || flags.size() % 2 != 0))
       throw Inexpressible("the command is cut off");
-    read_conv(Flags(conv_flags, flags), type_from(operation.substr(4)), import);
+    read_conv(Flags(conv_flags, flags, import), type_from(operation.substr(4)), logged, import);
   } else if (operation.starts_with("gemm")) {
-    import.add(gemm_from(Flags(gemm_flags, flags), type_from(operation.substr(4))));
+    import.add(gemm_from(Flags(gemm_flags, flags, import), type_from(operation.substr(4))));
   } else {
     throw Inexpressible(fmt::format("the operation {:.40}", operation));
   }

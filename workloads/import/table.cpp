@@ -1,6 +1,8 @@
 // A table whose header row names the notation's keys. Each row is put into that notation.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "workloads/import/cells.hpp"
 
 namespace clsweep {
@@ -9,39 +11,40 @@ namespace {
 using Values = std::map<std::string, std::string>;
 
 // Each key, and then its other headings.
-constexpr auto headings = std::to_array<std::string_view>({"op operation",
-                                                           "problem",
-                                                           "name layer label",
-                                                           "count calls repeats",
-                                                           "m",
-                                                           "n",
-                                                           "k outchannels",
-                                                           "c inchannels",
-                                                           "h height",
-                                                           "w width",
-                                                           "r kernelh filterh",
-                                                           "s kernelw filterw",
-                                                           "kernel kernelsize",
-                                                           "batch batchsize batchcount",
-                                                           "stride strides",
-                                                           "strideh hstride",
-                                                           "stridew wstride",
-                                                           "pad padding",
-                                                           "padh",
-                                                           "padw",
-                                                           "dilation",
-                                                           "dilationh",
-                                                           "dilationw",
-                                                           "groups group",
-                                                           "type dtype datatype precision",
-                                                           "out",
-                                                           "layout",
-                                                           "pass direction",
-                                                           "ta transa at",
-                                                           "tb transb bt",
-                                                           "bias",
-                                                           "act activation",
-                                                           "depth d kerneld filterd"});
+constexpr auto headings =
+    std::to_array<std::string_view>({"op operation",
+                                     "problem",
+                                     "name layer label",
+                                     "count calls repeats",
+                                     "m",
+                                     "n",
+                                     "k outchannels",
+                                     "c inchannels",
+                                     "h height",
+                                     "w width",
+                                     "r kernelh filterh",
+                                     "s kernelw filterw",
+                                     "kernel kernelsize",
+                                     "batch batchsize batchcount",
+                                     "stride strides",
+                                     "strideh hstride",
+                                     "stridew wstride",
+                                     "pad padding",
+                                     "padh",
+                                     "padw",
+                                     "dilation",
+                                     "dilationh",
+                                     "dilationw",
+                                     "groups group",
+                                     "type dtype datatype precision",
+                                     "out",
+                                     "layout",
+                                     "pass direction",
+                                     "ta transa at transposea atranspose atrans",
+                                     "tb transb bt transposeb btranspose btrans",
+                                     "bias",
+                                     "act activation",
+                                     "depth d kerneld filterd"});
 
 // Empty for a heading that is not ours. Only its letters and digits count.
 std::string key_of(const std::string& heading) {
@@ -72,7 +75,9 @@ std::optional<Header> header_in(std::string_view line) {
     std::size_t first = 0;
     Header header{separator, read_row({line}, first, separator).value_or(Header().headings)};
     std::ranges::transform(header.headings, std::back_inserter(header.keys), key_of);
-    if (std::ranges::count_if(header.keys, is_size) >= 2) return header;
+    // The N and N of two transposes are not two sizes.
+    if (std::ranges::count_if(std::set(header.keys.begin(), header.keys.end()), is_size) >= 2)
+      return header;
     // With one column, commas may part a problem's keys.
     if (std::ranges::count(header.keys, "problem") > 0) return header;
   }
@@ -91,7 +96,7 @@ void put(Values& values, const std::string& key, const std::string& value) {
 
 // The value as the notation spells it.
 std::string spelled(const std::string& key, const std::string& cell, char separator) {
-  if (key == "name" || key == "problem") return cell;
+  if (key == "name" || key == "problem" || is_digits(cell)) return cell;
   std::string value = lower_case(cell);
   if (is_among(key, {"ta", "tb", "bias"})) {
     if (is_among(value, {"true", "yes", "t", "y"})) return "1";
@@ -176,7 +181,37 @@ bool holds_a_problem(const Header& header, const std::vector<std::string>& cells
   return false;
 }
 
+// Whatever else is in it, such a row is no header.
+bool has_a_size(const Header& header, const std::vector<std::string>& cells) {
+  for (std::size_t i = 0; i < std::min(cells.size(), header.keys.size()); ++i) {
+    if (is_size(header.keys[i]) && is_digits(std::string_view(cells[i]).substr(0, 1))) return true;
+  }
+  return false;
+}
+
+// Different words stand where the sizes belong, as in the header of a table of something else.
+bool heads_other_columns(const Header& header, const std::vector<std::string>& cells) {
+  std::set<std::string> words;
+  for (std::size_t i = 0; i < std::min(cells.size(), header.keys.size()); ++i) {
+    if (is_size(header.keys[i]) && !cells[i].empty() && cells[i] != "-") words.insert(cells[i]);
+  }
+  return words.size() >= 2 && !has_a_size(header, cells);
+}
+
+// Nobody writes 024 but after a comma that groups digits.
+void remark_on_split_numbers(const std::vector<std::string>& cells, Import& import) {
+  for (std::size_t i = 1; i < cells.size(); ++i) {
+    if (cells[i].size() == 3 && cells[i][0] == '0' && is_digits(cells[i]) &&
+        cells[i - 1].size() <= 3 && is_digits(cells[i - 1])) {
+      import.remark(fmt::format(
+          "{0},{1} is read as two cells; if it is one number, write {0}{1} or put it in quotes",
+          cells[i - 1], cells[i]));
+    }
+  }
+}
+
 bool is_total(const std::string& cell) {
+  if (is_digits(cell)) return false;
   return is_among(lower_case(cell.substr(0, cell.find(':'))),
                   {"total", "totals", "subtotal", "grand total", "sum", "average", "mean"});
 }
@@ -186,6 +221,7 @@ void read_cells(const Header& header, std::size_t header_line,
   if (std::ranges::all_of(cells, &std::string::empty)) return;
   if (!holds_a_problem(header, cells)) throw Inexpressible("a row with no sizes");
   if (std::ranges::any_of(cells, is_total)) throw Inexpressible("a row of totals");
+  if (header.separator == ',') remark_on_split_numbers(cells, import);
   Values values;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (cells[i].empty() || cells[i] == "-") continue;
@@ -206,37 +242,78 @@ void read_cells(const Header& header, std::size_t header_line,
     import.add(entry.problem, entry.count, name.value_or(entry.name));
 }
 
+class SheetReader {
+ public:
+  SheetReader(const Pieces& lines, Import& import) : lines_(lines), import_(import) {}
+
+  void read() {
+    while (next_ < lines_.size()) {
+      const std::size_t line = next_ + 1;
+      std::size_t end = next_;
+      const std::string_view text = lines_[next_++];
+      const bool comment = trimmed(text).starts_with('#');
+      const auto cells =
+          header_ && !comment ? read_row(lines_, end, header_->separator) : std::nullopt;
+      const bool sized = cells && has_a_size(*header_, *cells);
+      if (auto another = sized ? std::nullopt : header_in(text)) {
+        header_ = std::move(another);
+        header_line_ = line;
+        stage_ = Stage::headed;
+      } else if (text.find_first_not_of(" \t,;|-:\"") == std::string_view::npos) {
+        if (stage_ == Stage::in_rows) stage_ = Stage::after_gap;
+      } else if (comment) {
+        // It could be a name.
+        if (header_ && contains(text, {&header_->separator, 1}))
+          import_.remark(line, "left out: a row that starts with #");
+      } else if (!header_) {
+        if (!text.starts_with("sep=")) import_.remark(line, "left out: a line above the header");
+      } else {
+        next_ = end;
+        import_.at_line(line, [&] {
+          if (!cells) throw InputError("a quote is never closed");
+          read_row_at(line, *cells);
+        });
+      }
+    }
+  }
+
+ private:
+  enum class Stage : std::uint8_t { headed, in_rows, after_gap, in_other_table };
+
+  void read_row_at(std::size_t line, const std::vector<std::string>& cells) {
+    // Straight after a header or a row, such words are more likely units or remarks.
+    const auto names_a_size = [](const std::string& cell) { return is_size(key_of(cell)); };
+    if (stage_ != Stage::headed && stage_ != Stage::in_other_table &&
+        heads_other_columns(*header_, cells) &&
+        (stage_ == Stage::after_gap || std::ranges::any_of(cells, names_a_size))) {
+      stage_ = Stage::in_other_table;
+      header_line_ = line;
+    }
+    if (stage_ == Stage::in_other_table) {
+      throw Inexpressible(
+          fmt::format("the table whose header, on line {}, does not name sizes such as m, n and k",
+                      header_line_));
+    }
+    if (holds_a_problem(*header_, cells)) {
+      stage_ = Stage::in_rows;
+    } else if (stage_ == Stage::in_rows) {
+      stage_ = Stage::after_gap;
+    }
+    read_cells(*header_, header_line_, cells, import_);
+  }
+
+  const Pieces& lines_;
+  Import& import_;
+  std::size_t next_ = 0;
+  std::optional<Header> header_;
+  std::size_t header_line_ = 0;
+  Stage stage_ = Stage::headed;
+};
+
 }  // namespace
 
 bool is_table_header(std::string_view line) { return header_in(line).has_value(); }
 
-void read_table(const Pieces& lines, Import& import) {
-  std::optional<Header> header;
-  std::size_t header_line = 0;
-  for (std::size_t next = 0; next < lines.size();) {
-    const std::size_t line = next + 1;
-    const std::string_view text = lines[next];
-    if (auto another = header_in(text)) {
-      header = std::move(another);
-      header_line = ++next;
-    } else if (text.find_first_not_of(" \t,;|-:\"") == std::string_view::npos) {
-      ++next;
-    } else if (trimmed(text).starts_with('#')) {
-      // It could be a name.
-      if (header && contains(text, {&header->separator, 1}))
-        import.remark(line, "left out: a row that starts with #");
-      ++next;
-    } else if (!header) {
-      if (!text.starts_with("sep=")) import.remark(line, "left out: a line above the header");
-      ++next;
-    } else {
-      import.at_line(line, [&] {
-        const auto cells = read_row(lines, next, header->separator);
-        if (!cells) throw InputError("a quote is never closed");
-        read_cells(*header, header_line, *cells, import);
-      });
-    }
-  }
-}
+void read_table(const Pieces& lines, Import& import) { SheetReader(lines, import).read(); }
 
 }  // namespace clsweep
