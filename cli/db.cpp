@@ -3,7 +3,8 @@
 #include "cli/options/database.hpp"
 #include "cli/output.hpp"
 #include "cli/service/remote.hpp"
-#include "db/exchange.hpp"
+#include "db/intake.hpp"
+#include "db/staging.hpp"
 #include "os/clock.hpp"
 #include "os/paths.hpp"
 #include "workloads/input_file.hpp"
@@ -56,30 +57,42 @@ int run_export(const Arguments& arguments) {
   return print_counts(arguments, "Exported", counts);
 }
 
-int run_import(const Arguments& arguments) {
-  std::vector<Export> exports;
-  for (const std::string& path : files(arguments)) {
-    const std::string text = read_input_file(path_of(path), max_export_bytes);
-    try {
-      exports.push_back(parse_export(text));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}. Nothing was imported", path, error.what()));
-    }
-  }
+// `feed` runs once every source has been read through, so that a bad one stores nothing.
+int take_in(const Arguments& arguments, const std::function<void(Intake&)>& feed) {
   Store store = Store::for_writing(database_path(arguments));
-  Counts counts;
-  for (const Export& contents : exports) counts += merge(store, contents);
+  Intake intake(store, built_in_families());
+  feed(intake);
+  const Counts counts = intake.finish();
+  if (counts.set_aside > 0) warn(intake.note_on_set_aside());
   return print_counts(arguments, "Added or updated", counts);
+}
+
+int run_import(const Arguments& arguments) {
+  const auto& paths = files(arguments);
+  Staging staging;
+  try {
+    for (const std::string& path : paths) {
+      InputFile file(path_of(path), max_export_bytes);
+      staging.add(path, [&] { return file.read(); });
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}. Nothing was imported", error.what()));
+  }
+  return take_in(arguments, [&](Intake& intake) {
+    staging.each_record([&](AnyRecord record) { intake.add(std::move(record)); });
+  });
 }
 
 int run_merge(const Arguments& arguments) {
   std::vector<Store> sources;
-  for (const std::string& path : files(arguments))
+  for (const std::string& path : files(arguments)) {
     sources.push_back(Store::for_reading(existing(path_of(path))));
-  Store store = Store::for_writing(database_path(arguments));
-  Counts counts;
-  for (const Store& source : sources) counts += merge(store, source);
-  return print_counts(arguments, "Added or updated", counts);
+    each_record(sources.back(), [](const AnyRecord&) {});
+  }
+  return take_in(arguments, [&](Intake& intake) {
+    for (const Store& source : sources)
+      each_record(source, [&](AnyRecord record) { intake.add(std::move(record)); });
+  });
 }
 
 int run_prune(const Arguments& arguments) {

@@ -2,11 +2,19 @@
 
 #include "cli/drivers/commands.hpp"
 #include "cli/help/help.hpp"
+#include "cli/output.hpp"
 #include "cli/service/commands.hpp"
+#include "db/waiting.hpp"
 #include "os/system.hpp"
 
 namespace clsweep::cli {
 namespace {
+
+void announce_wait(const sqlite::LongWait& wait) {
+  if (wait.stage != sqlite::LongWait::Stage::started) return;
+  warn(fmt::format("{} is locked by another process; waiting up to {:g} s", wait.database,
+                   wait.limit_seconds));
+}
 
 int run(const Command& command, const std::vector<std::string>& words) {
   const Arguments arguments(command.options, words);
@@ -18,6 +26,7 @@ int run(const Command& command, const std::vector<std::string>& words) {
     throw InputError(
         fmt::format("{} takes no '{}'; see --help", command.name, arguments.operands().front()));
   }
+  sqlite::on_long_wait(announce_wait);
   return command.run(arguments);
 }
 
@@ -76,6 +85,9 @@ int main(int argc, char** argv) {
     if (std::fflush(stdout) != 0)
       throw std::system_error(errno, std::generic_category(), "cannot write the output");
     return status;
+  } catch (const std::bad_alloc&) {
+    std::fputs("clsweep: out of memory; an input may be too large for this machine\n", stderr);
+    return 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "clsweep: %s\n", error.what());
     return dynamic_cast<const clsweep::InputError*>(&error) != nullptr ? 2 : 1;

@@ -4,6 +4,8 @@
 
 #include <sstream>
 
+#include "db/set_aside.hpp"
+
 namespace clsweep {
 namespace {
 
@@ -13,8 +15,12 @@ constexpr std::string_view format_name = "clsweep-export";
 constexpr std::int64_t export_version = 1;
 
 // One record a line, written as it is read, so that a large database needs little memory.
+void write_line(std::ostream& out, std::int64_t& count, const std::string& record) {
+  out << (count++ == 0 ? "\n" : ",\n") << record;
+}
+
 void write_record(std::ostream& out, std::int64_t& count, const json::object& record) {
-  out << (count++ == 0 ? "\n" : ",\n") << to_text(record);
+  write_line(out, count, to_text(record));
 }
 
 void write_head(std::ostream& out) {
@@ -22,13 +28,17 @@ void write_head(std::ostream& out) {
 }
 
 template <typename Record>
-std::int64_t write_list(std::ostream& out, std::string_view name,
-                        const std::vector<Record>& records) {
+std::int64_t open_list(std::ostream& out, ExportList list, const std::vector<Record>& records) {
   std::int64_t count = 0;
-  out << ",\"" << name << "\":[";
+  out << ",\"" << export_lists[list] << "\":[";
   for (const Record& record : records) write_record(out, count, to_json(record));
-  out << "\n]";
   return count;
+}
+
+template <typename Record>
+void write_list(std::ostream& out, ExportList list, const std::vector<Record>& records) {
+  open_list(out, list, records);
+  out << "\n]";
 }
 
 StoredComparison comparison_from(const json::value& value) {
@@ -111,13 +121,15 @@ json::object to_json(const Counts& counts) {
   json::object object{
       {"targets", counts.targets}, {"trials", counts.trials}, {"winners", counts.winners}};
   if (counts.comparisons > 0) object["comparisons"] = counts.comparisons;
+  if (counts.set_aside > 0) object["set_aside"] = counts.set_aside;
   return object;
 }
 
 std::string to_string(const Counts& counts) {
-  const auto& [targets, trials, winners, comparisons] = counts;
-  return fmt::format("{} targets, {} trials{} and {} winners", targets, trials,
-                     comparisons > 0 ? fmt::format(", {} comparisons", comparisons) : "", winners);
+  const std::int64_t comparisons = counts.comparisons;
+  return fmt::format("{} targets, {} trials{} and {} winners", counts.targets, counts.trials,
+                     comparisons > 0 ? fmt::format(", {} comparisons", comparisons) : "",
+                     counts.winners);
 }
 
 std::string export_text(const Export& contents, const json::object& more_fields) {
@@ -125,10 +137,10 @@ std::string export_text(const Export& contents, const json::object& more_fields)
   write_head(out);
   for (const auto& field : more_fields)
     out << ",\"" << field.key() << "\":" << to_text(field.value());
-  write_list(out, "targets", contents.targets);
-  write_list(out, "winners", contents.winners);
-  write_list(out, "comparisons", contents.comparisons);
-  write_list(out, "trials", contents.trials);
+  write_list(out, ExportList::targets, contents.targets);
+  write_list(out, ExportList::winners, contents.winners);
+  write_list(out, ExportList::comparisons, contents.comparisons);
+  write_list(out, ExportList::trials, contents.trials);
   out << "}\n";
   return std::move(out).str();
 }
@@ -146,13 +158,22 @@ Counts export_json(const Store& store, const Filter& filter, std::ostream& out) 
              });
     });
     write_head(out);
-    counts.targets = write_list(out, "targets", targets);
-    counts.winners = write_list(out, "winners", store.winners(filter));
-    counts.comparisons = write_list(out, "comparisons", comparisons);
+    const auto close_list = [&](ExportList list, std::int64_t& count) {
+      each_set_aside(store, list, filter,
+                     [&](const std::string& record) { write_line(out, count, record); });
+      out << "\n]";
+    };
+    counts.targets = open_list(out, ExportList::targets, targets);
+    close_list(ExportList::targets, counts.targets);
+    counts.winners = open_list(out, ExportList::winners, store.winners(filter));
+    close_list(ExportList::winners, counts.winners);
+    counts.comparisons = open_list(out, ExportList::comparisons, comparisons);
+    close_list(ExportList::comparisons, counts.comparisons);
     out << ",\"trials\":[";
     store.each_trial(filter,
                      [&](const Trial& trial) { write_record(out, counts.trials, to_json(trial)); });
-    out << "\n]}\n";
+    close_list(ExportList::trials, counts.trials);
+    out << "}\n";
   });
   return counts;
 }
@@ -166,10 +187,14 @@ Counts export_t4(const Store& store, const Filter& filter, std::ostream& out) {
   return counts;
 }
 
-Export parse_export(std::string_view text) { return export_from(parse_json(text)); }
+AnyRecord record_from(ExportList list, const json::value& value) {
+  if (list == ExportList::targets) return device_from(value);
+  if (list == ExportList::trials) return trial_from(value);
+  if (list == ExportList::winners) return winner_from(value);
+  return comparison_from(value);
+}
 
-Export export_from(const json::value& document) {
-  const JsonFields fields(document);
+void require_export_format(const JsonFields& fields) {
   if (!fields.has("format") || fields.text("format") != format_name) {
     throw InputError(fmt::format("not an export of clsweep's: 'format' is not '{}'", format_name));
   }
@@ -179,6 +204,13 @@ Export export_from(const json::value& document) {
                     "needs a newer clsweep",
                     version, export_version));
   }
+}
+
+Export parse_export(std::string_view text) { return export_from(parse_json(text)); }
+
+Export export_from(const json::value& document) {
+  const JsonFields fields(document);
+  require_export_format(fields);
   Export contents{.targets = read_list<Device>(fields, "targets", device_from)};
   const auto of_listed_target = [&](auto record) {
     if (std::ranges::count(contents.targets, record.subject.target, &Device::target) == 0) {
@@ -201,21 +233,6 @@ Counts merge(Store& into, const Export& from) {
   into.transaction(Access::write, [&] {
     changed = {merge_all(into, from.targets), merge_all(into, from.trials),
                merge_all(into, from.winners), merge_all(into, from.comparisons)};
-  });
-  return changed;
-}
-
-Counts merge(Store& into, const Store& from) {
-  Counts changed;
-  into.transaction(Access::write, [&] {
-    from.transaction(Access::read, [&] {
-      changed.targets = merge_all(into, from.targets());
-      from.each_trial({}, [&](const Trial& trial) { changed.trials += into.merge(trial) ? 1 : 0; });
-      changed.winners = merge_all(into, from.winners({}));
-      for (std::int64_t position = 0; const auto comparison = from.next_comparison(position, {});) {
-        changed.comparisons += into.merge(*comparison) ? 1 : 0;
-      }
-    });
   });
   return changed;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ostream>
+#include <variant>
 
 #include "db/store.hpp"
 #include "wire/json.hpp"
@@ -15,7 +16,16 @@ Counts export_t4(const Store& store, const Filter& filter, std::ostream& out);
 
 inline constexpr std::size_t max_export_bytes = std::size_t{1} << 30;
 
-// An export that has been read and found sound.
+// The lists of an export, in the order in which they are merged: trials say which winners failed.
+using AnyRecord = std::variant<Device, Trial, Winner, StoredComparison>;
+enum class ExportList : std::uint8_t { targets, trials, winners, comparisons };
+inline constexpr Names<ExportList, 4> export_lists{{"targets", "trials", "winners", "comparisons"}};
+
+inline ExportList list_of(const AnyRecord& record) {
+  return static_cast<ExportList>(record.index());
+}
+
+// An export that is small enough to hold in memory.
 struct Export {
   std::vector<Device> targets;
   std::vector<Trial> trials;
@@ -28,12 +38,14 @@ json::object to_json(const Counts& counts);
 std::string to_string(const Counts& counts);
 std::string export_text(const Export& contents, const json::object& more_fields = {});
 
-// Throws an InputError that names the record and the field at fault.
+// These throw an InputError that names the field at fault, and the last two the record.
+AnyRecord record_from(ExportList list, const json::value& value);
+void require_export_format(const JsonFields& fields);
 Export parse_export(std::string_view text);
 Export export_from(const json::value& document);
 
-// Both take all or nothing, and count what changed.
+// All or nothing, of records that have been vetted; others go through an Intake. Counts what
+// changed.
 Counts merge(Store& into, const Export& from);
-Counts merge(Store& into, const Store& from);
 
 }  // namespace clsweep

@@ -85,11 +85,11 @@ std::optional<Job> find_job(const Store& store, std::int64_t id) {
 
 JobDetails details_of(const Store& store, std::int64_t id) {
   JobDetails details;
-  store.connection().query("SELECT families, problems, results FROM jobs WHERE id = ?", {id},
+  store.connection().query("SELECT id, families, problems, results FROM jobs WHERE id = ?", {id},
                            [&](const Row& row) {
-                             details.families = texts_in(row.text(0));
-                             details.problems = texts_in(row.text(1));
-                             details.results = parse_json(row.text(2)).as_array();
+                             details.families = row.decoded(1, texts_in);
+                             details.problems = row.decoded(2, texts_in);
+                             details.results = row.decoded(3, parse_json).as_array();
                            });
   return details;
 }

@@ -4,7 +4,6 @@
 #include <sqlite3.h>
 
 #include <array>
-#include <thread>
 
 #include "os/error.hpp"
 
@@ -100,19 +99,6 @@ constexpr std::array migrations{R"sql(
 
 constexpr auto current_version = static_cast<std::int64_t>(migrations.size());
 
-// Changing the journal mode does not wait for other processes, as other statements do.
-void use_write_ahead_log(const sqlite::Connection& database) {
-  for (int attempts_left = 500;; --attempts_left) {
-    try {
-      database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
-      return;
-    } catch (const sqlite::Error& error) {
-      if (error.code() != SQLITE_BUSY || attempts_left == 0) throw;
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    }
-  }
-}
-
 }  // namespace
 
 std::int64_t format_version(const sqlite::Connection& database, const std::filesystem::path& path) {
@@ -148,7 +134,7 @@ std::int64_t format_version(const sqlite::Connection& database, const std::files
 
 void migrate(const sqlite::Connection& database, const std::filesystem::path& path) {
   const std::int64_t found = format_version(database, path);
-  use_write_ahead_log(database);
+  database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
   if (found == current_version) return;
   database.transaction(sqlite::Access::write, [&] {
     // Another process may have done it meanwhile.

@@ -1,28 +1,37 @@
 #include "db/sqlite.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
-#include "os/system.hpp"
+#include "db/waiting.hpp"
+#include "os/text.hpp"
 
 namespace clsweep::sqlite {
 namespace {
 
-namespace fs = std::filesystem;
+// " in table 'trials'", for the first that a statement names.
+std::string table_in(std::string_view sql) {
+  const auto clause = std::min(sql.find(" FROM "), sql.find(" INTO "));
+  if (clause == std::string_view::npos) return "";
+  const std::string_view name = sql.substr(clause + 6);
+  if (name.starts_with("sqlite_")) return " in its list of tables";
+  return fmt::format(" in table '{}'", name.substr(0, name.find_first_of(" ,)")));
+}
 
-constexpr int busy_milliseconds = 30'000;
-
-// A reader needs to make files beside a WAL database, unless it is told that nothing will change.
-std::string uri_for(const fs::path& path, Access access) {
-  const fs::path whole = fs::absolute(path);
-  const bool frozen = access == Access::read && !os::can_write(whole.parent_path()) &&
-                      !fs::exists(fs::path(whole) += "-wal");
-  return fmt::format("file:{}{}",
-                     boost::urls::encode(whole.string(), boost::urls::unreserved_chars),
-                     frozen ? "?immutable=1" : "");
+// Such as " (Page 7: btreeInitPage() returns error code 11)".
+std::string first_damage(sqlite3* handle) {
+  std::string found;
+  const auto keep = [](void* into, int /*count*/, char** values, char** /*names*/) {
+    const std::string_view text = values[0];
+    if (text != "ok")
+      *static_cast<std::string*>(into) = fmt::format(" ({})", text.substr(text.rfind('\n') + 1));
+    return 1;
+  };
+  sqlite3_exec(handle, "PRAGMA quick_check(1)", keep, &found, nullptr);
+  return found;
 }
 
 int bind(sqlite3_stmt* statement, int index, const Value& value) {
@@ -55,48 +64,116 @@ std::string Row::text(int column) const {
   return {bytes, bytes + sqlite3_column_bytes(statement_, column)};
 }
 
-Connection::Connection(const fs::path& path, Access access)
-    : Connection(path.string(), uri_for(path, access), access) {}
-
-Connection Connection::in_memory() { return {"memory", "file::memory:", Access::write}; }
-
-Connection::Connection(std::string name, const std::string& uri, Access access)
-    : path_(std::move(name)) {
-  const int mode =
-      access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-  sqlite3* handle = nullptr;
-  const int code =
-      sqlite3_open_v2(uri.c_str(), &handle, mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
-  handle_.reset(handle, sqlite3_close_v2);
-  check(code);
-  sqlite3_busy_timeout(handle, busy_milliseconds);
+std::string Row::place_of(int column) const {
+  // Every table's key comes first, and takes at most four short columns.
+  std::vector<std::string> key;
+  key.reserve(4);
+  for (int i = 0; i < std::min(column, 4); ++i)
+    key.push_back(fmt::format("{} '{}'", sqlite3_column_name(statement_, i),
+                              printable(text(i).substr(0, 200))));
+  return fmt::format("{} is damaged{}, column '{}'{}{}", database_,
+                     table_in(sqlite3_sql(statement_)), sqlite3_column_name(statement_, column),
+                     key.empty() ? "" : ", at ", fmt::join(key, ", "));
 }
 
-void Connection::check(int code) const {
+Connection::Connection(const fs::path& path, Access access)
+    : name_(path.string()), file_(fs::weakly_canonical(fs::absolute(path))) {
+  if (access == Access::read) {
+    open_for_reading();
+  } else {
+    open(SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+  }
+}
+
+Connection Connection::in_memory() {
+  Connection connection("memory");
+  connection.open_uri(":memory:", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+  return connection;
+}
+
+Connection Connection::temporary() {
+  Connection connection("a temporary file in TMPDIR");
+  connection.open_uri("", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+  return connection;
+}
+
+void Connection::open(int flags, std::string_view options) const {
+  const std::string encoded = boost::urls::encode(file_.string(), boost::urls::unreserved_chars);
+  open_uri(fmt::format("file:{}?{}", encoded, options), flags);
+}
+
+void Connection::open_uri(const std::string& uri, int flags) const {
+  sqlite3* opened = nullptr;
+  const int code =
+      sqlite3_open_v2(uri.c_str(), &opened, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+  const bool writes = code == SQLITE_OK && (flags & SQLITE_OPEN_READWRITE) != 0;
+  std::shared_ptr<sqlite3> handle(opened, [writes](sqlite3* closing) {
+    // SQLite empties the log into the file only if no reader is left, and applications read for
+    // long. Whoever then copied the file alone would miss results.
+    if (writes) sqlite3_wal_checkpoint(closing, nullptr);
+    sqlite3_close_v2(closing);
+  });
+  if (code != SQLITE_OK) throw Error(code, fmt::format("{}: {}", name_, sqlite3_errmsg(opened)));
+  sqlite3_extended_result_codes(opened, 1);
+  prepared_.clear();
+  handle_ = std::move(handle);
+}
+
+void Connection::check(int code, std::string_view sql) const {
+  code &= 0xff;
   if (code == SQLITE_OK || code == SQLITE_DONE) return;
+  const std::string reason = printable(sqlite3_errmsg(handle_.get()));
+  if (code == SQLITE_CORRUPT) {
+    throw Error(code, fmt::format("{} is damaged{}: {}{}. Restore a copy, or move it away", name_,
+                                  table_in(sql), reason, first_damage(handle_.get())));
+  }
   const bool no_room = code == SQLITE_FULL || code == SQLITE_IOERR;
   throw Error(code,
-              fmt::format("{}: {}{}", path_, sqlite3_errmsg(handle_.get()),
+              fmt::format("{}: {}{}", name_, reason,
                           no_room ? ". Is the disk full? What was stored before is safe" : ""));
 }
 
+Connection::Statement Connection::prepare(const char*& sql) const {
+  const char* const text = sql;
+  sqlite3_stmt* statement = nullptr;
+  // Damage that shows already here is in the list of tables.
+  check(when_unlocked(
+            name_, [&] { return sqlite3_prepare_v2(handle_.get(), text, -1, &statement, &sql); }),
+        " FROM sqlite_master");
+  return {statement, sqlite3_finalize};
+}
+
+void Connection::run(sqlite3_stmt* statement, const std::function<void(const Row&)>& visit) const {
+  int code = when_unlocked(name_, [statement] {
+    sqlite3_reset(statement);
+    return sqlite3_step(statement);
+  });
+  for (; code == SQLITE_ROW; code = sqlite3_step(statement)) visit(Row(statement, name_));
+  if (code != SQLITE_DONE) check(code, sqlite3_sql(statement));
+}
+
 void Connection::script(const std::string& sql) const {
-  check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+  for (const char* rest = sql.c_str(); const Statement statement = prepare(rest);)
+    run(statement.get(), [](const Row&) {});
 }
 
 void Connection::query(const std::string& sql, const Values& values,
                        const std::function<void(const Row&)>& visit) const {
+  if (resting_since_ && !in_transaction())
+    return read_resting([&] { query_now(sql, values, visit); });
+  query_now(sql, values, visit);
+}
+
+void Connection::query_now(const std::string& sql, const Values& values,
+                           const std::function<void(const Row&)>& visit) const {
   auto kept = prepared_.extract(sql);
   if (kept.empty()) {
-    sqlite3_stmt* fresh = nullptr;
-    check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &fresh, nullptr));
-    kept = prepared_.extract(prepared_.emplace(sql, Statement(fresh, sqlite3_finalize)).first);
+    const char* text = sql.c_str();
+    kept = prepared_.extract(prepared_.emplace(sql, prepare(text)).first);
   }
   sqlite3_stmt* statement = kept.mapped().get();
   for (int index = 0; const Value& value : values) check(bind(statement, ++index, value));
-  int code = SQLITE_OK;
-  while ((code = sqlite3_step(statement)) == SQLITE_ROW) visit(Row(statement));
-  check(code);
+  run(statement, visit);
   sqlite3_reset(statement);
   sqlite3_clear_bindings(statement);
   prepared_.insert(std::move(kept));
@@ -132,9 +209,16 @@ bool Connection::has_moved() const {
   return moved != 0;
 }
 
+bool Connection::in_transaction() const { return sqlite3_get_autocommit(handle_.get()) == 0; }
+
 void Connection::transaction(Access access, const std::function<void()>& work) const {
-  if (sqlite3_get_autocommit(handle_.get()) == 0) return work();
-  execute(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN", {});
+  if (in_transaction()) return work();
+  if (resting_since_) return read_resting(work);
+  all_or_nothing(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN", work);
+}
+
+void Connection::all_or_nothing(const char* begin, const std::function<void()>& work) const {
+  query_now(begin, {}, [](const Row&) {});
   try {
     work();
     execute("COMMIT", {});

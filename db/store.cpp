@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "db/schema.hpp"
+#include "db/set_aside.hpp"
+#include "db/vetting.hpp"
 #include "os/clock.hpp"
 #include "os/hash.hpp"
 #include "os/system.hpp"
@@ -52,7 +54,11 @@ Values values_of(const Winner& winner) {
 }
 
 Subject subject_in(const Row& row) {
-  return {row.text(0), row.text(1), row.text(2), row.text(3), config_from(parse_json(row.text(4)))};
+  return {row.text(0), row.text(1), row.text(2), row.text(3), config_in(row, 4)};
+}
+
+Device device_in(const Row& row) {
+  return row.decoded(1, [](const std::string& text) { return device_from(parse_json(text)); });
 }
 
 Origin origin_in(const Row& row) { return {row.text(5), row.integer(6)}; }
@@ -126,11 +132,28 @@ void require_file_or_nothing(const fs::path& path) {
   }
 }
 
+// Another user's program, such as an older clsweep, may have left these behind.
+void require_own_log(const fs::path& path) {
+  for (const char* suffix : {"-wal", "-shm"}) {
+    const fs::path file = fs::path(path) += suffix;
+    if (os::belongs_to_another(file) && !os::can_write(file) && fs::exists(file)) {
+      throw std::runtime_error(fmt::format(
+          "cannot write the database {0}, since {1} is another user's. Once no program has the "
+          "database open, remove {0}-shm, and {0}-wal if it is empty",
+          path.string(), file.string()));
+    }
+  }
+}
+
 }  // namespace
 
 Counts& Counts::operator+=(const Counts& more) {
   return *this = {targets + more.targets, trials + more.trials, winners + more.winners,
-                  comparisons + more.comparisons};
+                  comparisons + more.comparisons, set_aside + more.set_aside};
+}
+
+Config config_in(const Row& row, int column) {
+  return row.decoded(column, [](const std::string& text) { return config_from(parse_json(text)); });
 }
 
 Origin here_and_now() { return {printable(os::host_name()), unix_time()}; }
@@ -163,6 +186,7 @@ Store Store::for_writing(const fs::path& path) {
     throw std::runtime_error(fmt::format(
         "cannot write the database {}; name another place with --db or CLSWEEP_DB", path.string()));
   }
+  require_own_log(path);
   sqlite::Connection database(path, Access::write);
   migrate(database, path);
   return Store(std::move(database));
@@ -183,15 +207,15 @@ void Store::flush_each_commit(bool flush) {
 
 std::vector<Device> Store::targets() const {
   std::vector<Device> devices;
-  database_.query("SELECT description FROM targets", {},
-                  [&](const Row& row) { devices.push_back(device_from(parse_json(row.text(0)))); });
+  database_.query("SELECT * FROM targets", {},
+                  [&](const Row& row) { devices.push_back(device_in(row)); });
   return devices;
 }
 
 std::optional<Device> Store::find_target(const std::string& target) const {
   std::optional<Device> device;
-  database_.query("SELECT description FROM targets WHERE target = ?", {target},
-                  [&](const Row& row) { device = device_from(parse_json(row.text(0))); });
+  database_.query("SELECT * FROM targets WHERE target = ?", {target},
+                  [&](const Row& row) { device = device_in(row); });
   return device;
 }
 
@@ -325,11 +349,28 @@ bool Store::merge(const Trial& trial) {
 
 bool Store::merge(const Winner& winner) {
   if (has_failed(winner.subject)) return false;
-  return database_.execute(
-             insert_winner +
-                 " WHERE NOT EXISTS (SELECT 1 FROM winners WHERE target = ?1 AND problem = ?2 "
-                 "AND family = ?3 AND family_hash = ?4 AND (time_us, -general) <= (?8, -?12))",
-             values_of(winner)) > 0;
+  static const std::string same_place =
+      "target = ?1 AND problem = ?2 AND family = ?3 AND family_hash = ?4";
+  static const std::string unless_beaten = insert_winner +
+                                           " WHERE NOT EXISTS (SELECT 1 FROM winners WHERE " +
+                                           same_place + " AND (time_us, -general) <= (?8, -?12))";
+  if (database_.execute(unless_beaten, values_of(winner)) > 0) return true;
+
+  // Earlier releases stored whatever they imported, and it may have any time.
+  Values place = values_of(winner.subject);
+  place.pop_back();
+  for (const Winner& held : winners_where(same_place, place)) {
+    if (held.subject.config == winner.subject.config &&
+        held.timing.time_us == winner.timing.time_us) {
+      continue;
+    }
+    const auto device = find_target(winner.subject.target);
+    if (!device || is_sound(held, *device) || !is_sound(winner, *device)) continue;
+    set_aside(*this, held);
+    save(winner);
+    return true;
+  }
+  return false;
 }
 
 bool Store::merge(const StoredComparison& comparison) {
@@ -350,6 +391,7 @@ Counts Store::prune(const Filter& filter) {
     removed.winners = remove("winners", Table::winners);
     removed.comparisons = remove("comparisons", Table::comparisons);
     remove("misses", Table::misses);
+    prune_set_aside(*this, filter);
     removed.targets = database_.execute(
         "DELETE FROM targets WHERE NOT EXISTS (SELECT 1 FROM trials WHERE target = targets.target) "
         "AND NOT EXISTS (SELECT 1 FROM winners WHERE target = targets.target) "

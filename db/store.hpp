@@ -31,6 +31,7 @@ struct Counts {
   std::int64_t trials = 0;
   std::int64_t winners = 0;
   std::int64_t comparisons = 0;
+  std::int64_t set_aside = 0;  // see db/set_aside.hpp
 
   Counts& operator+=(const Counts& more);
 };
@@ -38,6 +39,8 @@ struct Counts {
 class WinnerIndex;
 
 Origin here_and_now();
+// Throws an InputError that names the place if the column is damaged.
+Config config_in(const sqlite::Row& row, int column);
 
 // The database. Many processes may share one file; one thread at a time may use one Store.
 class Store {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "db/winner_index.hpp"
 #include "kernels/notation.hpp"
 
 namespace clsweep {
@@ -28,84 +29,85 @@ void require_sound(const Timing& timing) {
   require_name("timer", timing.timer);
 }
 
-class Vetter {
- public:
-  Vetter(const std::vector<Device>& targets, const Families& families)
-      : targets_(targets), families_(families) {}
-
-  void check(Trial& trial) {
-    check(trial.subject);
-    require_sound(trial.origin);
-    if (trial.timing) require_sound(*trial.timing);
-    require(trial.attempts >= 0 && trial.attempts <= max_elements, "attempts", "a count");
-  }
-
-  void check(Winner& winner) {
-    check(winner.subject);
-    require_sound(winner.origin);
-    require_sound(winner.timing);
-    winner.kind = kind_;
-  }
-
-  static void check(const StoredComparison& comparison) {
-    require_name("first_target", comparison.first_target);
-    require_name("second_target", comparison.second_target);
-    require_sound(comparison.origin);
-    parse_json(comparison.document);
-  }
-
-  template <typename Record>
-  void sift(std::string_view name, std::vector<Record>& records, std::vector<Rejection>& rejected) {
-    std::vector<Record> sound;
-    for (std::size_t i = 0; i < records.size(); ++i) {
-      of_other_kernel_ = false;
-      try {
-        check(records[i]);
-        sound.push_back(std::move(records[i]));
-      } catch (const InputError& error) {
-        rejected.push_back({fmt::format("{}[{}]: {}", name, i, error.what()), of_other_kernel_});
-      }
-    }
-    records = std::move(sound);
-  }
-
- private:
-  void check(Subject& subject) {
-    const Family* family = find_family(families_, subject.family);
-    if (family == nullptr)
-      throw InputError(fmt::format("there is no family '{:.100}'", subject.family));
-    require_name("family_hash", subject.family_hash);
-    of_other_kernel_ = family->hash() != subject.family_hash;
-    // Records come in order, and a space is slow to make.
-    if (auto key = std::tuple(subject.target, subject.problem, family); key != key_) {
-      const auto device = std::ranges::find(targets_, subject.target, &Device::target);
-      require(device != targets_.end(), "target", "among 'targets'");
-      const Problem problem = parse_problem(subject.problem);
-      answer_ = family->offer(problem, *device);
-      printed_ = to_string(problem);
-      kind_ = kind_of(problem);
-      key_ = std::move(key);
-    }
-    subject.problem = printed_;
-    const auto* offer = std::get_if<Offer>(&answer_);
-    const auto objection = offer != nullptr ? offer->space.objection(subject.config)
-                                            : std::get<Declined>(answer_).what();
-    if (objection) {
-      throw InputError(fmt::format("the config is not in the space of {} for {}: {}",
-                                   subject.family, subject.problem, *objection));
+template <typename Kind>
+void sift(Vetter& vetter, std::string_view name, std::vector<Kind>& records,
+          std::vector<Rejection>& rejected) {
+  std::vector<Kind> sound;
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    try {
+      vetter.check(records[i]);
+      sound.push_back(std::move(records[i]));
+    } catch (const InputError& error) {
+      rejected.push_back(
+          {fmt::format("{}[{}]: {}", name, i, error.what()), vetter.was_of_other_kernel()});
     }
   }
-
-  const std::vector<Device>& targets_;
-  const Families& families_;
-  bool of_other_kernel_ = false;
-  std::tuple<std::string, std::string, const Family*> key_;
-  Answer answer_;
-  std::string printed_;
-  std::string kind_;
-};
+  records = std::move(sound);
+}
 
 }  // namespace
+
+void Vetter::check(Trial& trial) {
+  check(trial.subject);
+  require_sound(trial.origin);
+  if (trial.timing) require_sound(*trial.timing);
+  require(trial.attempts >= 0 && trial.attempts <= max_elements, "attempts", "a count");
+}
+
+void Vetter::check(Winner& winner) {
+  const bool judged = check(winner.subject);
+  require_sound(winner.origin);
+  require_sound(winner.timing);
+  if (judged) winner.kind = kind_;
+}
+
+void Vetter::check(const StoredComparison& comparison) {
+  of_other_kernel_ = false;
+  require_name("first_target", comparison.first_target);
+  require_name("second_target", comparison.second_target);
+  require_sound(comparison.origin);
+  parse_json(comparison.document);
+}
+
+bool Vetter::check(Subject& subject) {
+  of_other_kernel_ = false;
+  const Family* family = find_family(families_, subject.family);
+  if (family == nullptr && unknown_ == Unknown::refused)
+    throw InputError(fmt::format("there is no family '{:.100}'", subject.family));
+  require_name("family_hash", subject.family_hash);
+  of_other_kernel_ = family != nullptr && family->hash() != subject.family_hash;
+  const auto device = std::ranges::find(targets_, subject.target, &Device::target);
+  require(device != targets_.end(), "target", "among 'targets'");
+  if (family == nullptr || (of_other_kernel_ && unknown_ == Unknown::passed)) return false;
+  // Records come in order, and a space is slow to make.
+  if (auto key = std::tuple(subject.target, subject.problem, family); key != key_) {
+    const auto problem = unknown_ == Unknown::passed ? known_problem(subject.problem)
+                                                     : parse_problem(subject.problem);
+    if (!problem) return false;
+    answer_ = family->offer(*problem, *device);
+    printed_ = to_string(*problem);
+    kind_ = kind_of(*problem);
+    key_ = std::move(key);
+  }
+  subject.problem = printed_;
+  const auto* offer = std::get_if<Offer>(&answer_);
+  const auto objection = offer != nullptr ? offer->space.objection(subject.config)
+                                          : std::get<Declined>(answer_).what();
+  if (objection) {
+    throw InputError(fmt::format("the config is not in the space of {} for {}: {}", subject.family,
+                                 subject.problem, *objection));
+  }
+  return true;
+}
+
+bool is_sound(Winner winner, const Device& device) try {
+  require_plausible(device);
+  const std::vector targets{device};
+  Vetter(targets, built_in_families(), Vetter::Unknown::passed).check(winner);
+  return true;
+} catch (const InputError&) {
+  return false;
+}
 
 void require_plausible(const Device& device) {
   constexpr std::size_t max_description_bytes = 64 << 10;
@@ -126,10 +128,10 @@ void require_plausible(const Device& device) {
 
 std::vector<Rejection> remove_unsound(Export& contents, const Families& families) {
   std::vector<Rejection> rejected;
-  Vetter vetter(contents.targets, families);
-  vetter.sift("trials", contents.trials, rejected);
-  vetter.sift("winners", contents.winners, rejected);
-  vetter.sift("comparisons", contents.comparisons, rejected);
+  Vetter vetter(contents.targets, families, Vetter::Unknown::refused);
+  sift(vetter, "trials", contents.trials, rejected);
+  sift(vetter, "winners", contents.winners, rejected);
+  sift(vetter, "comparisons", contents.comparisons, rejected);
   return rejected;
 }
 

@@ -101,11 +101,11 @@ void WinnerIndex::each_neighbour(const Store& store, const std::string& target,
   winners.tree_of(*known).each_near(problem, [&](const ShapeTree::Item& item, double distance) {
     Neighbour neighbour{{target, *item.text, version.first, version.second}, false, distance};
     store.connection().query(
-        "SELECT config, general FROM winners "
+        "SELECT * FROM winners "
         "WHERE target = ? AND problem = ? AND family = ? AND family_hash = ?",
         {target, neighbour.subject.problem, version.first, version.second}, [&](const Row& row) {
-          neighbour.subject.config = config_from(parse_json(row.text(0)));
-          neighbour.general = row.integer(1) != 0;
+          neighbour.subject.config = config_in(row, 4);
+          neighbour.general = row.integer(11) != 0;
         });
     return visit(neighbour);
   });

@@ -19,6 +19,9 @@ std::filesystem::path user_cache_folder();
 std::filesystem::path private_temporary_folder();
 std::filesystem::path program_beside_this(const std::string& name);
 bool can_write(const std::filesystem::path& path);
+// Whether the file exists, and is another user's. Never where files take the rights of their
+// folder.
+bool belongs_to_another(const std::filesystem::path& path);
 std::string host_name();
 std::int64_t physical_memory();
 int usable_cores();

@@ -17,7 +17,7 @@ Store opened(const Database& database) {
 Reader::Reader(const Database& database)
     : database_(database), opened_(stamp()), store_(opened(database)) {}
 
-// A file in a read-only place may be missing at first, or opened as one that never changes.
+// A file in a read-only place may be missing at first, or be replaced by another.
 Reader::Stamp Reader::stamp() const {
   if (database_.is_writable()) return {};
   std::error_code missing;

@@ -11,6 +11,7 @@
 #include "cli/options/sweep.hpp"
 #include "cli/output.hpp"
 #include "compare/baseline.hpp"
+#include "db/export_reader.hpp"
 #include "os/paths.hpp"
 #include "reports/comparison.hpp"
 #include "workloads/input_file.hpp"
@@ -39,13 +40,8 @@ std::vector<LocalDevice> sides_to_compare(const Arguments& arguments) {
 int check_baseline(const Arguments& arguments, const Destination& destination) {
   constexpr std::int64_t usual_tolerance = 10;
   const std::string path = *arguments.text("baseline");
-  const std::string text = read_input_file(path_of(path), max_export_bytes);
-  Export baseline;
-  try {
-    baseline = parse_export(text);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path, error.what()));
-  }
+  InputFile file(path_of(path), max_export_bytes);
+  const Export baseline = read_brief_export(path, [&] { return file.read(); });
   const Workload workload = given_problems(arguments);
   const double tolerance =
       static_cast<double>(arguments.integer("tolerance", 0, 10'000).value_or(usual_tolerance)) /

@@ -7,6 +7,7 @@ namespace {
 
 constexpr auto variables = std::to_array<std::array<std::string_view, 2>>({
     {"CLSWEEP_DB", "The database. The default is in the user's data folder."},
+    {"CLSWEEP_DB_WAIT", "How long to wait for a locked database; 30s by default."},
     {"CLSWEEP_CACHE", "The folder of built programs. The default is in the user's cache folder."},
     {"CLSWEEP_CACHE_LIMIT", "The most that those programs may take."},
     {"CLSWEEP_TOKEN", "The secret that the daemon asks for, and that its clients send."},

@@ -4,6 +4,7 @@
 
 #include "cli/options/families.hpp"
 #include "cli/output.hpp"
+#include "db/intake.hpp"
 #include "db/pages.hpp"
 #include "db/vetting.hpp"
 #include "db/winner_index.hpp"
@@ -98,20 +99,25 @@ Counts Remote::push(const Store& store, const Filter& filter) const {
 }
 
 Counts Remote::pull(Store& store, const Filter& filter) const {
+  Intake intake(store, families_);
   Counts changed;
   HttpCall request{.path = "/v1/results",
                    .query = {{"target", filter.target.value_or("")},
                              {"trials", filter.only_failed_trials ? "failed" : "all"}}};
   std::string& cursor = request.query["after"];
   do {
+    Export page;
     call(request, [&](const json::value& reply) {
       const JsonFields fields(reply);
       const std::string next = fields.has("next") ? fields.text("next") : "";
       if (!next.empty() && next == cursor) throw InputError("it gave the same page again");
-      changed += merge(store, export_from(reply));
+      page = export_from(reply);
       cursor = next;
     });
+    intake.add_all(std::move(page));
+    changed = intake.finish();
   } while (!cursor.empty());
+  if (changed.set_aside > 0) warn(intake.note_on_set_aside());
   return changed;
 }
 

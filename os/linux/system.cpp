@@ -47,6 +47,11 @@ bool can_write(const fs::path& path) { return access(path.c_str(), W_OK) == 0; }
 std::int64_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) == 1; }
 
+bool belongs_to_another(const fs::path& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && status.st_uid != geteuid();
+}
+
 void prepare_terminal() {}
 std::int64_t own_resident_bytes() { return resident_bytes_of(getpid()); }
 

@@ -46,6 +46,8 @@ fs::path program_beside_this(const std::string& name) {
   return file_of(nullptr).parent_path() / (name + ".exe");
 }
 
+bool belongs_to_another(const fs::path& /*path*/) { return false; }
+
 bool can_write(const fs::path& path) {
   // For a folder, this is the right to add a file.
   HANDLE handle = CreateFileW(path.c_str(), FILE_WRITE_DATA,

@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "db/exchange.hpp"
+#include "db/intake.hpp"
 #include "db/jobs.hpp"
 #include "db/misses.hpp"
 #include "tests/support/fixtures.hpp"

@@ -5,13 +5,24 @@ import json
 import os
 import resource
 import shutil
+import signal
 import sqlite3
 from pathlib import Path
 
 from support import BUILD, EXAMPLE, SMALL
-from support.daemon import DaemonTest
+from support.daemon import DaemonTest, export, trial_like, winner_like
 
 FORMAT_1 = Path(__file__).parent / "released/format-1.sql"
+
+
+def room_for(size):
+    """To SQLite, a limit on the size of files is a full disk, and it needs no privileges."""
+
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    return {"preexec_fn": limit}
 
 
 class Storage(DaemonTest):
@@ -38,20 +49,37 @@ class Storage(DaemonTest):
         self.run_program("db", "import", "all.json", "bad.json", status=2)
         self.assertEqual(self.count("1"), 0)
 
+    def store_a_winner(self):
+        result = self.best()
+        (self.home / "one.json").write_text(
+            json.dumps(export(self.json("devices"), [winner_like(result)]))
+        )
+        self.json("db", "import", "one.json")
+        return result
+
     def test_a_full_disk_is_a_clear_error_and_harms_nothing(self):
-        tuned = self.tune("--only", "plain")
-
-        # To SQLite, a limit on the size of files looks the same, and it needs no privileges.
-        def limit():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 21, 1 << 21))
-
-        problems = [f"gemm m={32 + 4 * i} n=32 k=32" for i in range(60)]
-        errors = self.run_program("tune", *problems, "--only", "plain", status=1, preexec_fn=limit)[
-            1
-        ]
-        self.assertIn("Is the disk full?", errors)
+        result = self.store_a_winner()
+        trial = trial_like({**result, "problem": "gemm m=1 n=1 k=1"}, message="x" * 200_000)
+        (self.home / "more.json").write_text(json.dumps(export(self.json("devices"), [], [trial])))
+        for size, *words in (
+            (100_000, "db", "import", "more.json"),
+            (0, "tune", "gemm m=36 n=32 k=32", "--only", "plain"),
+        ):
+            errors = self.run_program(*words, status=1, **room_for(size))[1]
+            self.assertIn("Is the disk full?", errors)
         self.assertEqual(self.query("PRAGMA integrity_check"), [("ok",)])
-        self.assertEqual(self.best()["config"], tuned["config"])
+        self.assertEqual((self.count("1"), self.best()["match"]), (0, "exact"))
+
+    def test_a_full_disk_allows_look_ups(self):
+        self.store_a_winner()
+        self.assertEqual(self.json("db", "export", **room_for(0))["winners"][0]["time_us"], 10)
+        # As a writer that was killed leaves it: the latest result is in the log alone.
+        with contextlib.closing(sqlite3.connect(self.database)) as writer:
+            writer.executescript("UPDATE winners SET time_us = 5")
+            for suffix in ("", "-wal", "-shm"):
+                shutil.copy(f"{self.database}{suffix}", self.home / f"left.db{suffix}")
+        (best,) = self.json("best", SMALL, "--db", "left.db", **room_for(16_000))
+        self.assertEqual(best["time_us"], 5)
 
     def rewrite_in_format_1(self):
         newer = self.database.rename(self.home / "newer.db")
