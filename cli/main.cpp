@@ -6,12 +6,14 @@
 #include "cli/service/commands.hpp"
 #include "db/waiting.hpp"
 #include "os/system.hpp"
+#include "os/work_clock.hpp"
 
 namespace clsweep::cli {
 namespace {
 
 void announce_wait(const sqlite::LongWait& wait) {
-  if (wait.stage != sqlite::LongWait::Stage::started) return;
+  if (wait.stage != sqlite::LongWait::Stage::started) return WorkClock::of_process().release();
+  WorkClock::of_process().hold();  // The wait is no part of a budget.
   warn(fmt::format("{} is locked by another process; waiting up to {:g} s", wait.database,
                    wait.limit_seconds));
 }

@@ -411,28 +411,25 @@ bool Store::merge(const Trial& trial) {
 
 bool Store::merge(const Winner& winner) {
   if (has_failed(winner.subject)) return false;
-  static const std::string same_place =
-      "target = ?1 AND problem = ?2 AND family = ?3 AND family_hash = ?4";
-  static const std::string unless_beaten = insert_winner +
-                                           " WHERE NOT EXISTS (SELECT 1 FROM winners WHERE " +
-                                           same_place + " AND (time_us, -general) <= (?8, -?12))";
-  if (database_.execute(unless_beaten, values_of(winner)) > 0) return true;
-
-  // Earlier releases stored whatever they imported, and it may have any time.
-  Values place = values_of(winner.subject);
-  place.pop_back();
-  for (const Winner& held : winners_where(same_place, place)) {
-    if (held.subject.config == winner.subject.config &&
-        held.timing.time_us == winner.timing.time_us) {
-      continue;
+  Values key = values_of(winner.subject);
+  key.pop_back();
+  for (const Winner& held :
+       winners_where("target = ? AND problem = ? AND family = ? AND family_hash = ?", key)) {
+    const bool same_config = held.subject.config == winner.subject.config;
+    if (std::pair(winner.timing.time_us, !winner.general) <
+        std::pair(held.timing.time_us, !held.general)) {
+      if (!same_config) keep_as_former(held);
+    } else if (same_config && held.timing.time_us == winner.timing.time_us) {
+      return false;
+    } else if (!has_failed(held.subject)) {
+      // Earlier releases stored whatever they imported, and it may have any time.
+      const auto device = find_target(winner.subject.target);
+      if (!device || is_sound(held, *device) || !is_sound(winner, *device)) return false;
+      set_aside(*this, held);
     }
-    const auto device = find_target(winner.subject.target);
-    if (!device || is_sound(held, *device) || !is_sound(winner, *device)) continue;
-    set_aside(*this, held);
-    save(winner);
-    return true;
   }
-  return false;
+  save(winner);
+  return true;
 }
 
 bool Store::merge(const StoredComparison& comparison) {

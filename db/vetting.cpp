@@ -4,6 +4,7 @@
 
 #include "db/winner_index.hpp"
 #include "kernels/notation.hpp"
+#include "kernels/versions.hpp"
 
 namespace clsweep {
 namespace {
@@ -91,8 +92,14 @@ bool Vetter::check(Subject& subject) {
   }
   subject.problem = printed_;
   const auto* offer = std::get_if<Offer>(&answer_);
-  const auto objection = offer != nullptr ? offer->space.objection(subject.config)
-                                          : std::get<Declined>(answer_).what();
+  // Another version may have other parameters. The first release's space may differ in any way.
+  const auto first = first_release().find(subject.family);
+  if (of_other_kernel_ && first != first_release().end() && first->second == subject.family_hash)
+    return true;
+  const auto objection =
+      offer != nullptr ? offer->space.objection(of_other_kernel_ ? offer->fitted(subject.config)
+                                                                 : subject.config)
+                       : std::get<Declined>(answer_).what();
   if (objection) {
     throw InputError(fmt::format("the config is not in the space of {} for {}: {}", subject.family,
                                  subject.problem, *objection));

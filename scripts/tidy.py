@@ -21,6 +21,8 @@ CLANG_FLAGS = [
     # Unused templates, nearly all of them Boost's, would take a fifth of the time.
     "-fdelayed-template-parsing",
     "-Wno-delayed-template-parsing-in-cxx20",
+    # At its usual depth the analyser takes hours, most of them inside the standard library.
+    *("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=10000,c++-stdlib-inlining=false"),
 ]
 
 
@@ -58,12 +60,23 @@ def is_ours(build: Path, source: Path) -> bool:
     return build not in source.parents or source.parent.name == "Unity"
 
 
+def for_the_analyser(entry: dict[str, str]) -> dict[str, str]:
+    """It looks only at the main file, unless that has "UnifiedSource" in its name."""
+    source = Path(entry["file"])
+    command = PRECOMPILED.sub("", entry["command"])
+    if source.parent.name != "Unity":
+        return {**entry, "command": command}
+    renamed = source.with_name(f"UnifiedSource-{source.name}")
+    renamed.write_bytes(source.read_bytes())
+    return {**entry, "file": str(renamed), "command": command.replace(str(source), str(renamed))}
+
+
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
     (build / "tidy").mkdir(exist_ok=True)
     entries = json.loads((build / "compile_commands.json").read_text())
     sources = {
-        entry["file"]: {**entry, "command": PRECOMPILED.sub("", entry["command"])}
+        entry["file"]: for_the_analyser(entry)
         for entry in entries
         if is_ours(build, Path(entry["file"]))
     }

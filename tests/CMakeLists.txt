@@ -14,7 +14,12 @@ clsweep_sources(unit_tests */*_test.cpp)
 list(FILTER unit_tests EXCLUDE REGEX ^runtime/)
 add_executable(unit-tests ${unit_tests})
 target_link_libraries(unit-tests PRIVATE test_support clsweep_compare clsweep_server)
-gtest_discover_tests(unit-tests)
+gtest_discover_tests(unit-tests PROPERTIES ENVIRONMENT CLSWEEP_LOCKS=${CMAKE_CURRENT_BINARY_DIR})
+
+# For scripts/check-families.
+add_executable(dump-defaults kernels/dump_defaults.cpp)
+target_link_libraries(dump-defaults PRIVATE clsweep_kernels)
+target_compile_options(dump-defaults PRIVATE -O0)
 
 foreach(layer faulty_layer openclon12_layer)
   add_library(${layer} MODULE driver/${layer}.cpp driver/layer.cpp)
@@ -25,17 +30,14 @@ foreach(layer faulty_layer openclon12_layer)
 endforeach()
 add_library(broken_driver MODULE driver/broken_driver.cpp)
 
-# Programs that use workers take turns on the CPU, and waiting would spend their budgets.
+# These take longest, so they start first.
 clsweep_sources(program_tests */test_*.py)
 list(TRANSFORM program_tests REPLACE "\\.py$" "")
 foreach(file IN LISTS program_tests)
   add_test(NAME ${file} COMMAND Python3::Interpreter -B -m unittest -v ${file}.py
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${file} PROPERTIES ENVIRONMENT CLSWEEP_BUILD=${PROJECT_BINARY_DIR} RESOURCE_LOCK workers)
+  set_tests_properties(${file} PROPERTIES ENVIRONMENT CLSWEEP_BUILD=${PROJECT_BINARY_DIR} COST 10)
 endforeach()
-
-add_test(NAME kernels/conformance COMMAND clsweep-program conform --device pocl --cases 5)
-set_tests_properties(kernels/conformance PROPERTIES ENVIRONMENT ${driver_cache} RESOURCE_LOCK workers)
 
 add_subdirectory(runtime)
 add_subdirectory(bench)

@@ -45,7 +45,7 @@ std::span<const BuiltInWorkload> built_in_workloads() { return built_in; }
 Workload with_batch(Workload workload, std::optional<std::int64_t> batch) {
   if (!batch) return workload;
   for (WorkloadEntry& entry : workload) {
-    if (auto* conv = std::get_if<Conv>(&entry.problem)) conv->n = *batch;
+    by_operation(entry.problem, [](Gemm&) {}, [&](Conv& conv) { conv.n = *batch; });
   }
   return validated(std::move(workload), *batch);
 }

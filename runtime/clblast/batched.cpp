@@ -94,7 +94,7 @@ void run_gathered(Runner& runner, const Gemm& problem, const Operands& operands,
   Operands staged;
   std::int64_t end = 0;
   for (std::size_t role = 0; role < matrices.size(); ++role) {
-    const auto [type, count, lines, length] = tensor(dense, matrices.at(role));
+    const auto [type, count, lines, length, declared] = tensor(dense, matrices.at(role));
     staged.at(role) = {nullptr, static_cast<std::size_t>(end), static_cast<std::size_t>(length),
                        static_cast<std::size_t>(lines * length)};
     end = round_up(end + count * lines * length, staging_alignment);
@@ -107,7 +107,7 @@ void run_gathered(Runner& runner, const Gemm& problem, const Operands& operands,
         {operands[0].buffer, operands[1].buffer, operands[2].buffer, table.get(), staging}};
     for (const Role role : {Role::a, Role::b}) {
       const auto index = static_cast<std::size_t>(role);
-      const auto [type, count, lines, length] = tensor(dense, role);
+      const auto [type, count, lines, length, declared] = tensor(dense, role);
       rearrange(runner, "gather", problem.type, count * lines * length,
                 {Role::bias, as_int(static_cast<int>(role)), role, narrowed(operands.at(index).ld),
                  as_int(lines), as_int(length), Role::scratch, narrowed(staged.at(index).offset)},
@@ -116,7 +116,7 @@ void run_gathered(Runner& runner, const Gemm& problem, const Operands& operands,
     for (Operand& operand : staged) operand.buffer = staging;
     Invocation product = invocation_of(dense, {1, 0}, staged, steps.next());
     runner.run(product);
-    const auto [type, count, lines, length] = tensor(dense, Role::c);
+    const auto [type, count, lines, length, declared] = tensor(dense, Role::c);
     rearrange(runner, "scatter", problem.type, count * lines * length,
               {Role::bias, Role::scratch, narrowed(staged[2].offset), Role::c,
                narrowed(operands[2].ld), as_int(lines), as_int(length)},

@@ -61,13 +61,20 @@ class Fleet(DaemonTest):
         )
         self.assertEqual(self.look_up(far)["match"], "default")
 
-        # What older kernels won is no error, and is never served.
+        # What older kernels won is no error, and serves until it is tuned again.
         old = {**good, "family_hash": "old"}
         records = export([far], [old, {**old, "family_hash": "older", "config": outside}])
         self.assertEqual(
             self.ok("/v1/results", body=records), {**NOTHING, "winners": 1, "skipped": 1}
         )
-        self.assertEqual(self.look_up(far)["match"], "default")
+        served = self.look_up(far)
+        self.assertEqual((served["match"], served["due"]), ("related", True))
+        kernels = {"device": "far", "kernels": f"{old['family']}:old"}
+        earned = self.ok("/v1/configs", problem=SMALL, **kernels)
+        self.assertEqual((earned["match"], earned["family_hash"]), ("exact", "old"))
+        self.assertEqual(self.ok("/v1/configs", **kernels), [earned])
+        self.assertEqual(self.ok("/v1/configs", device="far"), [])
+        self.refused(400, "FAMILY:HASH", "/v1/configs", device="far", kernels="cpu")
         (target,) = self.ok("/v1/targets")
         self.assertEqual((target["tuned"], target["stale"]), (0, 1))
         (self.home / "old.json").write_text(json.dumps(records))
@@ -131,7 +138,7 @@ class Fleet(DaemonTest):
     def test_shards_cover_a_workload_once(self):
         self.serve_without_devices()
         problems = [f"gemm m={m} n=32 k=32" for m in (16, 32, 48)]
-        words = ("tune", "--only", "plain", "--evals", 1, "--push", self.url)
+        words = ("tune", "--only", "plain", "--evals", 1, "--budget", "10m", "--push", self.url)
         parts = [
             [
                 result["problem"]

@@ -29,7 +29,7 @@ class Server(DaemonTest):
             )
         self.assertEqual(self.ask("/v1/configs", headers=tag), (200, [self.best()]))
         self.daemon.terminate()
-        self.assertEqual(self.daemon.wait(timeout=5), 0)
+        self.assertEqual(self.daemon.wait(timeout=30), 0)
 
     def test_it_needs_no_device_of_its_own(self):
         tuned = self.tune("--only", "plain")

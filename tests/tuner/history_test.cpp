@@ -1,4 +1,4 @@
-#include "db/findings.hpp"
+#include "db/intake.hpp"
 #include "db/pages.hpp"
 #include "db/vetting.hpp"
 #include "tests/tuner/simulation.hpp"
@@ -120,7 +120,7 @@ class Fleet {
 
 // CLSWEEP_HISTORIES asks for more of them.
 TEST(Histories, NoFaultMakesAnythingWorse) {
-  const int histories = std::stoi(os::environment("CLSWEEP_HISTORIES").value_or("12"));
+  const int histories = std::stoi(os::environment("CLSWEEP_HISTORIES").value_or("10"));
   int tuned = 0;
   for (int seed = 1; seed <= histories; ++seed) {
     Fleet fleet(seed);

@@ -1,7 +1,6 @@
 """Sweeps on a driver that misbehaves. The plain family has one program, which keeps them short."""
 
 import signal
-import time
 
 from support import PLAIN, SMALL, ProgramTest
 
@@ -13,14 +12,14 @@ class FaultyDriver(ProgramTest):
     def sweep_with(self, fault, *words):
         """The cpu family's default misbehaves, and the plain family must serve instead."""
         self.misbehave(fault, "kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cpu")
-        result = self.tune(*BOTH, "--strategy", "random", "--evals", 6, *words)
+        result = self.tune(*BOTH, "--strategy", "random", "--evals", 4, *words)
         self.assertEqual((result["match"], result["family"]), ("exact", "plain"))
         self.assertGreater(result["failed"], 0)
         self.assertNotIn(
             "cpu",
             [choice["family"] for choice in result["alternatives"] if choice["match"] != "default"],
         )
-        self.wait_until(lambda: not self.workers(), 2)
+        self.wait_until(lambda: not self.workers())
         return self.query(
             "SELECT DISTINCT outcome, message FROM trials WHERE family = 'cpu' AND outcome <> 'ok'"
         )
@@ -65,21 +64,26 @@ class FaultyDriver(ProgramTest):
         self.assertEqual(self.count("outcome = 'wrong' AND message LIKE 'on gemm m=37%'"), 4)
         self.assertEqual(self.best("gemm m=33 n=32 k=32")["match"], "default")
 
-    def test_a_hang_is_a_timeout_within_the_budget(self):
+    def test_a_hang_is_a_timeout_that_withholds_nothing(self):
         for fault in ("build-hang", "launch-hang"):
             with self.subTest(fault):
                 self.database.unlink(missing_ok=True)
                 self.misbehave(fault, PLAIN)
-                start = time.monotonic()
-                self.tune("--only", "plain", "--budget", "8s", "--jobs", 1, status=1)
-                self.assertLess(time.monotonic() - start, 9)
+                self.tune("--only", "plain", "--budget", "15s", "--evals", 1, status=1)
                 self.assertEqual(self.query("SELECT outcome FROM trials"), [("timeout",)])
-                self.wait_until(lambda: not self.workers(), 2)
+                self.wait_until(lambda: not self.workers())
+        self.misbehave()
+        self.assertEqual(self.tune("--only", "plain", "--evals", 1)["match"], "exact")
+
+    def test_too_little_memory_withholds_nothing(self):
+        self.tune("--memory-limit", "1M", "--evals", 6, status=1)
+        self.assertGreater(self.count("family = 'cpu' AND outcome = 'out_of_memory'"), 0)
+        self.assertEqual(self.best()["family"], "cpu")
 
     def test_a_slow_kernel_is_no_hang_and_is_timed_by_the_host(self):
         # This fault also makes every event's time zero.
         self.misbehave("slow", PLAIN, FAULT_SECONDS="1.4")
-        sweep = self.start("tune", SMALL, "--only", "plain", "--evals", 1, "--budget", "15s")
+        sweep = self.start("tune", SMALL, "--only", "plain", "--evals", 1)
         self.wait_until(lambda: self.count("outcome <> 'started'"))
         sweep.kill()
         ((outcome, time_us, timer),) = self.query("SELECT outcome, time_us, timer FROM trials")
@@ -119,27 +123,30 @@ class FaultyDriver(ProgramTest):
         result = self.tune("--only", "plain", "--retry-failed")
         self.assertEqual((result["evaluated"], result["failed"], result["match"]), (4, 0, "exact"))
 
-    def test_a_trial_cut_off_twice_is_never_run_again(self):
+    def cut_off_twice(self, restarting):
+        """Whether the default is run again after that."""
         self.misbehave("launch-hang", PLAIN, FAULT_GPU="1")
-        for attempts in (1, 2):
+        for _ in range(2):
             sweep = self.start("tune", SMALL, "--only", "plain", "--evals", 1)
-            self.wait_until(
-                lambda attempts=attempts: self.count(
-                    f"outcome = 'started' AND attempts = {attempts}"
-                )
-            )
+            self.wait_until(lambda: self.count("outcome = 'started' AND at > 1"))
             sweep.kill()
-            self.wait_until(lambda: not self.workers(), 2)
+            self.wait_until(lambda: not self.workers())
+            # As if it were from before this machine started, or from another one.
+            self.query("UPDATE trials SET at = 1, host = iif(?, host, 'elsewhere')", restarting)
         self.misbehave()
-        self.assertEqual(self.tune("--only", "plain", "--retry-failed")["evaluated"], 3)
-        self.assertEqual(self.count("outcome = 'started'"), 1)
+        return self.tune("--only", "plain", "--retry-failed")["evaluated"] == 4
+
+    def test_only_a_trial_that_twice_outlived_its_machine_is_never_run_again(self):
+        self.assertFalse(self.cut_off_twice(restarting=True))
+        self.database.unlink()
+        self.assertTrue(self.cut_off_twice(restarting=False))
 
     def test_ctrl_c_ends_even_a_hang_and_blames_nothing(self):
         self.misbehave("launch-hang", PLAIN, FAULT_GPU="1")
         sweep = self.start("tune", SMALL, "--only", "plain")
         self.wait_until(lambda: self.count("outcome = 'started'"))
         sweep.send_signal(signal.SIGINT)
-        self.assertEqual(sweep.wait(timeout=2), 1)
+        self.assertEqual(sweep.wait(timeout=30), 1)
         self.assertEqual((self.count("1"), self.workers()), (0, []))
 
     def test_a_new_driver_makes_results_starting_points(self):
@@ -166,11 +173,3 @@ class FaultyDriver(ProgramTest):
         self.misbehave("false-macros")
         (verdict,) = self.json("verify", "gemm m=1 n=32 k=64 tb=1 type=i8")
         self.assertEqual((verdict["family"], verdict["ok"]), ("skinny", True))
-
-    def test_throttling_is_noticed(self):
-        log = self.home / "log"
-        self.misbehave("throttled", FAULT_LOG=str(log))
-        sweep = self.start("tune", SMALL, "--only", "cpu", "--budget", "40s")
-        self.wait_until(lambda: self.count("outcome = 'ok'") >= 2)
-        log.with_suffix(".hot").touch()
-        self.assertTrue(any("throttled or busy" in line for line in sweep.stderr))

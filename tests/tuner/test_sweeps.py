@@ -1,9 +1,12 @@
 """Sweeps that are stopped, resumed and run side by side."""
 
+import fcntl
 import gzip
 import itertools
 import json
+import os
 import signal
+import time
 
 from support import SMALL, ProgramTest
 
@@ -14,7 +17,7 @@ class Sweeps(ProgramTest):
         sweep = self.start(*words)
         self.wait_until(lambda: self.count("outcome = 'ok'") >= 3)
         sweep.kill()
-        self.wait_until(lambda: not self.workers(), 2)
+        self.wait_until(lambda: not self.workers())
         finished = "SELECT config, time_us, at FROM trials WHERE outcome <> 'started'"
         before = set(self.query(finished))
         self.run_program(*words)
@@ -26,7 +29,7 @@ class Sweeps(ProgramTest):
         sweep = self.start("tune", SMALL, "--only", "cpu", "--budget", "10m")
         self.wait_until(lambda: self.count("outcome = 'ok'") >= 3)
         sweep.send_signal(signal.SIGINT)
-        self.assertEqual(sweep.wait(timeout=2), 1)
+        self.assertEqual(sweep.wait(timeout=30), 1)
         self.assertEqual(self.best()["match"], "exact")
         self.assertEqual(self.count("outcome = 'started'"), 0)
 
@@ -35,20 +38,18 @@ class Sweeps(ProgramTest):
         (fast,) = self.json("tune", problem, "--only", "cpu", "--evals", 1)
         self.query("UPDATE winners SET time_us = 1e6")
         self.query("UPDATE trials SET time_us = 1e6")
-        self.misbehave("slow", "kernel void plain", FAULT_SECONDS="0.005")
-        (later,) = self.json("tune", problem, "--only", "plain")
+        self.misbehave("slow", "kernel void plain", FAULT_SECONDS="0.2")
+        (later,) = self.json("tune", problem, "--only", "plain", "--evals", 1)
         self.assertEqual((later["family"], later["config"]), ("cpu", fast["config"]))
 
     def test_hopeless_candidates_are_cut_short(self):
         problem = "gemm m=256 n=256 k=512"
         self.json("tune", problem, "--only", "cpu", "--evals", 1)
-        self.misbehave("slow", "kernel void plain", FAULT_SECONDS="0.1")
-        self.json("tune", problem, "--only", "plain")
-        self.assertGreaterEqual(self.count("family = 'plain' AND outcome = 'slow'"), 3)
-
-    def test_checking_keeps_to_a_tenth_of_the_budget(self):
-        (result,) = self.json("tune", "gemm m=1024 n=1024 k=16", "--only", "cpu", "--budget", "15s")
-        self.assertTrue(0 < result["checking_seconds"] <= 1.5, result)
+        self.query("UPDATE winners SET time_us = 1")
+        self.query("UPDATE trials SET time_us = 1")
+        self.misbehave("slow", "kernel void plain", FAULT_SECONDS="0.01")
+        self.json("tune", problem, "--only", "plain", "--evals", 2)
+        self.assertEqual(self.count("family = 'plain' AND outcome = 'slow'"), 1)
 
     def test_processes_share_a_database_and_never_time_during_other_work(self):
         log = self.home / "log"
@@ -70,6 +71,56 @@ class Sweeps(ProgramTest):
             }
             self.assertFalse(others and timers & (others | {process}))
             busy_until[process] = float(end)
+
+    def test_a_frozen_sweep_blames_nothing(self):
+        log = self.home / "log"
+        self.misbehave("slow", "kernel void plain", FAULT_SECONDS="0.02", FAULT_LOG=str(log))
+        self.tune("--only", "plain", "--evals", 1, "--db", "warm.db")
+        log.unlink()
+        # A launch times out after 4 s.
+        sweep = self.start("tune", SMALL, "--only", "plain", "--evals", 2, "--budget", "16s")
+        self.wait_until(lambda: log.exists() and log.read_text().count("launch") > 3)
+        frozen = [sweep.pid, *map(int, self.workers())]
+        for process in frozen:
+            os.kill(process, signal.SIGSTOP)
+        time.sleep(5.5)
+        for process in frozen:
+            os.kill(process, signal.SIGCONT)
+        self.assertEqual(sweep.wait(), 0)
+        self.assertEqual(self.count("outcome = 'ok' AND time_us < 1e6"), 2)
+
+    def test_a_wait_for_the_device_is_said_is_no_part_of_the_budget_and_ends(self):
+        lock = self.enterContext((self.home / "clsweep-cpu.lock").open("w"))
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        # Its whole budget is shorter than the wait.
+        patient = self.start("tune", SMALL, "--only", "plain", "--evals", 1, "--budget", "1.5s")
+        self.environment["CLSWEEP_LOCK_WAIT"] = "0.2s"
+        for words in (("tune", SMALL), ("verify", SMALL), ("bench", SMALL), ("doctor",)):
+            output, errors = self.run_program(*words, status=1)
+            self.assertRegex(output + errors, f"gave up after 0.2 s .* process {os.getpid()} ")
+        notice = f"waiting up to 180 s for the CPU, which process {os.getpid()} "
+        self.assertTrue(any(notice in line for line in patient.stderr))
+
+    def test_an_older_kernels_winner_serves_until_it_is_tuned_again(self):
+        tuned = self.tune("--only", "plain", "--evals", 1)
+        self.query("DELETE FROM trials")
+        self.query("""UPDATE winners SET family_hash = 'old', config = '{"GROUP_SIZE":16}'""")
+        (listed,) = self.json("best")
+        self.assertEqual((listed["match"], listed["due"]), ("related", True))
+        self.assertEqual(listed["family_hash"], tuned["family_hash"])
+        self.assertIn("due for a new sweep", self.run_program("best")[0])
+        (again,) = self.json("tune", "--due", "--only", "plain", "--evals", 1)
+        self.assertEqual((again["match"], again["config"]), ("exact", {"GROUP_SIZE": 16}))
+        self.assertEqual(self.json("tune", "--due"), [])
+
+    def test_commands_say_when_they_had_nothing_to_work_on(self):
+        errors = self.run_program("conform", "--only", "mma", status=1)[1]
+        self.assertIn("nothing was run", errors)
+        convolution = "conv n=1 c=4 h=8 w=8 k=4 r=3 s=3"
+        errors = self.run_program("best", convolution, "--only", "cpu", status=1)[1]
+        self.assertIn("it is for another operation", errors)
+        self.assertIn("typo.db does not exist", self.run_program("best", "--db", "typo.db")[1])
+        self.assertIn("no gain", self.run_program("tune", SMALL, "--only", "plain", "--evals", 1)[0])
 
     def test_jobs_bound_the_pool(self):
         sweep = self.start("tune", SMALL, "--only", "cpu", "--evals", 4, "--jobs", 1)

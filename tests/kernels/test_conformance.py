@@ -1,0 +1,12 @@
+"""Every family on PoCL."""
+
+from support import ProgramTest
+
+NEED_OTHER_HARDWARE = {"mma", "wgmma", "subgroup", "implicit-mma", "pointwise-mma", "pointwise-wgmma"}
+
+
+class Conformance(ProgramTest):
+    def test_all_families_pass_but_those_that_need_other_hardware(self):
+        rows = self.json("conform", "--cases", 3)
+        self.assertEqual({row["family"] for row in rows if row["declined"]}, NEED_OTHER_HARDWARE)
+        self.assertEqual({row["passed"] for row in rows if not row["declined"]}, {3})
