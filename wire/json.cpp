@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
+#include <boost/nowide/utf/utf.hpp>
 #include <cmath>
 
 #include "kernels/notation.hpp"
@@ -13,6 +15,24 @@ namespace {
 
 [[noreturn]] void refuse(std::string_view name, std::string_view expected) {
   throw InputError(fmt::format("field '{}' must be {}", name, expected));
+}
+
+// Puts U+FFFD for each stray byte. Boost's own converters would drop the byte after it as well,
+// which may be a closing quote.
+std::string as_valid_utf8(std::string text) {
+  namespace utf = boost::nowide::utf;
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return text;
+  std::string valid;
+  for (auto next = text.cbegin(); next != text.cend();) {
+    const auto start = next;
+    if (utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, text.cend()))) {
+      valid.append(start, next);
+    } else {
+      valid += "\xEF\xBF\xBD";
+      next = start + 1;
+    }
+  }
+  return valid;
 }
 
 constexpr auto device_texts = std::to_array<std::pair<const char*, std::string Device::*>>({
@@ -93,7 +113,7 @@ json::value parse_json(std::string_view text) {
   return value;
 }
 
-std::string to_text(const json::value& value) { return json::serialize(value); }
+std::string to_text(const json::value& value) { return as_valid_utf8(json::serialize(value)); }
 
 JsonFields::JsonFields(const json::value& value) : object_(value.if_object()) {
   if (object_ == nullptr) throw InputError("expected a JSON object");

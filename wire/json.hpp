@@ -13,6 +13,7 @@ namespace clsweep {
 namespace json = boost::json;
 
 json::value parse_json(std::string_view text);
+// Always valid UTF-8, though a file's name or a driver's message need not be.
 std::string to_text(const json::value& value);
 
 // Typed access to the fields of one object.

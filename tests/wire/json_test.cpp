@@ -14,6 +14,15 @@ TEST(Json, RecordsSurviveARoundTrip) {
   EXPECT_EQ(to_json(trial_from(again(to_json(trial)))), to_json(trial));
 }
 
+TEST(Json, StrayBytesAreReplacedAndNothingElseIsLost) {
+  const auto again = [](const char* text) { return parse_json(to_text(json::string(text))); };
+  EXPECT_EQ(again("é € 😀"), "é € 😀");
+  EXPECT_EQ(again("caf\xE9"), "caf\uFFFD");
+  EXPECT_EQ(again("\xF0\x9F\"x"), "\uFFFD\uFFFD\"x");      // cut short
+  EXPECT_EQ(again("\xC0\x80"), "\uFFFD\uFFFD");            // too long
+  EXPECT_EQ(again("\xED\xA0\x80"), "\uFFFD\uFFFD\uFFFD");  // a surrogate
+}
+
 TEST(Json, ErrorsNameTheField) {
   const auto with = [](const char* name, const json::value& value) {
     json::object object = to_json(winner_for(gpu(), "gemm m=64 n=64 k=64", "tiled", 1));
