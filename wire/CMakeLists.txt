@@ -6,7 +6,7 @@ set_source_files_properties(boost_sources.cpp
 # A target of its own, which libclsweep does not link.
 find_package(OpenSSL QUIET)
 if(OpenSSL_FOUND)
-  clsweep_library(tls tls/openssl.cpp USES OpenSSL::SSL)
+  clsweep_library(tls tls/openssl.cpp USES OpenSSL::SSL clsweep_boost)
 else()
   clsweep_library(tls tls/absent.cpp)
 endif()

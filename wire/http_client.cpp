@@ -1,22 +1,28 @@
 #include "wire/http_client.hpp"
 
+#include <fmt/core.h>
+
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/write.hpp>
-#include <boost/beast/http/parser.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
 #include <boost/url/encode.hpp>
 #include <boost/url/parse.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 #include <chrono>
 #include <future>
 #include <optional>
+#include <sstream>
 #include <thread>
 
 #include "os/clock.hpp"
 #include "os/error.hpp"
 #include "os/text.hpp"
+#include "wire/sync_stream.hpp"
 
 namespace clsweep {
 namespace {
@@ -39,7 +45,8 @@ std::vector<tcp::endpoint> look_up(const std::string& host, std::uint16_t port) 
   return {found.begin(), found.end()};
 }
 
-// A TCP connection whose every wait ends at the call's deadline.
+// A TCP connection whose every wait ends at the call's deadline. Beast's timed stream would cover
+// neither the name's look-up nor a call that is cancelled.
 class TimedSocket : public ByteStream {
  public:
   TimedSocket(const HttpCall& call, const std::string& host, std::uint16_t port)
@@ -124,46 +131,37 @@ std::string request_target(const urls::url_view& base, const HttpCall& call) {
 
 std::string request_text(const urls::url_view& base, const std::string& token,
                          const HttpCall& call) {
-  const bool posts = !call.json_body.empty();
-  std::string text = (posts ? "POST " : "GET ") + request_target(base, call) + " HTTP/1.1\r\n";
-  const auto add = [&](const std::string& name, const std::string& value) {
-    if (value.find_first_of("\r\n") != std::string::npos) {
-      throw InputError("the token or the ETag holds a line break");
-    }
-    text += name + ": " + value + "\r\n";
-  };
-  add("Host", std::string(base.encoded_host_and_port()));
-  if (!token.empty()) add("Authorization", "Bearer " + token);
-  if (!call.if_none_match.empty()) add("If-None-Match", call.if_none_match);
-  if (posts) {
-    add("Content-Type", "application/json");
-    add("Content-Length", std::to_string(call.json_body.size()));
+  if ((token + call.if_none_match).find_first_of("\r\n") != std::string::npos) {
+    throw InputError("the token or the ETag holds a line break");
   }
-  return text + "\r\n" + call.json_body;
+  const bool posts = !call.json_body.empty();
+  http::request<http::string_body> request(posts ? http::verb::post : http::verb::get,
+                                           request_target(base, call), 11, call.json_body);
+  request.set(http::field::host, std::string(base.encoded_host_and_port()));
+  if (!token.empty()) request.set(http::field::authorization, "Bearer " + token);
+  if (!call.if_none_match.empty()) request.set(http::field::if_none_match, call.if_none_match);
+  if (posts) request.set(http::field::content_type, "application/json");
+  request.prepare_payload();
+  return (std::ostringstream() << request).str();
 }
 
-HttpReply read_reply(ByteStream& stream, std::uint64_t max_bytes) {
-  http::response_parser<http::string_body> parser;
-  parser.body_limit(max_bytes);
-  std::string unparsed;
-  std::vector<char> chunk(16384);
-  while (!parser.is_done()) {
-    const std::size_t size = stream.read(chunk);
+// Passes over interim replies, such as 100 Continue and 103 Early Hints.
+http::response<http::string_body> read_reply(SyncStream stream, std::uint64_t max_body_bytes) {
+  // The buffer's size also limits the lines between chunks, which Beast's parser does not.
+  constexpr std::size_t input_bytes = 16 << 10;
+  boost::beast::flat_buffer input(input_bytes);
+  input.reserve(input_bytes);
+  while (true) {
+    http::response_parser<http::string_body> parser;
+    parser.body_limit(max_body_bytes);
     error_code error;
-    if (size == 0) {
-      if (!parser.got_some()) throw std::runtime_error("it closed the connection with no reply");
-      parser.put_eof(error);
+    http::read(stream, input, parser, error);
+    if (error == http::error::end_of_stream) {
+      throw std::runtime_error("it closed the connection with no reply");
     }
-    unparsed.append(chunk.data(), size);
-    while (!error && !unparsed.empty() && !parser.is_done()) {
-      unparsed.erase(0, parser.put(asio::buffer(unparsed), error));
-    }
-    if (error != http::error::need_more) check(error);
-    // Beast sets no limit on the line that starts a chunk.
-    if (unparsed.size() > chunk.size()) check(http::error::header_limit);
+    check(error);
+    if (parser.get().result_int() / 100 != 1) return parser.release();
   }
-  auto& reply = parser.get();
-  return {reply.result_int(), std::move(reply.body()), std::string(reply[http::field::etag])};
 }
 
 }  // namespace
@@ -183,15 +181,23 @@ HttpReply http_call(const ServerAddress& server, const HttpCall& call) {
     throw InputError("'" + server.url + "' is not an address such as http://127.0.0.1:8737");
   }
   const std::string request = request_text(*url, server.token, call);
+  http::response<http::string_body> reply;
   try {
     TimedSocket socket(call, url->host_address(), *port);
     const auto encrypted = secure ? server.tls(socket, url->host_address()) : nullptr;
     ByteStream& stream = secure ? *encrypted : socket;
     stream.write(request);
-    return read_reply(stream, call.max_reply_bytes);
+    reply = read_reply(SyncStream(stream), call.max_reply_bytes);
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(server.url + ": " + error.what());
   }
+  const unsigned status = reply.result_int();
+  const std::string location(reply[http::field::location]);
+  if (status / 100 == 3 && status != 304 && !location.empty()) {
+    throw HttpRedirect(fmt::format("{} answered {}: it redirects to {}, which is not followed",
+                                   server.url, status, printable(location)));
+  }
+  return {status, std::move(reply.body()), std::string(reply[http::field::etag])};
 }
 
 HttpReply http_get(const ServerAddress& server, const std::string& path,

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <stdexcept>
 #include <string>
 
 #include "wire/byte_stream.hpp"
@@ -32,8 +33,15 @@ struct HttpCall {
   std::function<bool()> cancelled;  // if set, it is asked every 20 ms of waiting
 };
 
-// Throws an InputError for a bad address, and a runtime_error unless a whole reply arrives in time.
-// A name's look-up cannot be cut short, so one that takes too long is left to a thread of its own.
+// Names the Location. Following it could hand the token to another host.
+class HttpRedirect : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Throws an InputError for a bad address, an HttpRedirect for a redirect, and a runtime_error
+// unless a whole reply arrives in time. A name's look-up cannot be cut short, so one that takes too
+// long is left to a thread of its own.
 HttpReply http_call(const ServerAddress& server, const HttpCall& call);
 
 HttpReply http_get(const ServerAddress& server, const std::string& path,

@@ -44,6 +44,8 @@ HttpReply Remote::with_retries(const HttpCall& call) const {
       if (reply.status < 502 || reply.status > 504) return reply;
     } catch (const InputError&) {
       throw;
+    } catch (const HttpRedirect&) {
+      throw;
     } catch (const std::runtime_error&) {
       if (os::interrupted()) throw;
     }
