@@ -2,12 +2,28 @@
 
 #include <fmt/core.h>
 
+#include <boost/beast/core/buffers_range.hpp>
+#include <boost/url/parse.hpp>
+
 namespace clsweep {
 namespace {
 
 namespace http = boost::beast::http;
 
 constexpr std::uint32_t max_header_bytes = 8192;
+
+// The target's host counts in the place of the Host header (RFC 9112, 3.2.2). Any other target is
+// left for the routes to refuse.
+void split_absolute_target(HttpRequest& request) {
+  using boost::urls::scheme;
+  const auto url = boost::urls::parse_absolute_uri(request.target);
+  if (!url || (url->scheme_id() != scheme::http && url->scheme_id() != scheme::https) ||
+      url->encoded_host().empty() || url->has_userinfo()) {
+    return;
+  }
+  request.host = std::string(url->encoded_host_and_port());
+  request.target = (url->encoded_path().empty() ? "/" : "") + std::string(url->encoded_target());
+}
 
 }  // namespace
 
@@ -18,82 +34,68 @@ RequestParser::RequestParser() {
 
 std::size_t RequestParser::feed(std::string_view bytes) {
   const bool in_headers = !is_header_done();
-  error_code error;
+  boost::system::error_code error;
   const std::size_t used = put(boost::asio::const_buffer(bytes.data(), bytes.size()), error);
   const bool starved = error == http::error::need_more;
   if (in_headers) header_bytes_ += used;
-  // Beast's limit is on what one call sees, and leaves out the lines between chunks.
   const std::size_t pending =
       (in_headers ? header_bytes_ : 0) + (starved ? bytes.size() - used : 0);
   if (error == http::error::header_limit || pending > max_header_bytes) {
     throw HttpError(431, "the limit is 8 KiB");
   }
+  if (error == http::error::body_limit) refuse_body();
   if (error && !starved) throw HttpError(400, "not an HTTP request: " + error.message());
   return used;
 }
 
-void RequestParser::limit_body(std::uint64_t max_bytes) {
-  max_body_bytes_ = max_bytes;
-  require_room_for(content_length().value_or(0));
+HttpRequest RequestParser::request() const {
+  const auto& head = get();
+  HttpRequest result{.method = head.method_string(),
+                     .target = head.target(),
+                     .host = head[http::field::host],
+                     .authorization = head[http::field::authorization],
+                     .origin = head[http::field::origin],
+                     .fetch_site = head["Sec-Fetch-Site"],
+                     .content_type = head[http::field::content_type],
+                     .if_none_match = head[http::field::if_none_match]};
+  if (!result.target.starts_with('/')) split_absolute_target(result);
+  return result;
 }
 
-void RequestParser::require_room_for(std::uint64_t body_bytes) const {
-  if (body_bytes <= max_body_bytes_) return;
+bool RequestParser::expects_continue() const {
+  return !is_done() && boost::beast::iequals(get()[http::field::expect], "100-continue");
+}
+
+void RequestParser::limit_body(std::uint64_t max_bytes) {
+  max_body_bytes_ = max_bytes;
+  body_limit(max_bytes);  // This late, Beast applies it only to chunks.
+  if (content_length().value_or(0) > max_bytes) refuse_body();
+}
+
+void RequestParser::refuse_body() const {
   throw HttpError(413, fmt::format("this route's limit is {} KiB", max_body_bytes_ >> 10));
 }
 
-void RequestParser::on_request_impl(http::verb /*verb*/, string_view method, string_view target,
-                                    int /*version*/, error_code& /*error*/) {
-  request.method = method;
-  request.target = target;
-}
-
-void RequestParser::on_field_impl(http::field field, string_view name, string_view value,
-                                  error_code& /*error*/) {
-  using boost::beast::iequals;
-  switch (field) {
-    case http::field::host:
-      request.host = value;
-      break;
-    case http::field::authorization:
-      request.authorization = value;
-      break;
-    case http::field::origin:
-      request.origin = value;
-      break;
-    case http::field::content_type:
-      request.content_type = value;
-      break;
-    case http::field::if_none_match:
-      request.if_none_match = value;
-      break;
-    case http::field::expect:
-      expects_continue = iequals(value, "100-continue");
-      break;
-    default:
-      if (iequals(name, "sec-fetch-site")) request.fetch_site = value;
-  }
-}
-
-std::size_t RequestParser::on_body_impl(string_view part, error_code& /*error*/) {
-  require_room_for(body.size() + part.size());
-  body.append(part.data(), part.size());
-  return part.size();
-}
-
 void write_head(std::string& head, const HttpResponse& response, bool keep_alive) {
-  const auto add = [&](const auto&... parts) { (head.append(parts), ...); };
-  head.clear();
-  add("HTTP/1.1 ", std::to_string(response.status), " ", reason_phrase(response.status),
-      keep_alive ? "\r\nConnection: keep-alive" : "\r\nConnection: close",
-      "\r\nX-Content-Type-Options: nosniff\r\nCross-Origin-Resource-Policy: same-origin\r\n");
-  if (response.body) add("Content-Type: ", response.content_type, "\r\n");
+  http::fields fields;
+  // A client of HTTP/1.0 needs to be told either way.
+  fields.insert(http::field::connection, keep_alive ? "keep-alive" : "close");
+  fields.insert("X-Content-Type-Options", "nosniff");
+  fields.insert("Cross-Origin-Resource-Policy", "same-origin");
+  if (response.body) fields.insert(http::field::content_type, response.content_type);
   if (response.body && !response.stream) {
-    add("Content-Length: ", std::to_string(response.body->size()), "\r\n");
+    fields.insert(http::field::content_length, std::to_string(response.body->size()));
   }
-  if (!response.etag.empty()) add("ETag: \"", response.etag, "\"\r\n");
-  for (const auto& [name, value] : response.headers) add(name, ": ", value, "\r\n");
-  add("\r\n");
+  if (!response.etag.empty()) fields.insert(http::field::etag, '"' + response.etag + '"');
+  for (const auto& [name, value] : response.headers) fields.insert(name, value);
+
+  // One copy is cheaper than letting http::async_write walk these pieces several times over, and
+  // hand each to the kernel: with that, look-ups ran at 0.6 of nginx's rate.
+  const http::fields::writer writer(fields, 11, response.status);
+  head.clear();
+  for (const boost::asio::const_buffer piece : boost::beast::buffers_range(writer.get())) {
+    head.append(static_cast<const char*>(piece.data()), piece.size());
+  }
 }
 
 }  // namespace clsweep

@@ -1,51 +1,42 @@
-// HTTP/1.1 as bytes. Nothing here touches a socket.
+// Between Beast's messages and ours. Nothing here touches a socket.
 #pragma once
 
-#include <boost/beast/http/basic_parser.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
 
 #include "server/messages.hpp"
 
 namespace clsweep {
 
-// Reads one request. Unlike Beast's own messages, it keeps only the headers that are used.
-class RequestParser final : private boost::beast::http::basic_parser<true> {
+// Takes memory as bytes arrive. Beast's own body would reserve all that Content-Length announces.
+struct GrowingBody : boost::beast::http::string_body {
+  struct reader : boost::beast::http::string_body::reader {
+    using boost::beast::http::string_body::reader::reader;
+    static void init(const boost::optional<std::uint64_t>& /*length*/,
+                     boost::system::error_code& error) {
+      error = {};
+    }
+  };
+};
+
+// Reads one request. Beast's own reading loop would not do: it limits neither all of the headers
+// together, nor the lines between chunks.
+class RequestParser : public boost::beast::http::request_parser<GrowingBody> {
  public:
   RequestParser();
 
   // Takes what it can, stopping after the headers, and returns how much that was. Throws an
   // HttpError.
   std::size_t feed(std::string_view bytes);
+
+  // The rest need the headers. A target in absolute form becomes a path and a host.
+  [[nodiscard]] HttpRequest request() const;
+  [[nodiscard]] bool expects_continue() const;
   // Throws an HttpError, now or later, if the body is longer.
   void limit_body(std::uint64_t max_bytes);
 
-  using basic_parser::is_done;
-  using basic_parser::is_header_done;
-  using basic_parser::keep_alive;
-
-  HttpRequest request;
-  std::string body;
-  bool expects_continue = false;
-
  private:
-  using error_code = boost::system::error_code;
-  using string_view = boost::beast::string_view;
-
-  void on_request_impl(boost::beast::http::verb /*verb*/, string_view method, string_view target,
-                       int /*version*/, error_code& /*error*/) override;
-  void on_field_impl(boost::beast::http::field field, string_view name, string_view value,
-                     error_code& /*error*/) override;
-  std::size_t on_body_impl(string_view part, error_code& /*error*/) override;
-  std::size_t on_chunk_body_impl(std::uint64_t /*left*/, string_view part,
-                                 error_code& error) override {
-    return on_body_impl(part, error);
-  }
-  void on_response_impl(int, string_view, int, error_code&) override {}
-  void on_header_impl(error_code&) override {}
-  void on_body_init_impl(const boost::optional<std::uint64_t>&, error_code&) override {}
-  void on_chunk_header_impl(std::uint64_t, string_view, error_code&) override {}
-  void on_finish_impl(error_code&) override {}
-
-  void require_room_for(std::uint64_t body_bytes) const;
+  [[noreturn]] void refuse_body() const;
 
   std::size_t header_bytes_ = 0;
   std::uint64_t max_body_bytes_ = 0;

@@ -7,6 +7,8 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/basic_stream.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/url/parse.hpp>
 #include <set>
@@ -22,18 +24,27 @@ namespace clsweep {
 namespace {
 
 namespace asio = boost::asio;
+namespace beast = boost::beast;
 using asio::ip::tcp;
 using boost::system::error_code;
-using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
+// Naming the executor spares each operation a type-erased one.
+using TimedStream = beast::basic_stream<tcp, asio::io_context::executor_type>;
+using Socket = TimedStream::socket_type;
 
 constexpr std::size_t header_read_bytes = 1024;
 constexpr std::size_t body_read_bytes = 16 << 10;
 constexpr std::size_t max_held_body_bytes = 64 << 20;
 constexpr std::int64_t files_for_other_uses = 128;
 constexpr std::int64_t refusals_at_once = 64;
-constexpr double linger_seconds = 2;
 constexpr double stopping_seconds = 5;
+constexpr auto linger_time = std::chrono::seconds(2);
 constexpr auto tick_period = std::chrono::milliseconds(100);
+
+std::chrono::nanoseconds timer_span(double seconds) {
+  constexpr double longest = 1e9;  // More could overflow the clock.
+  return std::chrono::ceil<std::chrono::nanoseconds>(
+      std::chrono::duration<double>(std::min(seconds, longest)));
+}
 
 class Connection;
 
@@ -42,7 +53,7 @@ struct Hub {
   const HttpSettings& settings;
   const HttpHandler& handler;
   HttpStatistics& statistics;
-  double time = now();  // as of the last tick
+  std::chrono::nanoseconds idle_time = timer_span(settings.idle_seconds);
   std::size_t held_body_bytes = 0;
   std::set<Connection*> connections;
   asio::io_context context{1};
@@ -50,16 +61,14 @@ struct Hub {
   asio::thread_pool writer{1};
 };
 
-// NOLINTBEGIN(misc-no-recursion): each step is called back by the event loop, not by the one before
+// It lives for as long as one of its operations is under way.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Hub& hub, Socket socket) : hub_(hub), socket_(std::move(socket)) {
+  Connection(Hub& hub, Socket socket) : hub_(hub), stream_(std::move(socket)) {
     hub_.connections.insert(this);
     ++hub_.statistics.connections;
     error_code gone;  // The first read will say so too.
-    std::ignore = socket_.non_blocking(true, gone);
-    std::ignore = socket_.set_option(tcp::no_delay(true), gone);
-    expect_request();
+    std::ignore = stream_.socket().set_option(tcp::no_delay(true), gone);
   }
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
@@ -69,191 +78,168 @@ class Connection : public std::enable_shared_from_this<Connection> {
     hub_.connections.erase(this);
   }
 
-  // Answers the requests that have come, as far as it can without waiting.
-  void advance() {
-    try {
-      while (parse()) {
-        if (task_) return start_task();
-        if (!flush()) return;
-        expect_request();
-      }
-      read();
-    } catch (const HttpError& error) {
-      refuse(error);
-    }
+  void read_request() {
+    parser_.emplace();
+    if (input_.capacity() > 2 * header_read_bytes) input_.shrink_to_fit();
+    stream_.expires_after(hub_.idle_time);  // for all of the headers
+    parse();
   }
 
   void refuse(const HttpError& error) {
     ++hub_.statistics.refusals;
-    prepare(problem_response(error.status(), error.what()), false);
-    flush();
-  }
-
-  void tick() {
-    if (!in_task_ && hub_.time > deadline_) return close();
-    if (!stream_ || is_writing()) return;
-    auto news = stream_();
-    if (!news) return hang_up();
-    output_ = {asio::const_buffer(), asio::buffer(*(body_ = shared(std::move(*news))))};
-    flush();
+    respond(problem_response(error.status(), error.what()), false);
   }
 
   void close() {
-    error_code ignored;
-    std::ignore = socket_.close(ignored);
-    stream_ = nullptr;
-    output_ = {};
+    stream_.close();
+    timer_.cancel();
   }
 
-  [[nodiscard]] bool is_busy() const { return in_task_ || is_writing(); }
+  [[nodiscard]] bool is_busy() const { return is_busy_; }
 
  private:
-  [[nodiscard]] bool is_writing() const { return asio::buffer_size(output_) > 0; }
-  void allow(double seconds) { deadline_ = hub_.time + seconds; }
-
-  void expect_request() {
-    parser_.emplace();
-    task_.reset();
-    if (input_.capacity() > 2 * header_read_bytes) input_.shrink_to_fit();
-    allow(hub_.settings.idle_seconds);
-  }
+  using Step = void (Connection::*)();
 
   void hold_body(std::size_t bytes) { hub_.held_body_bytes += bytes - std::exchange(held_, bytes); }
 
   void read() {
-    socket_.async_read_some(input_.prepare(task_ ? body_read_bytes : header_read_bytes),
+    if (task_) stream_.expires_after(hub_.idle_time);
+    stream_.async_read_some(input_.prepare(task_ ? body_read_bytes : header_read_bytes),
                             [self = shared_from_this()](const error_code& error, std::size_t size) {
                               if (error) return;
                               self->input_.commit(size);
-                              self->advance();
+                              self->parse();
                             });
   }
 
-  // Returns whether a response has been prepared, or a task has all of its body.
-  bool parse() {
-    while (input_.size() > 0) {
-      const auto used =
+  void parse() try {
+    while (input_.size() > 0 && !parser_->is_done()) {
+      const std::size_t used =
           parser_->feed({static_cast<const char*>(input_.data().data()), input_.size()});
       input_.consume(used);
-      if (task_) {
-        allow(hub_.settings.idle_seconds);
-        hold_body(parser_->body.size());
-        if (hub_.held_body_bytes > max_held_body_bytes) {
-          throw HttpError(503, "64 MiB of requests are waiting already");
-        }
-      } else if (parser_->is_header_done() && dispatch()) {
-        return true;
-      }
-      if (parser_->is_done()) return true;
+      if (!task_ && parser_->is_header_done() && !route()) return;
       if (used == 0) break;
     }
-    return false;
+    hold_body(parser_->get().body().size());
+    if (hub_.held_body_bytes > max_held_body_bytes && held_ > 0) {
+      throw HttpError(503, "64 MiB of requests are waiting already");
+    }
+    if (parser_->is_done()) return start_task();
+    read();
+  } catch (const HttpError& error) {
+    refuse(error);
   }
 
-  // Returns whether the headers were enough for a response.
-  bool dispatch() {
-    auto outcome = hub_.handler(parser_->request);
+  // Returns whether to go on with the body. If not, it has begun to write.
+  bool route() {
+    auto outcome = hub_.handler(parser_->request());
     if (auto* response = std::get_if<HttpResponse>(&outcome)) {
-      prepare(std::move(*response), parser_->is_done() && parser_->keep_alive());
-      return true;
+      respond(std::move(*response), parser_->is_done() && parser_->keep_alive());
+      return false;
     }
     task_ = std::move(std::get<HttpTask>(outcome));
     parser_->limit_body(task_->max_body_bytes);
-    if (parser_->expects_continue && !parser_->is_done()) {
-      error_code ignored;  // A client that does not get it sends its body a little later.
-      socket_.write_some(asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")), ignored);
-    }
+    if (!parser_->expects_continue()) return true;
+    head_ = "HTTP/1.1 100 Continue\r\n\r\n";
+    write(nullptr, &Connection::parse);
     return false;
   }
 
   void start_task() {
-    in_task_ = true;
+    is_busy_ = true;
     asio::post(task_->writes ? hub_.writer : hub_.readers, [self = shared_from_this()]() mutable {
-      HttpResponse response = self->task_->run(self->parser_->body);
+      HttpResponse response = self->task_->run(self->parser_->get().body());
       auto& context = self->hub_.context;
       asio::post(context, [owner = std::move(self), response = std::move(response)]() mutable {
-        owner->in_task_ = false;
-        owner->prepare(std::move(response), owner->parser_->keep_alive());
-        owner->resume_writing();
+        owner->respond(std::move(response), owner->parser_->keep_alive());
       });
     });
   }
 
-  void prepare(HttpResponse response, bool keep_alive) {
-    const bool with_body = parser_->request.method != "HEAD" && response.body;
-    keep_alive_ = keep_alive && !response.stream;
-    write_head(head_, response, keep_alive_);
-    body_ = std::move(response.body);
-    if (with_body) stream_ = std::move(response.stream);
-    output_ = {asio::buffer(head_), with_body ? asio::buffer(*body_) : asio::const_buffer()};
-    if (held_ > 0) std::string().swap(parser_->body);
+  void respond(HttpResponse response, bool keep_alive) {
+    const bool is_head = parser_ && parser_->get().method() == beast::http::verb::head;
+    keep_alive = keep_alive && !response.stream;
+    write_head(head_, response, keep_alive);
+    if (!is_head) news_ = std::move(response.stream);
+    parser_.reset();
+    task_.reset();
     hold_body(0);
-    if (stream_) drain();
+    write(is_head ? nullptr : std::move(response.body),
+          keep_alive ? &Connection::read_request : &Connection::finish);
   }
 
-  // Returns whether all is written and the next request may follow. If not, it sees to the rest.
-  bool flush() {
-    error_code error;
-    std::size_t written = is_writing() ? socket_.write_some(output_, error) : 0;
-    if (error && error != asio::error::would_block) {
-      close();
-      return false;
-    }
-    allow(hub_.settings.idle_seconds);
-    for (asio::const_buffer& part : output_) {
-      const std::size_t share = std::min(written, part.size());
-      part += share;
-      written -= share;
-    }
-    if (is_writing()) {
-      socket_.async_wait(Socket::wait_write, [self = shared_from_this()](const error_code& failed) {
-        if (!failed) self->resume_writing();
-      });
-      return false;
-    }
-    body_.reset();
-    if (!keep_alive_ && !stream_) {
-      hang_up();
-      drain();
-    }
-    return keep_alive_;
+  // Writes `head_`, and then the body, if there is one.
+  void write(SharedText body, Step next) {
+    is_busy_ = true;
+    const std::array<asio::const_buffer, 2> output{
+        asio::buffer(head_), body ? asio::buffer(*body) : asio::const_buffer()};
+    // The timeout is on silence, so that a slow client gets all of a long answer.
+    const auto before_each_piece = [this](const error_code& error, std::size_t) {
+      stream_.expires_after(hub_.idle_time);
+      return error ? 0 : std::numeric_limits<std::size_t>::max();
+    };
+    asio::async_write(stream_, output, before_each_piece,
+                      [self = shared_from_this(), kept = std::move(body), next](
+                          const error_code& error, std::size_t) {
+                        self->is_busy_ = false;
+                        self->head_.clear();
+                        if (error) return self->close();
+                        std::invoke(next, *self);
+                      });
   }
 
-  void resume_writing() {
-    if (!flush()) return;
-    expect_request();
-    advance();
+  // After the last response, or the start of an event stream.
+  void finish() {
+    drain();
+    if (news_) return await_news();
+    hang_up();
+  }
+
+  void await_news() { after(tick_period, &Connection::write_news); }
+
+  void write_news() {
+    auto news = news_();
+    if (!news) return hang_up();
+    if (news->empty()) return await_news();
+    write(shared(std::move(*news)), &Connection::await_news);
   }
 
   void hang_up() {
     error_code ignored;
-    std::ignore = socket_.shutdown(Socket::shutdown_send, ignored);
-    stream_ = nullptr;
-    allow(linger_seconds);
+    std::ignore = stream_.socket().shutdown(Socket::shutdown_send, ignored);
+    after(linger_time, &Connection::close);
   }
 
   // Closing with input unread would reset the connection, and the client might lose our answer.
+  // This has no timeout, as it also watches for the client's leaving an event stream.
   void drain() {
     input_.clear();
-    socket_.async_read_some(input_.prepare(body_read_bytes),
-                            [self = shared_from_this()](const error_code& error, std::size_t) {
-                              if (!error) self->drain();
-                            });
+    stream_.socket().async_read_some(
+        input_.prepare(body_read_bytes),
+        [self = shared_from_this()](const error_code& error, std::size_t) {
+          if (error) return self->close();
+          self->drain();
+        });
+  }
+
+  void after(std::chrono::milliseconds pause, Step next) {
+    if (!stream_.socket().is_open()) return;
+    timer_.expires_after(pause);
+    timer_.async_wait([self = shared_from_this(), next](const error_code& error) {
+      if (!error) std::invoke(next, *self);
+    });
   }
 
   Hub& hub_;
-  Socket socket_;
-  double deadline_ = 0;
-  boost::beast::flat_buffer input_;
+  TimedStream stream_;
+  asio::steady_timer timer_{hub_.context};
+  beast::flat_buffer input_;
   std::optional<RequestParser> parser_;
   std::size_t held_ = 0;
   std::optional<HttpTask> task_;
-  bool in_task_ = false;
   std::string head_;
-  SharedText body_;
-  std::array<asio::const_buffer, 2> output_;
-  std::function<std::optional<std::string>()> stream_;
-  bool keep_alive_ = false;
+  std::function<std::optional<std::string>()> news_;
+  bool is_busy_ = false;  // with a task, or with writing
 };
 
 class Listener {
@@ -294,20 +280,18 @@ class Listener {
     const std::int64_t excess =
         std::ssize(hub_.connections) - std::max<std::int64_t>(max_connections_, 1);
     const auto connection = std::make_shared<Connection>(hub_, std::move(socket));
-    if (excess < 0) return connection->advance();
+    if (excess < 0) return connection->read_request();
     connection->refuse({503, fmt::format("the limit is {} connections", max_connections_)});
     if (excess >= refusals_at_once) connection->close();
   }
 
   void tick() {
-    hub_.time = now();
-    for (Connection* connection : hub_.connections) connection->tick();
     if (!stop_by_ && hub_.settings.should_stop()) {
-      stop_by_ = hub_.time + stopping_seconds;
+      stop_by_ = now() + stopping_seconds;
       acceptor_.close();
     }
     if (stop_by_ &&
-        (hub_.time > *stop_by_ || std::ranges::none_of(hub_.connections, &Connection::is_busy))) {
+        (now() > *stop_by_ || std::ranges::none_of(hub_.connections, &Connection::is_busy))) {
       return hub_.context.stop();
     }
     if (!stop_by_ && !accepting_) accept();
@@ -322,7 +306,6 @@ class Listener {
   bool accepting_ = false;
   std::optional<double> stop_by_;
 };
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 

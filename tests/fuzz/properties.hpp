@@ -86,9 +86,10 @@ class Daemon {
     } catch (const HttpError& error) {
       return error.status();
     }
-    const HttpResponse response = answer(parser.request, body);
+    const HttpRequest request = parser.request();
+    const HttpResponse response = answer(request, body);
     // What was stored must not break what is read next.
-    if (!parser.request.reads() && response.status < 300) read_all();
+    if (!request.reads() && response.status < 300) read_all();
     return response.status;
   }
 
@@ -146,7 +147,7 @@ inline std::vector<std::string> request_seeds() {
   for (const std::string line :
        {"GET /v1/configs?device=far&problem=gemm+m%3D60+n=64+k=64",
         "HEAD /v1/configs?device=near&contains=m&limit=5", "GET /v1/jobs?state=queued",
-        "GET /v1/jobs/1/events", "DELETE /v1/jobs/1",
+        "GET /v1/jobs/1/events", "GET http://[::1]:80/v1/jobs?limit=1", "DELETE /v1/jobs/1",
         "GET /v1/results?target=far&trials=failed&after=", "GET /v1/misses?device=far", "GET /"}) {
     seeds.push_back(
         line +

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import select
 import socket
 
 from support import SMALL
@@ -53,6 +54,16 @@ class Access(DaemonTest):
         own = {"Origin": self.url, "Content-Type": "Application/JSON; charset=utf-8"}
         self.ok("/v1/misses/claim", body=CLAIM, headers=own)
 
+    def test_an_absolute_target_counts_in_the_place_of_the_host_header(self):
+        self.serve()
+        elsewhere, here = {"Host": "other.example"}, {"Host": "localhost"}
+        self.assertEqual(self.ok(f"{self.url}/v1/jobs", headers=elsewhere, limit=1), [])
+        self.refused(400, "'limit'", f"{self.url}/v1/jobs", limit=0)
+        self.assertEqual(self.ok("HTTP://localhost", headers=here), self.ok("/"))
+        self.refused(403, "Host", "http://other.example/v1/health", headers=here)
+        for start in ("ftp://localhost", "http://", "http://user@localhost"):
+            self.refused(400, "malformed", f"{start}/v1/health", headers=here)
+
 
 class Limits(DaemonTest):
     def socket(self):
@@ -72,6 +83,28 @@ class Limits(DaemonTest):
             self.refused(400, "JSON", path, body=b" " * size)
         self.refused(413, "1024 KiB", "/v1/jobs", body=iter([b" " * 65536] * 17))
         self.refused(400, "too deep", "/v1/results", body=b"[" * 100000)
+
+    def test_headers_and_the_lines_between_chunks_are_limited(self):
+        self.serve()
+
+        def head(size):
+            return b"GET /v1/health HTTP/1.1\r\nA: ".ljust(size - 4, b"a") + b"\r\n\r\n"
+
+        chunked = (
+            b"POST /v1/jobs HTTP/1.1\r\nContent-Type: application/json\r\n"
+            b"Transfer-Encoding: chunked\r\n\r\n"
+        )
+        for status, request in (
+            (200, head(8192)),
+            (431, head(8193)),
+            (431, chunked + b"1;" + b"a" * 9000),
+            (431, chunked + b"0\r\n" + b"A: a\r\n" * 2000),
+            (400, chunked + b"x\r\n"),
+        ):
+            with self.subTest(request[-20:], status=status):
+                client = self.socket()
+                client.sendall(request)
+                self.assertIn(b" %d " % status, client.makefile("rb").readline())
 
     def test_waiting_bodies_share_one_limit(self):
         self.serve()
@@ -108,6 +141,23 @@ class Limits(DaemonTest):
             client.sendall(start)
             with contextlib.suppress(ConnectionResetError):
                 self.assertEqual(client.recv(1), b"")
+
+    def test_headers_that_trickle_in_get_no_more_time(self):
+        self.serve("--idle-timeout", "300ms")
+        client = self.socket()
+        client.sendall(b"GET /")
+        # Reaching the limit on size would take minutes, and would bring an answer.
+        with contextlib.suppress(ConnectionError):
+            while not select.select([client], [], [], 0.05)[0]:
+                client.sendall(b"a")
+            self.assertEqual(client.recv(1), b"")
+
+    def test_a_client_that_stops_reading_is_dropped(self):
+        self.serve("--idle-timeout", "300ms")
+        client = self.socket()
+        with self.assertRaises(ConnectionError):
+            while True:
+                client.sendall(b"GET /openapi.json HTTP/1.1\r\n\r\n" * 1000)
 
     def test_misses_and_targets_are_limited(self):
         self.serve()

@@ -37,6 +37,15 @@ class Jobs(DaemonTest):
         self.assertEqual(self.ok("/v1/configs", problem=SMALL), self.best())
         self.refused(409, "done", f"/v1/jobs/{job}", method="DELETE")
 
+    def test_an_event_stream_outlasts_the_idle_timeout_and_ends_with_its_client(self):
+        self.serve_stuck("--idle-timeout", "1s")
+        connection = self.connect()
+        connection.request("GET", f"/v1/jobs/{self.submit()}/events")
+        with connection.getresponse() as events:
+            jobs = (json.loads(line[5:]) for line in events if line.startswith(b"data:"))
+            self.assertTrue(any(job["seconds"] > 2 for job in jobs))
+        self.wait_until(lambda: "clsweep_http_connections 1\n" in self.ok("/metrics"))
+
     def test_jobs_take_turns_and_can_be_cancelled(self):
         self.serve_stuck()
         first = self.start_job()
