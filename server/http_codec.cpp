@@ -57,7 +57,10 @@ HttpRequest RequestParser::request() const {
                      .origin = head[http::field::origin],
                      .fetch_site = head["Sec-Fetch-Site"],
                      .content_type = head[http::field::content_type],
-                     .if_none_match = head[http::field::if_none_match]};
+                     .if_none_match = head[http::field::if_none_match],
+                     .is_bare = head[http::field::user_agent].empty() &&
+                                head[http::field::accept].empty() &&
+                                head[http::field::accept_encoding].empty()};
   if (!result.target.starts_with('/')) split_absolute_target(result);
   return result;
 }

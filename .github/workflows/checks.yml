@@ -35,6 +35,7 @@ jobs:
           - scripts/check-browser
           - scripts/check-clblast
           - scripts/check-drivers
+          - scripts/check-families
           - scripts/check-own-kernels
           - scripts/check-packages
           - scripts/check-sanitizers
