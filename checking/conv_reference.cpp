@@ -63,7 +63,11 @@ class ConvReference final : public Reference {
       values.resize(tensor(core_, role).length);
       for (std::size_t i = 0; i < values.size(); ++i) values[i] = input(role, 0, i);
     }
+    if (has_non_finite_inputs()) {
+      for (const Role role : {Role::a, Role::b}) scatter_non_finite(role);
+    }
     sums_.resize(values_[Role::c].size());
+    may_be_nan_.resize(sums_.size());
     for (std::int64_t n = 0; n < core_.n; ++n) {
       for (std::int64_t k = 0; k < core_.k; ++k) {
         for (std::int64_t c = 0; c < core_.c / core_.groups; ++c) add_plane(n, k, c);
@@ -136,6 +140,38 @@ class ConvReference final : public Reference {
   }
 
  private:
+  // So few that most of the output stays finite. One in a filter reaches a whole channel.
+  void scatter_non_finite(Role role) {
+    const Part part = part_in(core_, role);
+    const Extent sizes = sizes_of(core_, part);
+    const std::int64_t count = part != Part::filter             ? 3 + core_.groups / 2
+                               : std::min(core_.c, core_.k) > 2 ? 1
+                                                                : 0;
+    for (std::int64_t i = 0; i < count; ++i) {
+      const auto bits = [&](std::uint64_t salt) { return scramble(role, salt, i + core_.k); };
+      const auto plane = static_cast<std::int64_t>(bits(1) % (sizes.outer * sizes.channel));
+      const std::int64_t row = plane * sizes.y + place_among(sizes.y, bits(2));
+      values_[role][row * sizes.x + place_among(sizes.x, bits(3))] = non_finite(i);
+    }
+  }
+
+  // A kernel may skip padding or multiply by its zeros. So what a tap would add to may be NaN if
+  // the factor that meets the padding is not finite. `first` is the written plane's index.
+  void allow_nan(std::int64_t first, std::int64_t tap) {
+    const Conv& p = core_;
+    const auto [r, s] = std::div(tap, p.x.filter);
+    const auto reaches = [](const Direction& d, std::int64_t along, std::int64_t pixel) {
+      return (pixel + d.pad_before - along * d.dilation) % d.stride == 0;
+    };
+    const Extent sizes = sizes_of(p, part_in(p, Role::c));
+    for (std::int64_t i = 0; i < sizes.y * sizes.x; ++i) {
+      if (p.pass == Pass::backward_filter && i != tap) continue;
+      if (p.pass != Pass::backward_data ||
+          (reaches(p.y, r, i / sizes.x) && reaches(p.x, s, i % sizes.x)))
+        may_be_nan_[first + i] = true;
+    }
+  }
+
   [[nodiscard]] std::int64_t original_channel(std::int64_t channel,
                                               const std::vector<std::int64_t>& within_group,
                                               std::int64_t core_channels) const {
@@ -180,7 +216,15 @@ class ConvReference final : public Reference {
     double* filter = plane(Part::filter, k, c);
     double* result = plane(Part::result, n, k);
     const auto times = static_cast<double>(std::ranges::count(images_, n));
+    const double* written = p.pass == Pass::forward         ? result
+                            : p.pass == Pass::backward_data ? image
+                                                            : filter;
+    const bool non_finite_gradient =
+        has_non_finite_inputs() && p.pass == Pass::backward_filter &&
+        !Eigen::Map<Eigen::ArrayXd>(result, p.y.result() * p.x.result()).allFinite();
     for (std::int64_t tap = 0; tap < p.y.filter * p.x.filter; ++tap) {
+      if (p.pass == Pass::backward_filter ? non_finite_gradient : !std::isfinite(filter[tap]))
+        allow_nan(written - sums_.data(), tap);
       const auto [r, s] = std::div(tap, p.x.filter);
       const auto [top, bottom] = results_within(p.y, r);
       const auto [left, right] = results_within(p.x, s);
@@ -212,6 +256,7 @@ class ConvReference final : public Reference {
           summed_directly ? error_of_direct_sum(sums_[i], 2 * typical_sum) : winograd_error;
       all.push_back(finish(sums_[i], error, values_.at(Role::c)[i],
                            core_.bias ? values_.at(Role::bias)[i / pixels % core_.k] : 0));
+      if (may_be_nan_[i]) all.back().may_be_nan = true;
     }
     return all;
   }
@@ -225,6 +270,7 @@ class ConvReference final : public Reference {
   std::vector<std::int64_t> outputs_;
   std::map<Role, std::vector<double>> values_;  // the core's
   std::vector<double> sums_;
+  std::vector<bool> may_be_nan_;
   mutable std::array<std::vector<Expected>, 2> expected_;
 };
 

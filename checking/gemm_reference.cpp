@@ -52,6 +52,7 @@ class GemmReference final : public Reference {
   // Which of the random rows a row of A, or a column of B, copies.
   [[nodiscard]] std::vector<std::uint8_t> patterns(Role role, std::int64_t matrix) const;
   [[nodiscard]] std::vector<std::uint8_t> patterns_in_use(Role role) const;
+  [[nodiscard]] double factor(Role role, std::uint8_t pattern, std::int64_t step) const;
   void fill_operand(Role role, std::byte* first) const;
   void compute_expected();
 
@@ -84,6 +85,15 @@ std::vector<std::uint8_t> GemmReference::patterns_in_use(Role role) const {
   return list;
 }
 
+// One row in four has an element that is not finite, if any has.
+double GemmReference::factor(Role role, std::uint8_t pattern, std::int64_t step) const {
+  if (has_non_finite_inputs() && pattern % 4 == 1) {
+    const std::uint64_t bits = scramble(role, pattern, problem_.k);
+    if (step == place_among(problem_.k, bits)) return non_finite(bits >> 32);
+  }
+  return input(role, pattern, step);
+}
+
 void GemmReference::fill_operand(Role role, std::byte* first) const {
   const Placement& place = call_[role];
   const std::int64_t size = size_of(problem_.type);
@@ -95,7 +105,7 @@ void GemmReference::fill_operand(Role role, std::byte* first) const {
     for (const auto pattern : in_use) {
       for (std::int64_t x = 0; x < depth; ++x) {
         const std::int64_t at = k_major ? pattern * chunk_depth + x : x * pattern_count + pattern;
-        encode(problem_.type, input(role, pattern, done + x), &table[at * size]);
+        encode(problem_.type, factor(role, pattern, done + x), &table[at * size]);
       }
     }
     for (std::int64_t matrix = 0; matrix < (place.stride == 0 ? 1 : problem_.batch); ++matrix) {
@@ -156,7 +166,7 @@ void GemmReference::compute_expected() {
     const auto chunk = [&](Role role, const std::vector<std::uint8_t>& used) -> Eigen::MatrixXd {
       return Eigen::MatrixXd::NullaryExpr(
           std::min(chunk_depth, problem_.k - done), std::ssize(used),
-          [&](Eigen::Index x, Eigen::Index i) { return input(role, used[i], done + x); });
+          [&](Eigen::Index x, Eigen::Index i) { return factor(role, used[i], done + x); });
     };
     const Eigen::MatrixXd a = chunk(Role::a, rows);
     const Eigen::MatrixXd b = chunk(Role::b, columns);

@@ -46,6 +46,7 @@ std::unique_ptr<Reference> make_reference(const Problem& problem, const Call& ca
 
 Reference::Reference(const Arithmetic& arithmetic, Inputs inputs, Scaling scaling)
     : arithmetic_(arithmetic), inputs_(inputs) {
+  if (inputs == Inputs::non_finite && arithmetic.input == Type::i8) inputs_ = Inputs::integer;
   if (scaling.accumulates && scaling.takes_beta) beta_ = -1;
   if (!scaling.takes_alpha) return;
   if (scaling.accumulates) alpha_ = 2;
@@ -60,7 +61,7 @@ Reference::Reference(const Arithmetic& arithmetic, Inputs inputs, Scaling scalin
 }
 
 double Reference::typical_term() const {
-  if (inputs_ == Inputs::integer) return 2.5;
+  if (inputs_ != Inputs::real) return 2.5;
   return arithmetic_.input == Type::i8 ? 5500 : 0.33;
 }
 
@@ -70,14 +71,24 @@ std::byte Reference::poison() const {
 
 double Reference::input(Role role, std::uint64_t pattern, std::uint64_t position) const {
   const std::uint64_t bits = scramble(role, pattern, position);
-  if (inputs_ == Inputs::integer) return std::array{-2, -1, 1, 2}.at(bits % 4);
+  if (inputs_ != Inputs::real) return std::array{-2, -1, 1, 2}.at(bits % 4);
   if (arithmetic_.input == Type::i8) return static_cast<std::int8_t>(bits);
   return rounded_to(arithmetic_.input, static_cast<double>(bits >> 11) * 0x1p-52 - 1);
 }
 
+double Reference::non_finite(std::uint64_t bits) {
+  using Limits = std::numeric_limits<double>;
+  return std::array{Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()}.at(bits % 3);
+}
+
+std::int64_t Reference::place_among(std::int64_t count, std::uint64_t bits) {
+  const auto any = static_cast<std::int64_t>(bits / 4 % count);
+  return std::array<std::int64_t, 4>{0, count - 1, count - 1, any}.at(bits % 4);
+}
+
 double Reference::error_of_direct_sum(double sum, double root_squares) const {
   const Type type = arithmetic_.input;
-  if (inputs_ == Inputs::integer || type == Type::i8) return 0;
+  if (inputs_ != Inputs::real || type == Type::i8) return 0;
   // Rounding errors of a long sum mostly cancel, but tensor cores truncate, and theirs add up.
   const double root_terms = std::sqrt(arithmetic_.terms);
   const double error =
@@ -88,12 +99,14 @@ double Reference::error_of_direct_sum(double sum, double root_squares) const {
 Reference::Expected Reference::finish(double sum, double sum_error, double old, double bias) const {
   const Type output = arithmetic_.output;
   const double value = activated(arithmetic_.activation, alpha_ * sum + beta_ * old + bias);
+  if (!std::isfinite(value)) return {value, 0, std::isnan(value)};
   const bool smooth = arithmetic_.activation >= Activation::tanh;
-  if (output == Type::i32 || (inputs_ == Inputs::integer && sum_error == 0 && !smooth))
+  if (output == Type::i32 || (inputs_ != Inputs::real && sum_error == 0 && !smooth))
     return {rounded_to(output, value), 0};
 
   // No activation is steeper than 1.2. OpenCL allows its functions 16 units in the last place.
-  const double magnitude = std::abs(alpha_ * sum) + std::abs(beta_ * old) + std::abs(bias);
+  const double magnitude =
+      std::isinf(sum) ? 0 : std::abs(alpha_ * sum) + std::abs(beta_ * old) + std::abs(bias);
   const double error =
       1.2 * alpha_ * sum_error +
       unit_roundoff(sum_type(arithmetic_.input)) * (smooth ? 64 * (magnitude + 1) : 4 * magnitude);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <span>
 #include <string>
@@ -10,8 +11,9 @@
 namespace clsweep {
 
 // Real inputs are random in [-1, 1) and show a loss of precision. Small integers have exact sums,
-// so they show one dropped term however long a sum is.
-enum class Inputs : std::uint8_t { real, integer };
+// so they show one dropped term however long a sum is. A few infinities and NaNs among those show a
+// term that should not be there, even if its other factor is zero.
+enum class Inputs : std::uint8_t { real, integer, non_finite };
 
 struct Verdict {
   double max_error = 0;
@@ -49,6 +51,7 @@ class Reference {
   struct Expected {
     double value;
     double tolerance;
+    bool may_be_nan = false;
   };
 
   struct Arithmetic {
@@ -61,6 +64,10 @@ class Reference {
   Reference(const Arithmetic& arithmetic, Inputs inputs, Scaling scaling);
 
   [[nodiscard]] double input(Role role, std::uint64_t pattern, std::uint64_t position) const;
+  [[nodiscard]] bool has_non_finite_inputs() const { return inputs_ == Inputs::non_finite; }
+  static double non_finite(std::uint64_t bits);
+  // One of `count` places, and often the first or the last, where kernels have special cases.
+  static std::int64_t place_among(std::int64_t count, std::uint64_t bits);
   // The root of the mean square of one product.
   [[nodiscard]] double typical_term() const;
   // How far a sum may be off, given the root of the sum of its terms' squares.
@@ -70,6 +77,7 @@ class Reference {
   // Says where `gap` was written to, if it was. It starts `first` elements from C's first.
   [[nodiscard]] std::string stray_write(std::span<const std::byte> gap, std::int64_t first) const;
   static bool accepts(const Expected& expected, double value, Verdict& verdict) {
+    if (std::isnan(value)) return expected.may_be_nan;
     const double error = value == expected.value ? 0 : std::abs(value - expected.value);
     if (error > verdict.max_error) verdict.max_error = error;
     return error <= expected.tolerance;

@@ -4,6 +4,18 @@
 #include "worker/pool.hpp"
 
 namespace clsweep {
+namespace {
+
+// Winograd's transforms mix neighbours, and so spread what is not finite.
+Report check_all_inputs(Worker& worker, const Case& subject, const Family& family) {
+  Report report = check_thoroughly(worker, subject);
+  if (!report.ok() || !family.sums_directly()) return report;
+  report = worker.ask({.action = Action::check, .subject = subject, .inputs = Inputs::non_finite});
+  if (!report.ok()) report.message = "with infinities and NaNs in the inputs, " + report.message;
+  return report;
+}
+
+}  // namespace
 
 std::vector<ConformanceResult> run_conformance(const LocalDevice& local, const Family& family,
                                                const ConformanceSettings& settings) {
@@ -21,7 +33,8 @@ std::vector<ConformanceResult> run_conformance(const LocalDevice& local, const F
     for (const auto& built : pool.collect(1)) {
       if (!built.report) throw Stopped();
       ConformanceResult& result = results[built.ticket];
-      result.report = built.report->ok() ? check_thoroughly(worker, result.subject) : *built.report;
+      result.report =
+          built.report->ok() ? check_all_inputs(worker, result.subject, family) : *built.report;
     }
   }
   return results;

@@ -7,7 +7,7 @@ namespace {
 
 constexpr Names<Action, 7> action_names{
     {"build", "attempt", "check", "time", "precompile", "build_afresh", "probe"}};
-constexpr Names<Inputs, 2> input_names{{"real", "integer"}};
+constexpr Names<Inputs, 3> input_names{{"real", "integer", "non_finite"}};
 
 }  // namespace
 

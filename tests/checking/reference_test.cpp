@@ -115,9 +115,8 @@ TEST(ConvReference, AgreesWithTheDefinition) {
   std::set<std::pair<Pass, ImageLayout>> kinds;
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     const auto subject = std::get<Case>(conformance_case(family_named("naive"), gpu(), seed, 40));
-    const auto reference =
-        make_reference(subject.problem, subject.call,
-                       seed % 2 == 0 ? Inputs::real : Inputs::integer, {subject.accumulates});
+    const auto reference = make_reference(subject.problem, subject.call,
+                                          static_cast<Inputs>(seed % 3), {subject.accumulates});
     EXPECT_EQ(reference->judge(convolved(subject, *reference), true).fault, "")
         << to_string(subject);
     const auto& p = std::get<Conv>(subject.problem);
@@ -146,9 +145,8 @@ TEST(ConvReference, OneMadeOfCopiesAgreesTooAndFailsADroppedTerm) {
 TEST(Reference, AgreesWithTheDefinition) {
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     const auto subject = std::get<Case>(conformance_case(family_named("plain"), gpu(), seed, 20));
-    const auto reference =
-        make_reference(subject.problem, subject.call,
-                       seed % 2 == 0 ? Inputs::real : Inputs::integer, {subject.accumulates});
+    const auto reference = make_reference(subject.problem, subject.call,
+                                          static_cast<Inputs>(seed % 3), {subject.accumulates});
     EXPECT_EQ(
         reference->judge(computed(subject, *reference, std::get<Gemm>(subject.problem).k), true)
             .fault,
@@ -164,6 +162,27 @@ TEST(Reference, OneDroppedTermFailsInEveryType) {
     EXPECT_EQ(reference->judge(computed(subject, *reference, 20000), true).fault, "") << type;
     EXPECT_THAT(reference->judge(computed(subject, *reference, 19999), true).fault, HasSubstr("C["))
         << type;
+  }
+}
+
+TEST(Reference, WantsInfinitiesAndNaNsWhereTheyBelongAndNowhereElse) {
+  for (const char* text :
+       {"gemm m=12 n=12 k=9", "conv n=1 c=2 h=15 w=15 k=4 r=3 s=3 stride=2 pass=bwd-data"}) {
+    const Case subject = dense_case(parse_problem(text), "", {});
+    const auto reference = make_reference(subject.problem, subject.call, Inputs::non_finite, {});
+    const auto right = std::holds_alternative<Gemm>(subject.problem)
+                           ? computed(subject, *reference, 9)
+                           : convolved(subject, *reference);
+    std::vector<double> values(right.size() / 4);
+    decode(Type::f32, right.data(), values);
+    std::set<int> kinds;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      kinds.insert(std::fpclassify(values[i]));
+      auto wrong = right;
+      encode(Type::f32, std::isnan(values[i]) ? 0 : NAN, &wrong[i * 4]);
+      EXPECT_NE(reference->judge(wrong, true).fault, "") << text << ", element " << i;
+    }
+    EXPECT_THAT(kinds, testing::IsSupersetOf({FP_NORMAL, FP_INFINITE})) << text;
   }
 }
 

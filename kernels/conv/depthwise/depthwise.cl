@@ -106,6 +106,12 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
 #else
 #define MEMBERS (GROUP_SIZE / TEAMS)
 
+// Known at compile time for a block's first pixel, and where blocks divide a fixed size.
+INLINE bool is_in_result(Direction d, int block, int first, int i) {
+  return i == 0 || d.result % block == 0 || first + i < d.result;
+}
+
+// Where a block runs over the edge of the result, the image must add nothing, even if infinite.
 INLINE void add_block(Layer l, global const in_t* result, global const in_t* image, int4 at,
                       value sums[R * S]) {
   const int corner = index_of(result_shape(l), at.s0, at.s1, at.s2, at.s3);
@@ -113,9 +119,12 @@ INLINE void add_block(Layer l, global const in_t* result, global const in_t* ima
   for (int pixel = 0; pixel < ROWS * COLUMNS; ++pixel) {
     const int i = pixel / COLUMNS, j = pixel % COLUMNS;
     const value gradient = load_pixel(result, result_shape(l), corner, at.s2, at.s3, i, j);
+    const bool exists = is_in_result(l.y, ROWS, at.s2, i) & is_in_result(l.x, COLUMNS, at.s3, j);
     UNROLL
-    for (int tap = 0; tap < R * S; ++tap)
-      sums[tap] = MULTIPLY_ADD(gradient, image_under(l, image, at, i, j, tap), sums[tap]);
+    for (int tap = 0; tap < R * S; ++tap) {
+      const value added = MULTIPLY_ADD(gradient, image_under(l, image, at, i, j, tap), sums[tap]);
+      sums[tap] = exists ? added : sums[tap];
+    }
   }
 }
 

@@ -18,7 +18,8 @@ class WindowPlanner final : public gemm::Planner {
  public:
   WindowPlanner(const ImplicitProduct& view, Locations locations, const Device& device, Plan start)
       : Planner(view.product, device,
-                {Scalar::alpha, view.covers_output ? Scalar::beta : Scalar::one}, std::move(start)),
+                {Scalar::alpha, view.adds_to_output ? Scalar::one : Scalar::beta},
+                std::move(start)),
         view_(view),
         locations_(std::move(locations)) {}
 
@@ -98,19 +99,22 @@ class Implicit final : public FamilyOf<Conv> {
   }
 
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
-    const auto view = as_product(with_whole_runs(problem));
-    if (!view)
+    const auto views = as_products(with_whole_runs(problem));
+    if (views.empty())
       return Declined("backward-data with both a stride and a dilation is no single product");
-    Answer answer = core_.offer(view->product, device, Operands::windows);
+    const Gemm& product = views.front().product;
+    Answer answer = core_.offer(product, device, Operands::windows);
     auto* offer = std::get_if<Offer>(&answer);
     if (offer == nullptr) return answer;
     if (run_ > 1 && problem.layout != ImageLayout::nhwc) return Declined("needs layout=nhwc");
-    for (const Window& window : {view->a, view->b}) {
-      if (window.run_length(window.runs_along_columns(), 0) % run_ == 0) continue;
-      return Declined(
-          fmt::format("a backward pass needs groups of a multiple of {} channels", run_));
+    for (const ImplicitProduct& view : views) {
+      for (const Window* window : {&view.a, &view.b}) {
+        if (window->run_length(window->runs_along_columns(), 0) % run_ == 0) continue;
+        return Declined(
+            fmt::format("a backward pass needs groups of a multiple of {} channels", run_));
+      }
     }
-    const std::int64_t short_side = std::min(view->product.m, view->product.n);
+    const std::int64_t short_side = std::min(product.m, product.n);
     if (short_side == 1 && problem.groups > 1)
       offer->promise = std::min(offer->promise, Promise::poor);
     // A few rows leave most of a tile idle, so what reads straight into registers deserves a trial.
@@ -138,24 +142,25 @@ class Implicit final : public FamilyOf<Conv> {
   [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device,
                               const Config& config) const override {
     const Conv padded = with_whole_runs(problem);
-    const ImplicitProduct view = as_product(padded).value();
-    Plan start;
+    Plan plan;
     Locations locations;
     for (const Role role : {Role::a, Role::b, Role::c}) {
       const Part part = part_in(problem, role);
       const bool unaligned = run_ > 1 && (!call.buffers_aligned || call[role].offset % run_ != 0);
       locations[part] = role != Role::c && (unaligned || padded.c != problem.c)
-                            ? copied(problem, padded, part, device, start)
+                            ? copied(problem, padded, part, device, plan)
                             : Location{role, call[role].offset, call.buffers_aligned};
     }
-    if (!view.covers_output) {
+    if (!covers_output(problem)) {
       const std::int64_t elements = tensor(problem, Role::c).length;
-      start.launches.push_back(
-          helper("scale_by_beta", problem.type, ceil_div(elements, 4), device,
-                 {Role::c, OffsetOf{Role::c}, as_int(elements), Scalar::beta}));
+      plan.launches.push_back(helper("scale_by_beta", problem.type, ceil_div(elements, 4), device,
+                                     {Role::c, OffsetOf{Role::c}, as_int(elements), Scalar::beta}));
     }
-    return core_.plan(WindowPlanner(view, locations, device, std::move(start)), Operands::windows,
-                      config);
+    for (const ImplicitProduct& view : as_products(padded)) {
+      plan = core_.plan(WindowPlanner(view, locations, device, std::move(plan)), Operands::windows,
+                        config);
+    }
+    return plan;
   }
 
   const gemm::Core& core_;

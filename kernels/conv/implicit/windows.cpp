@@ -71,27 +71,56 @@ Loops over_results(const Conv& p) {
 
 // For backward-data, the padded image is cut into cells of one stride. The pixel at `phase` within
 // a cell gets the taps phase, phase + stride, ... from the results of its own and earlier cells. So
-// all phases read the same results, and are further rows of one product.
-Loops over_cells(const Conv& p) {
-  const auto first_cell = [](const Direction& d) { return d.pad_before / d.stride; };
-  const auto cells = [&](const Direction& d) {
-    return (d.pad_before + d.image - 1) / d.stride - first_cell(d) + 1;
-  };
-  const auto phases = [](const Direction& d) { return std::min(d.stride, d.filter); };
-  const auto taps = [](const Direction& d) { return ceil_div(d.filter, d.stride); };
-  return {.beside_image = in_memory_order(
-              p, {.turns = taps(p.x), .filter = {.x = p.x.stride}, .result = {.x = -p.x.dilation}},
-              {.turns = taps(p.y), .filter = {.y = p.y.stride}, .result = {.y = -p.y.dilation}},
-              outputs(p)),
-          .beside_filter = {{{.turns = cells(p.x), .image = {.x = p.x.stride}, .result = {.x = 1}},
-                             {.turns = cells(p.y), .image = {.y = p.y.stride}, .result = {.y = 1}},
-                             images(p)}},
-          .beside_result = in_memory_order(
-              p, {.turns = phases(p.x), .image = {.x = 1}, .filter = {.x = 1}},
-              {.turns = phases(p.y), .image = {.y = 1}, .filter = {.y = 1}}, inputs(p)),
-          .origin = {
-              .image = {.y = -(p.y.pad_before % p.y.stride), .x = -(p.x.pad_before % p.x.stride)},
-              .result = {.y = first_cell(p.y), .x = first_cell(p.x)}}};
+// phases read the same results, and are further rows of one product.
+struct Share {
+  std::int64_t first_phase;
+  std::int64_t phases;
+  std::int64_t first_tap;  // counted within a phase
+  std::int64_t taps;
+};
+
+// Where the stride does not divide the filter, the first phases have one tap more. A zero cannot
+// stand in for it in the others, since that would make NaN of an infinite gradient. So a second
+// product takes either the other phases, or that last tap.
+std::vector<Share> shares_of(const Direction& d, bool by_taps) {
+  const auto [taps, longer] = std::div(d.filter, d.stride);
+  if (longer == 0) return {{0, d.stride, 0, taps}};
+  if (taps == 0) return {{0, longer, 0, 1}};
+  if (by_taps) return {{0, d.stride, 0, taps}, {0, longer, taps, 1}};
+  return {{0, longer, 0, taps + 1}, {longer, d.stride - longer, 0, taps}};
+}
+
+// The cells in which a share has pixels of the image.
+struct Cells {
+  std::int64_t first;
+  std::int64_t count;
+};
+
+Cells cells_of(const Direction& d, const Share& share) {
+  const std::int64_t end_phase = d.stride > d.filter ? d.stride : share.first_phase + share.phases;
+  const std::int64_t first = (d.pad_before + d.stride - end_phase) / d.stride;
+  return {first, (d.pad_before + d.image + d.stride - 1 - share.first_phase) / d.stride - first};
+}
+
+Loops over_cells(const Conv& p, const Share& y, const Share& x) {
+  const Cells down = cells_of(p.y, y);
+  const Cells across = cells_of(p.x, x);
+  return {
+      .beside_image = in_memory_order(
+          p, {.turns = x.taps, .filter = {.x = p.x.stride}, .result = {.x = -p.x.dilation}},
+          {.turns = y.taps, .filter = {.y = p.y.stride}, .result = {.y = -p.y.dilation}},
+          outputs(p)),
+      .beside_filter = {{{.turns = across.count, .image = {.x = p.x.stride}, .result = {.x = 1}},
+                         {.turns = down.count, .image = {.y = p.y.stride}, .result = {.y = 1}},
+                         images(p)}},
+      .beside_result =
+          in_memory_order(p, {.turns = x.phases, .image = {.x = 1}, .filter = {.x = 1}},
+                          {.turns = y.phases, .image = {.y = 1}, .filter = {.y = 1}}, inputs(p)),
+      .origin = {.image = {.y = down.first * p.y.stride + y.first_phase - p.y.pad_before,
+                           .x = across.first * p.x.stride + x.first_phase - p.x.pad_before},
+                 .filter = {.y = y.first_tap * p.y.stride + y.first_phase,
+                            .x = x.first_tap * p.x.stride + x.first_phase},
+                 .result = {.y = down.first - y.first_tap, .x = across.first - x.first_tap}}};
 }
 
 bool leaves_bounds(const Loops& all, Part part, const Extent& sizes,
@@ -150,6 +179,37 @@ Window window_of(const Conv& p, const Loops& all, Part part, const Nest& rows,
           bounded,
           sizes.y,
           sizes.x};
+}
+
+// Nothing if it is too large to index.
+std::optional<ImplicitProduct> product_of(const Conv& problem, const Loops& all,
+                                          bool adds_to_output) {
+  // B gives C its columns, which must run along the output's contiguous direction.
+  Part a = part_in(problem, Role::a);
+  Part b = part_in(problem, Role::b);
+  const Part c = part_in(problem, Role::c);
+  if (b == Part::filter && problem.layout == ImageLayout::nchw) std::swap(a, b);
+
+  const Nest& rows = all.beside(b);
+  const Nest& columns = all.beside(a);
+  const Nest& depth = all.beside(c);
+  if (std::max({rows.size(), columns.size(), depth.size()}) > max_elements) return std::nullopt;
+  ImplicitProduct view{.a = window_of(problem, all, a, rows, depth),
+                       .b = window_of(problem, all, b, columns, depth),
+                       .c = window_of(problem, all, c, rows, columns),
+                       .adds_to_output = adds_to_output};
+  view.product = {.m = rows.size(),
+                  .n = columns.size(),
+                  .k = depth.size(),
+                  .batch = problem.groups,
+                  .type = problem.type,
+                  .a_transposed = !view.a.runs_along_columns(),
+                  .b_transposed = view.b.runs_along_columns(),
+                  .bias = !problem.bias       ? Bias::none
+                          : a == Part::filter ? Bias::per_row
+                                              : Bias::per_column,
+                  .activation = problem.activation};
+  return view;
 }
 
 // Zeros and ones are the structure of a pass, which the compiler must see.
@@ -215,40 +275,34 @@ std::string matrices_text(const Placement& place, Geometry& geometry) {
          geometry.at_run_time(place.stride) + "}";
 }
 
-std::optional<ImplicitProduct> as_product(const Conv& problem) {
-  const bool backward_data = problem.pass == Pass::backward_data;
-  bool covers_output = true;
-  for (const Direction& direction : {problem.y, problem.x}) {
-    if (backward_data && direction.stride > 1 && direction.dilation > 1) return std::nullopt;
-    if (backward_data && direction.stride > direction.filter) covers_output = false;
-  }
-  // B gives C its columns, which must run along the output's contiguous direction.
-  Part a = part_in(problem, Role::a);
-  Part b = part_in(problem, Role::b);
-  const Part c = part_in(problem, Role::c);
-  if (b == Part::filter && problem.layout == ImageLayout::nchw) std::swap(a, b);
+bool covers_output(const Conv& problem) {
+  return problem.pass != Pass::backward_data ||
+         (problem.y.stride <= problem.y.filter && problem.x.stride <= problem.x.filter);
+}
 
-  const Loops all = backward_data ? over_cells(problem) : over_results(problem);
-  const Nest& rows = all.beside(b);
-  const Nest& columns = all.beside(a);
-  const Nest& depth = all.beside(c);
-  if (std::max({rows.size(), columns.size(), depth.size()}) > max_elements) return std::nullopt;
-  ImplicitProduct view{.a = window_of(problem, all, a, rows, depth),
-                       .b = window_of(problem, all, b, columns, depth),
-                       .c = window_of(problem, all, c, rows, columns),
-                       .covers_output = covers_output};
-  view.product = {.m = rows.size(),
-                  .n = columns.size(),
-                  .k = depth.size(),
-                  .batch = problem.groups,
-                  .type = problem.type,
-                  .a_transposed = !view.a.runs_along_columns(),
-                  .b_transposed = view.b.runs_along_columns(),
-                  .bias = !problem.bias       ? Bias::none
-                          : a == Part::filter ? Bias::per_row
-                                              : Bias::per_column,
-                  .activation = problem.activation};
-  return view;
+std::vector<ImplicitProduct> as_products(const Conv& problem) {
+  if (problem.pass != Pass::backward_data) {
+    const auto only = product_of(problem, over_results(problem), false);
+    return only ? std::vector{*only} : std::vector<ImplicitProduct>();
+  }
+  for (const Direction& direction : {problem.y, problem.x}) {
+    if (direction.stride > 1 && direction.dilation > 1) return {};
+  }
+  // Few channels fill a tile only with all their phases. Adding up in C would round narrow types
+  // more than once.
+  constexpr std::int64_t few_channels = 4;
+  const bool by_taps = problem.type == Type::f32 && problem.c / problem.groups <= few_channels;
+  std::vector<ImplicitProduct> views;
+  for (const Share& y : shares_of(problem.y, by_taps)) {
+    for (const Share& x : shares_of(problem.x, by_taps)) {
+      if (cells_of(problem.y, y).count == 0 || cells_of(problem.x, x).count == 0) continue;
+      const bool adds = !covers_output(problem) || y.first_tap > 0 || x.first_tap > 0;
+      const auto view = product_of(problem, over_cells(problem, y, x), adds);
+      if (!view) return {};
+      views.push_back(*view);
+    }
+  }
+  return views;
 }
 
 }  // namespace clsweep::conv

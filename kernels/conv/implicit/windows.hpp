@@ -45,10 +45,13 @@ struct ImplicitProduct {
   Window a;
   Window b;
   Window c;
-  bool covers_output;  // false if some elements get no term and are never written
+  bool adds_to_output;  // to what an earlier launch has left there, in place of scaling by beta
 };
 
-// Nothing for backward-data with both a stride and a dilation in one direction.
-std::optional<ImplicitProduct> as_product(const Conv& problem);
+// False if some elements get no term, so that no product writes them.
+bool covers_output(const Conv& problem);
+
+// To be run in turn. None for backward-data with both a stride and a dilation in one direction.
+std::vector<ImplicitProduct> as_products(const Conv& problem);
 
 }  // namespace clsweep::conv
