@@ -27,6 +27,11 @@ install(DIRECTORY DESTINATION ${private_libraries})
 
 set_target_properties(${libraries} PROPERTIES INSTALL_RPATH $ORIGIN/clsweep)
 install(TARGETS ${libraries} EXPORT clsweep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(TARGET clsweep_clblast_by_name)
+  # In a folder that the loader searches only when told to, since it hides the real CLBlast.
+  set_target_properties(clsweep_clblast_by_name PROPERTIES INSTALL_RPATH "$ORIGIN/../..;$ORIGIN/..")
+  install(TARGETS clsweep_clblast_by_name LIBRARY DESTINATION ${private_libraries}/clblast NAMELINK_SKIP)
+endif()
 install(DIRECTORY ${headers}/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 

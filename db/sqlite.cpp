@@ -60,6 +60,11 @@ Connection::Connection(const fs::path& path, Access access)
 
 Connection Connection::in_memory() { return {"memory", "file::memory:", Access::write}; }
 
+Connection Connection::unlocked(const fs::path& path) {
+  const auto name = boost::urls::encode(fs::absolute(path).string(), boost::urls::unreserved_chars);
+  return {path.string(), "file:" + name + "?immutable=1", Access::read};
+}
+
 Connection::Connection(std::string name, const std::string& uri, Access access)
     : path_(std::move(name)) {
   const int mode =

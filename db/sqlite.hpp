@@ -51,6 +51,8 @@ class Connection {
  public:
   Connection(const std::filesystem::path& path, Access access);
   static Connection in_memory();
+  // See Store::unlocked().
+  static Connection unlocked(const std::filesystem::path& path);
 
   // Any number of statements, with no values.
   void script(const std::string& sql) const;

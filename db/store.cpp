@@ -150,6 +150,11 @@ Store Store::for_reading(const fs::path& path) {
   return empty();
 }
 
+Store Store::unlocked(const fs::path& path) {
+  auto database = sqlite::Connection::unlocked(path);
+  return format_version(database, path) > 0 ? Store(std::move(database)) : empty();
+}
+
 bool Store::can_write(const fs::path& path) {
   require_file_or_nothing(path);
   const fs::path folder = fs::absolute(path).parent_path();

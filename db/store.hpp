@@ -45,6 +45,9 @@ class Store {
   static Store empty();
   // Changes no file; one that does not exist reads as empty.
   static Store for_reading(const fs::path& path);
+  // Takes no lock and ignores the log. What it reads holds only if the log is empty and the file
+  // has not changed since this call, which is for the caller to check.
+  static Store unlocked(const fs::path& path);
   // Makes the file and its folder if need be.
   static Store for_writing(const fs::path& path);
   // Makes the folder, to find out.

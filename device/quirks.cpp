@@ -58,6 +58,13 @@ constexpr auto quirks = std::to_array<Row>({
      .effect = Quirk::threaded_jumps_crash,
      .reason = "where unrolled code repeats a test, LLVM's jump threading merges pointers from "
                "several branches, and clspv e00c5355 crashes on them"},
+    {.when = {.platform = "NVIDIA CUDA"},
+     .effect = Quirk::understates_kernel_limits,
+     .reason = "it runs local arrays far above the 48 KiB that it reports, and may report "
+               "work-groups of 256 for a kernel that takes more"},
+    {.when = {.platform = "rusticl"},
+     .effect = Quirk::understates_kernel_limits,
+     .reason = "early versions give a placeholder as every kernel's work-group size"},
 });
 
 // Too high a guess only lets the search try more ways to split the work.

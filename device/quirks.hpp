@@ -31,7 +31,8 @@ enum class Quirk : std::uint8_t {
   buffers_on_host,
   holds_launches,
   launches_are_slow,
-  threaded_jumps_crash
+  threaded_jumps_crash,
+  understates_kernel_limits
 };
 
 // Corrects what drivers are known to misreport.

@@ -1,5 +1,4 @@
-// What a library must know of the process that has loaded it: its end, its forks, its signals and
-// its other libraries.
+// What a library must know of the process that has loaded it: its end, its forks and its signals.
 #pragma once
 
 #include <cstdint>
@@ -26,10 +25,6 @@ int fork_depth();
 
 // Nobody joins the thread, and it takes none of the application's signals.
 void start_background_thread(std::function<void()> work);
-
-// The function of `library` that our exported function of the same name hides. Null if there is
-// none.
-void* hidden_function(const void* ours, const char* library);
 
 // Waits until no other process holds this folder's lock. It leaves no file behind.
 class FolderLock {

@@ -45,6 +45,15 @@ clsweep_sources(sources clblast/*.cpp)
 clsweep_shared_library(clsweep_clblast ${sources})
 clsweep_export_only(clsweep_clblast clblast/exports.map)
 clsweep_embed(clsweep_clblast drop_in_file clblast/rearrange.cl)
-target_compile_definitions(clsweep_clblast PRIVATE CLBLAST_LIBRARY_NAME="libclblast.so.1")
+# Its macros have short names.
+set_source_files_properties(clblast/other_routines.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Its own calls reach its own functions, wherever it stands in the search order.
 target_link_options(clsweep_clblast PRIVATE LINKER:-Bsymbolic-functions)
+
+# For programs that open CLBlast by name. It is empty: dlsym goes on to the drop-in that it needs.
+file(CONFIGURE OUTPUT clblast_by_name.c CONTENT "typedef int empty;\n")
+add_library(clsweep_clblast_by_name SHARED ${CMAKE_CURRENT_BINARY_DIR}/clblast_by_name.c)
+target_link_libraries(clsweep_clblast_by_name PRIVATE clsweep_clblast)
+target_link_options(clsweep_clblast_by_name PRIVATE LINKER:--no-as-needed)
+set_target_properties(clsweep_clblast_by_name PROPERTIES OUTPUT_NAME clblast SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/clsweep/clblast)

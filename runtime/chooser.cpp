@@ -33,7 +33,7 @@ void add_other_defaults(std::vector<Choice>& choices, const Device& device,
 }  // namespace
 
 Chooser::Chooser(Settings settings, std::function<void()> on_answers)
-    : settings_(std::move(settings)) {
+    : settings_(std::move(settings)), database_(settings_.database) {
   if (!settings_.server.url.empty()) {
     link_ = std::make_shared<ServerLink>(settings_, std::move(on_answers));
   }
@@ -68,26 +68,31 @@ void Chooser::forget(const Device& device, const Problem& problem) {
 }
 
 std::vector<Choice> Chooser::local_choices(const Device& device, const Problem& problem) {
-  const std::lock_guard lock(mutex_);
   const std::pair key{device.target, problem};
+  std::unique_lock lock(mutex_);
   if (const auto found = local_.find(key); found != local_.end()) return found->second;
+  lock.unlock();
   std::vector<Choice> choices = from_database(device, problem);
+  lock.lock();
   if (local_.size() >= max_known_problems) local_.clear();
   return local_[key] = std::move(choices);
 }
 
-std::vector<Choice> Chooser::from_database(const Device& device, const Problem& problem) const {
-  const auto ranked = [&](const Store& store) {
-    return rank(store, built_in_families(), device, problem).choices;
+std::vector<Choice> Chooser::from_database(const Device& device, const Problem& problem) {
+  std::vector<Choice> choices;
+  const auto rank_in = [&](const Store& store) {
+    choices = rank(store, built_in_families(), device, problem).choices;
   };
   try {
-    if (!settings_.database.empty()) return ranked(Store::for_reading(settings_.database));
+    const std::lock_guard lock(database_mutex_);
+    database_.read(rank_in);
   } catch (const Declined&) {
     throw;
   } catch (const std::runtime_error& error) {
     settings_.log(fmt::format("the database is not used: {}", error.what()));
+    rank_in(Store::empty());
   }
-  return ranked(Store::empty());
+  return choices;
 }
 
 }  // namespace clsweep

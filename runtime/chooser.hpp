@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/open_database.hpp"
 #include "runtime/recorder.hpp"
 #include "runtime/server_link.hpp"
 
@@ -34,12 +35,13 @@ class Chooser {
  private:
   std::vector<Choice> closest_choices(const Device& device, const Problem& problem);
   std::vector<Choice> local_choices(const Device& device, const Problem& problem);
-  [[nodiscard]] std::vector<Choice> from_database(const Device& device,
-                                                  const Problem& problem) const;
+  std::vector<Choice> from_database(const Device& device, const Problem& problem);
 
   Settings settings_;
   std::shared_ptr<ServerLink> link_;
   std::shared_ptr<Recorder> recorder_;
+  std::mutex database_mutex_;
+  OpenDatabase database_;
   std::mutex mutex_;
   std::map<std::pair<std::string, Problem>, std::vector<Choice>> local_;
 };

@@ -8,6 +8,30 @@
 #include "runtime/warm_up.hpp"
 
 namespace clsweep {
+namespace {
+
+// Nobody has seen what a config asks for at a size that it was not tuned for, and Winograd's may
+// be many times the tensors' own.
+std::int64_t untuned_scratch_limit(const Problem& problem) {
+  std::int64_t bytes = 256 << 20;
+  for (const Role role : tensor_roles) {
+    const Tensor shape = tensor(problem, role);
+    bytes += static_cast<std::int64_t>(shape.elements()) * size_of(shape.type);
+  }
+  return bytes;
+}
+
+// The last resort runs with a single work-item where the driver refuses every work-group.
+void add_smallest_groups(std::vector<Choice>& choices) {
+  const auto last_resort = std::ranges::find_if(choices, [](const Choice& choice) {
+    return choice.family == "plain" || choice.family == "naive";
+  });
+  const Config smallest{{"GROUP_SIZE", 1}};
+  if (last_resort == choices.end() || last_resort->config == smallest) return;
+  choices.push_back({last_resort->family, last_resort->family_hash, smallest});
+}
+
+}  // namespace
 
 DeviceInContext::DeviceInContext(cl_context borrowed, cl_device_id device_handle,
                                  Settings library_settings)
@@ -17,16 +41,26 @@ DeviceInContext::DeviceInContext(cl_context borrowed, cl_device_id device_handle
       device(opencl::describe(handle)),
       programs(borrowed, handle, device, settings.cache, settings.max_cache_bytes) {}
 
-Plan DeviceInContext::plan(const Choice& choice, const Problem& problem, const Call& call) const {
+Plan DeviceInContext::plan(const Choice& choice, const Problem& problem, Call call) const {
+  if (choice.match != Match::exact)
+    call.scratch_limit = std::min(call.scratch_limit, untuned_scratch_limit(problem));
   return find_family(built_in_families(), choice.family)
       ->plan(problem, call, device, choice.config);
 }
 
-std::pair<Choice, Executable> DeviceInContext::first_that_serves(const std::vector<Choice>& choices,
+std::pair<Choice, Executable> DeviceInContext::first_that_serves(std::vector<Choice> choices,
                                                                  const Problem& problem,
-                                                                 const Call& call) {
+                                                                 const Call& call,
+                                                                 std::span<const Refused> refused) {
+  add_smallest_groups(choices);
   std::string reasons;
   for (const Choice& choice : choices) {
+    const auto known = std::ranges::find_if(
+        refused, [&](const Refused& earlier) { return same_kernels(earlier.choice, choice); });
+    if (known != refused.end()) {
+      reasons += fmt::format("\n{}: {}", choice.family, known->reason);
+      continue;
+    }
     try {
       return {choice, Executable(plan(choice, problem, call), programs)};
     } catch (const std::runtime_error& error) {

@@ -7,15 +7,24 @@
 
 namespace clsweep {
 
+// A config that the driver would not launch.
+struct Refused {
+  Choice choice;
+  std::string reason;
+};
+
 // One device in one of the application's contexts. Safe from many threads.
 struct DeviceInContext {
   DeviceInContext(cl_context borrowed, cl_device_id device_handle, Settings library_settings);
 
-  // Throws Declined if the choice does not accept the call.
-  [[nodiscard]] Plan plan(const Choice& choice, const Problem& problem, const Call& call) const;
-  // The first of the choices that accepts the call and builds. Throws Declined if none does.
-  std::pair<Choice, Executable> first_that_serves(const std::vector<Choice>& choices,
-                                                  const Problem& problem, const Call& call);
+  // Throws Declined if the choice does not accept the call, or was not tuned for the problem and
+  // needs scratch memory out of proportion to it.
+  [[nodiscard]] Plan plan(const Choice& choice, const Problem& problem, Call call) const;
+  // The first of the choices that accepts the call, builds, and has not been refused. Throws
+  // Declined if there is none.
+  std::pair<Choice, Executable> first_that_serves(std::vector<Choice> choices,
+                                                  const Problem& problem, const Call& call,
+                                                  std::span<const Refused> refused = {});
   // So that the application's first launch of a new config compiles nothing.
   void warm_up(const Choice& choice, Problem problem, const Call& call);
   void log(const Problem& problem, const Choice& choice) const;

@@ -1,6 +1,7 @@
 #include "runtime/executable.hpp"
 
 #include <bit>
+#include <numeric>
 
 namespace clsweep {
 namespace {
@@ -30,12 +31,17 @@ Executable::Executable(const Plan& plan, opencl::Programs& programs)
         opencl::check(clSetKernelArg(kernel, index, bytes, nullptr), "clSetKernelArg");
       } else if (const auto* role = std::get_if<Role>(&argument)) {
         step.buffers.emplace_back(index, *role);
+        if (*role == Role::c && &launch != &plan.launches.back()) writes_in_steps_ = true;
       } else if (const auto* offset = std::get_if<OffsetOf>(&argument)) {
         step.offsets.push_back({index, offset->tensor});
       } else {
         step.scalars.push_back({index, std::get<Scalar>(argument)});
       }
     }
+    const auto& local = step.grid.local;
+    programs.require_fit(
+        step.kernel, launch.kernel,
+        std::reduce(local.begin(), local.end(), std::size_t{1}, std::multiplies()));
     steps_.push_back(std::move(step));
   }
 }
@@ -81,7 +87,12 @@ void Executable::enqueue(cl_command_queue queue, const Bindings& bindings,
     const bool last = &step == &steps_.back();
     cl_event link = nullptr;
     cl_event* const to_next = ordering.queue_is_out_of_order ? &link : nullptr;
-    launch(step, queue, bindings, waits, last ? ordering.done : to_next);
+    try {
+      launch(step, queue, bindings, waits, last ? ordering.done : to_next);
+    } catch (const opencl::Error&) {
+      opencl::hold_back_until(queue, previous_handle);
+      throw;
+    }
     previous.reset(link);
     previous_handle = link;
     waits = std::span(&previous_handle, link == nullptr ? 0 : 1);

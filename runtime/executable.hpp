@@ -30,10 +30,14 @@ struct Ordering {
 // launch through this, so what is timed is what runs. For one thread at a time.
 class Executable {
  public:
+  // Throws a BuildError if a kernel does not build, or does not fit the device.
   Executable(const Plan& plan, opencl::Programs& programs);
 
   [[nodiscard]] std::int64_t scratch_bytes() const { return scratch_bytes_; }
   [[nodiscard]] std::size_t launches() const { return steps_.size(); }
+  // Whether a launch could be refused after an earlier one has written to C.
+  [[nodiscard]] bool writes_in_steps() const { return writes_in_steps_; }
+  // If it throws, the launches before the one that failed are enqueued, and later commands wait.
   void enqueue(cl_command_queue queue, const Bindings& bindings, const Ordering& ordering = {});
   // Waits, and throws if a launch failed. OpenCLOn12 tells of a kernel that does not compile only
   // through its event, and that is thrown as a BuildError. For an in-order queue.
@@ -63,6 +67,7 @@ class Executable {
               std::span<const cl_event> waits, cl_event* done) const;
 
   std::vector<Step> steps_;
+  bool writes_in_steps_ = false;
   std::int64_t scratch_bytes_;
   Type scalar_type_;
 };

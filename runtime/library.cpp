@@ -7,6 +7,8 @@ namespace {
 
 // Each holds on to a queue that the application may have finished with.
 constexpr std::size_t max_runners = 64;
+// An application that makes a queue for each call never comes back to the earlier ones.
+constexpr std::int64_t scratch_of_earlier_queues = 64 << 20;
 
 template <typename Value>
 Value queue_info(cl_command_queue queue, cl_command_queue_info name) {
@@ -33,6 +35,8 @@ std::shared_ptr<Runner> Library::runner_for(cl_command_queue queue) {
   auto in_context = in_context_for(queue_info<cl_context>(queue, CL_QUEUE_CONTEXT),
                                    queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE));
   if (runners_.size() >= max_runners) runners_.pop_back();
+  std::int64_t allowance = scratch_of_earlier_queues;
+  for (const auto& runner : runners_) allowance = runner->keep_scratch_within(allowance);
   return *runners_.insert(runners_.begin(),
                           std::make_shared<Runner>(queue, std::move(in_context), chooser_));
 }

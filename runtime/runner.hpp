@@ -7,6 +7,7 @@
 #include "runtime/chooser.hpp"
 #include "runtime/device_in_context.hpp"
 #include "runtime/invocation.hpp"
+#include "runtime/overlap.hpp"
 #include "runtime/pacer.hpp"
 #include "runtime/scratch.hpp"
 
@@ -14,7 +15,8 @@ namespace clsweep {
 
 // A config that only its owner changes.
 struct Pinned {
-  // The others serve only a smaller call that the first does not accept.
+  // The others serve only a smaller call that the first does not accept, or one that the driver
+  // refuses.
   std::vector<Choice> choices;
   std::optional<Problem> chosen_for;  // nothing if tuning could not improve on it
 };
@@ -38,6 +40,9 @@ class Runner {
     staging_.use(bytes, ordering, enqueue);
   }
 
+  // See Scratch::keep_within. Memory that a call is using just now stays.
+  std::int64_t keep_scratch_within(std::int64_t allowance);
+
   // Builds the configs that the server has sent since, while calls go on with the old ones. Single
   // calls then change over, and plans find theirs built when they are refreshed.
   void upgrade();
@@ -45,15 +50,24 @@ class Runner {
  private:
   using Key = std::tuple<Problem, Call, std::shared_ptr<const Pinned>>;
 
+  using Footprints = std::array<Footprint, tensor_roles.size()>;  // by role
+
   struct Served {
     Executable executable;
-    Choice newest;  // the executable's, unless that is pinned
+    Choice running;  // the executable's
+    Choice newest;   // the same, unless that is pinned
     std::int64_t edition;
+    std::vector<Refused> refused;
   };
 
-  Served serve(const Key& key);
-  void upgrade(const Key& key, const Choice& old);
-  void enqueue(Executable& executable, Invocation& invocation);
+  Served serve(const Key& key, std::vector<Refused> refused);
+  // With the first config that the driver takes. Returns how well the best one known matches.
+  Match run_first_taken(const Key& key, Invocation& invocation, const Footprints& footprints);
+  // Returns the error if the driver refuses. Another config can then start again.
+  std::optional<opencl::Error> try_to_run(Served& served, Invocation invocation,
+                                          const Footprints& footprints);
+  void enqueue(Executable& executable, Invocation& invocation, const Footprints& footprints);
+  void upgrade(const Key& key, const Choice& old, std::span<const Refused> refused);
 
   opencl::Queue queue_;
   bool out_of_order_;
@@ -66,6 +80,7 @@ class Runner {
   std::mutex mutex_;  // never held during a build
   std::map<Key, Served> served_;
   Scratch scratch_;
+  Scratch saved_output_;
   Pacer pacer_;
 };
 

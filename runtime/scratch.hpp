@@ -32,6 +32,12 @@ class Scratch {
     }
   }
 
+  // Lets go of the memory unless it fits the allowance, and returns what is left of that.
+  std::int64_t keep_within(std::int64_t allowance) {
+    if (bytes_ > allowance) *this = Scratch(context_);
+    return allowance - bytes_;
+  }
+
  private:
   cl_context context_;
   opencl::Buffer buffer_;

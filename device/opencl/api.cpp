@@ -50,6 +50,26 @@ Error::Error(cl_int status, const std::string& call)
     : std::runtime_error(fmt::format("{} returned {}{}", call, status, meaning(status))),
       status_(status) {}
 
+bool is_refusal(const Error& error) {
+  switch (error.status()) {
+    case CL_DEVICE_NOT_AVAILABLE:
+    case CL_INVALID_COMMAND_QUEUE:
+    case CL_INVALID_CONTEXT:
+    case CL_INVALID_EVENT:
+    case CL_INVALID_EVENT_WAIT_LIST:
+    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+    case CL_INVALID_MEM_OBJECT:
+    case CL_MISALIGNED_SUB_BUFFER_OFFSET:
+      return false;
+    default:
+      return true;
+  }
+}
+
+void hold_back_until(cl_command_queue queue, cl_event event) {
+  if (event != nullptr) clEnqueueBarrierWithWaitList(queue, 1, &event, nullptr);
+}
+
 Buffer create_buffer(cl_context context, std::size_t bytes) {
   return create<Buffer>("clCreateBuffer", clCreateBuffer, context, cl_mem_flags{CL_MEM_READ_WRITE},
                         std::max<std::size_t>(bytes, 1), nullptr);

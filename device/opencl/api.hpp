@@ -20,6 +20,9 @@ class Error : public std::runtime_error {
   cl_int status_;
 };
 
+// Whether another kernel might not meet the error: it is not about the queue, an event or a buffer.
+bool is_refusal(const Error& error);
+
 inline void check(cl_int status, const char* call) {
   if (status != CL_SUCCESS) throw Error(status, call);
 }
@@ -65,6 +68,15 @@ std::string text_info(auto function, auto... arguments) {
   function(arguments..., size, text.data(), nullptr);
   return text.substr(0, text.find_last_not_of(std::string_view(" \n\0", 3)) + 1);
 }
+
+template <typename Value>
+Value buffer_info(cl_mem buffer, cl_mem_info name) {
+  return info<Value>("clGetMemObjectInfo", clGetMemObjectInfo, buffer, name);
+}
+
+// After a routine has broken off on an out-of-order queue, so that whatever takes its place comes
+// after the last of its commands. Does nothing for a null event.
+void hold_back_until(cl_command_queue queue, cl_event event);
 
 // At least one byte is allocated, since OpenCL has no empty buffers.
 Buffer create_buffer(cl_context context, std::size_t bytes);

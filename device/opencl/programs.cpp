@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "device/program_cache.hpp"
+#include "device/quirks.hpp"
 #include "os/drivers.hpp"
 
 namespace clsweep::opencl {
@@ -54,6 +55,8 @@ Programs::Programs(cl_context context, cl_device_id handle, const Device& device
       device_(handle),
       target_(device.target),
       binaries_pay_(device.binaries_pay),
+      kernel_limits_hold_(!has_quirk(device, Quirk::understates_kernel_limits)),
+      local_memory_bytes_(static_cast<cl_ulong>(device.local_memory_bytes)),
       cache_(std::move(cache)),
       shelf_(max_cache_bytes) {}
 
@@ -71,6 +74,26 @@ Kernel Programs::kernel(const ProgramSource& source, const std::string& name) {
   const std::lock_guard building(slot->mutex);
   if (!slot->program) slot->program = load_or_build(source);
   return create<Kernel>("clCreateKernel", clCreateKernel, slot->program.get(), name.c_str());
+}
+
+void Programs::require_fit(const Kernel& kernel, const std::string& name,
+                           std::size_t group_size) const {
+  if (!kernel_limits_hold_) return;
+  // Zero if the driver does not say, which leaves the verdict to the launch.
+  const auto ask = [&](cl_kernel_work_group_info what, auto answer) {
+    clGetKernelWorkGroupInfo(kernel.get(), device_, what, sizeof answer, &answer, nullptr);
+    return answer;
+  };
+  if (const auto most = ask(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{0});
+      most > 0 && group_size > most) {
+    throw BuildError(fmt::format("the kernel {} needs work-groups of {}, and its limit is {}", name,
+                                 group_size, most));
+  }
+  if (const auto bytes = ask(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong{0}); bytes > local_memory_bytes_) {
+    throw BuildError(
+        fmt::format("the kernel {} needs {} bytes of local memory, and the device has {}", name,
+                    bytes, local_memory_bytes_));
+  }
 }
 
 void Programs::keep(const ProgramSource& source) {

@@ -27,6 +27,10 @@ class Programs {
   // A build holds up only the threads that want the same program.
   Kernel kernel(const ProgramSource& source, const std::string& name);
 
+  // Throws a BuildError if the driver says that the kernel, with the local memory that its
+  // arguments now ask for, cannot run in work-groups of this size.
+  void require_fit(const Kernel& kernel, const std::string& name, std::size_t group_size) const;
+
   // Saves the binary even where that does not pay at each build. Call it after the program's first
   // launch: PoCL's binary then holds what it compiled for that launch too.
   void keep(const ProgramSource& source);
@@ -47,6 +51,8 @@ class Programs {
   cl_device_id device_;
   std::string target_;
   bool binaries_pay_;
+  bool kernel_limits_hold_;
+  cl_ulong local_memory_bytes_;
   fs::path cache_;
   ShelfWriter shelf_;
   std::mutex mutex_;

@@ -1,6 +1,5 @@
 #include "os/lifetime.hpp"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/file.h>
@@ -81,15 +80,6 @@ void start_background_thread(std::function<void()> work) {
     ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
   } const blocked;
   std::thread(std::move(work)).detach();
-}
-
-void* hidden_function(const void* ours, const char* library) {
-  Dl_info found{};
-  if (dladdr(ours, &found) == 0 || found.dli_sname == nullptr) return nullptr;
-  // By name, since RTLD_NEXT does not see a library that came with a plug-in or a Python module.
-  void* const loaded = dlopen(library, RTLD_LAZY);
-  void* const theirs = loaded == nullptr ? nullptr : dlsym(loaded, found.dli_sname);
-  return theirs == ours ? nullptr : theirs;
 }
 
 FolderLock::FolderLock(const std::filesystem::path& folder)

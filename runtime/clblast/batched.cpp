@@ -54,19 +54,43 @@ std::vector<Invocation> runs_of(const Gemm& problem, const Operands& operands,
   return runs;
 }
 
+// Runner::run sees only one run at a time. Gathering needs no such check: it copies all
+// inputs before it writes.
+void require_apart(const std::vector<Invocation>& runs) {
+  const Problem& problem = runs.front().problem;
+  const auto footprints = [&](Role role) {
+    const auto start = BufferStart::of(runs.front().bindings[role]);
+    std::vector<Footprint> all;
+    all.reserve(runs.size());
+    for (const Invocation& run : runs)
+      all.emplace_back(start, tensor(run.problem, role), run.call[role]);
+    return all;
+  };
+  const auto outputs = footprints(Role::c);
+  for (const Role role : {Role::a, Role::b}) {
+    const auto inputs = footprints(role);
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      const auto overlaps = [&](const Footprint& output) { return output.overlaps(inputs[i]); };
+      if (runs[i].bindings.alpha != 0 && std::ranges::any_of(outputs, overlaps))
+        refuse_overlap(problem, role);
+    }
+  }
+}
+
 void run_in_turn(Runner& runner, std::vector<Invocation> runs, const Ordering& whole) {
-  Steps steps(whole);
+  require_apart(runs);
+  Steps steps(runner.queue(), whole);
+  std::size_t done = 0;
   for (Invocation& run : runs) {
     run.ordering = steps.next(&run == &runs.back());
     try {
       runner.run(run);
-    } catch (const opencl::Error&) {
-      throw;
-    } catch (const std::runtime_error& error) {
-      if (&run == &runs.front()) throw;
-      // Part of C is written, so CLBlast must not start again.
-      throw std::logic_error(error.what());
+    } catch (const Declined& reason) {
+      throw Unfinished(reason, done);
+    } catch (const InputError& reason) {
+      throw Unfinished(Declined(reason.what()), done);
     }
+    done += static_cast<std::size_t>(std::get<Gemm>(run.problem).batch);
   }
 }
 
@@ -102,7 +126,7 @@ void run_gathered(Runner& runner, const Gemm& problem, const Operands& operands,
   const auto table = table_of(runner.in_context()->context.get(), problem.type, members);
 
   runner.stage(end * size_of(dense.type), whole, [&](cl_mem staging, const Ordering& ordering) {
-    Steps steps(ordering);
+    Steps steps(runner.queue(), ordering);
     const Bindings bindings{
         {operands[0].buffer, operands[1].buffer, operands[2].buffer, table.get(), staging}};
     for (const Role role : {Role::a, Role::b}) {

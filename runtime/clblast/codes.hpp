@@ -7,6 +7,10 @@ namespace clblast {
 
 enum class Layout { row_major = 101, column_major = 102 };
 enum class Transpose { no = 111, yes = 112, conjugate = 113 };
+enum class Triangle : int;
+enum class Diagonal : int;
+enum class Side : int;
+enum class Precision : int;
 enum class KernelMode { cross_correlation = 151, convolution = 152 };
 
 // OpenCL's own codes pass through too. Where A has a code, those of B and C follow it.

@@ -20,6 +20,19 @@ Direction direction_of(const Axis& axis) {
   return direction;
 }
 
+// Runner::run does not see the operands that are staged.
+void require_apart(const Conv& problem, Type type, const Operands& operands) {
+  const auto footprint = [&](Role role) {
+    const Operand& operand = operands.at(static_cast<std::size_t>(role));
+    Tensor shape = tensor(problem, role);
+    shape.type = type;
+    return Footprint(BufferStart::of(operand.buffer), shape, {narrowed(operand.offset)});
+  };
+  for (const Role role : {Role::a, Role::b}) {
+    if (footprint(Role::c).overlaps(footprint(role))) refuse_overlap(problem, role);
+  }
+}
+
 // Winograd's rounding errors are larger than those that the application has been living with.
 void convolve(Runner& runner, const Conv& problem, const Operands& operands,
               const Ordering& ordering) {
@@ -38,7 +51,7 @@ void convolve_flipped(Runner& runner, const Conv& problem, const Operands& opera
   const std::int64_t elements = tensor(problem, Role::b).length;
   runner.stage(elements * size_of(problem.type), whole,
                [&](cl_mem staging, const Ordering& ordering) {
-                 Steps steps(ordering);
+                 Steps steps(runner.queue(), ordering);
                  rearrange(runner, "flip", problem.type, elements,
                            {Role::b, narrowed(operands[1].offset),
                             as_int(problem.y.filter * problem.x.filter), Role::c},
@@ -63,7 +76,7 @@ void multiply_unfolded(Runner& runner, const Conv& problem, bool flipped, const 
       std::clamp<std::int64_t>(staging_budget_bytes / image_bytes, 1, problem.n);
 
   runner.stage(at_once * image_bytes, whole, [&](cl_mem staging, const Ordering& ordering) {
-    Steps steps(ordering);
+    Steps steps(runner.queue(), ordering);
     for (std::int64_t first = 0; first < problem.n; first += at_once) {
       product.batch = std::min(at_once, problem.n - first);
       KernelArguments arguments{
@@ -106,6 +119,7 @@ void convgemm(const Target& target, const Layer& layer, const Operands& operands
     require_room(role, operand.buffer, target.type,
                  static_cast<double>(operand.offset) + tensor(problem, role).elements());
   }
+  require_apart(problem, target.type, operands);
   const Ordering whole{.done = target.event, .queue_is_out_of_order = runner->out_of_order()};
   const bool flipped =
       layer.mode == clblast::KernelMode::convolution && problem.y.filter * problem.x.filter > 1;

@@ -1,8 +1,9 @@
-// The symbols of CLBlast's that we answer to, in C++ and in C. All others stay CLBlast's.
+// The symbols of CLBlast's that we answer to, in C++ and in C. other_routines.cpp has the rest.
 #include <CL/cl_half.h>
 
 #include "kernels/family.hpp"
 #include "os/error.hpp"
+#include "runtime/clblast/real_clblast.hpp"
 #include "runtime/clblast/routines.hpp"
 
 namespace {
@@ -24,22 +25,13 @@ double value_of(double scalar) { return scalar; }
 double value_of(float scalar) { return scalar; }
 double value_of(cl_half scalar) { return cl_half_to_float(scalar); }
 
-template <typename... Parameters>
-StatusCode call_clblast(StatusCode (*entry)(Parameters...),
-                        std::type_identity_t<Parameters>... arguments) {
-  auto* const theirs = reinterpret_cast<decltype(entry)>(
-      clsweep::os::hidden_function(reinterpret_cast<const void*>(entry), CLBLAST_LIBRARY_NAME));
-  return theirs == nullptr ? StatusCode::not_implemented : theirs(arguments...);
-}
-
 void log(const char* what, const std::exception& error) {
   ours::library().chooser().settings().log(what + std::string(error.what()));
 }
 
-// Serves a call, or else passes its arguments to the `entry` that ours hides.
-template <typename... Parameters>
-StatusCode serve(const auto& routine, StatusCode (*entry)(Parameters...),
-                 std::type_identity_t<Parameters>... arguments) noexcept try {
+// Nothing if the call is one for CLBlast.
+std::optional<StatusCode> attempt(const auto& routine) {
+  constexpr const char* passed_on = "passed on to CLBlast: ";
   try {
     routine();
     return StatusCode::success;
@@ -49,16 +41,23 @@ StatusCode serve(const auto& routine, StatusCode (*entry)(Parameters...),
     log("", error);
     return static_cast<StatusCode>(error.status());
   } catch (const clsweep::InputError& reason) {
-    log("passed on to CLBlast: ", reason);
+    log(passed_on, reason);
   } catch (const clsweep::Declined& reason) {
-    log("passed on to CLBlast: ", reason);
+    log(passed_on, reason);
   } catch (const std::bad_alloc&) {
     return StatusCode::out_of_host_memory;
   } catch (const std::exception& error) {
     log("", error);
     return StatusCode::unknown_error;
   }
-  return call_clblast(entry, arguments...);
+  return std::nullopt;
+}
+
+// Serves a call, or else passes its arguments, as the routine has left them, to CLBlast's `entry`.
+template <auto entry>
+StatusCode serve(const auto& routine, auto&... arguments) noexcept try {
+  const auto status = attempt(routine);
+  return status ? *status : ours::pass_on<entry>(arguments...);
 } catch (...) {
   return StatusCode::unknown_error;
 }
@@ -77,8 +76,8 @@ StatusCode Gemm(Layout layout, Transpose ta, Transpose tb, size_t m, size_t n, s
                {value_of(alpha), value_of(beta)},
                {{{a, a_offset, lda}, {b, b_offset, ldb}, {c, c_offset, ldc}}}, temporary);
   };
-  return serve(routine, Gemm<T>, layout, ta, tb, m, n, k, alpha, a, a_offset, lda, b, b_offset, ldb,
-               beta, c, c_offset, ldc, queue, event, temporary);
+  return serve<Gemm<T>>(routine, layout, ta, tb, m, n, k, alpha, a, a_offset, lda, b, b_offset, ldb,
+                        beta, c, c_offset, ldc, queue, event, temporary);
 }
 
 template <typename T>
@@ -90,8 +89,8 @@ StatusCode GemmTempBufferSize(Layout layout, Transpose ta, Transpose tb, size_t 
         target<T>(queue, nullptr), {layout, ta, tb, m, n, k},
         {{{nullptr, a_offset, lda}, {nullptr, b_offset, ldb}, {nullptr, c_offset, ldc}}});
   };
-  return serve(routine, GemmTempBufferSize<T>, layout, ta, tb, m, n, k, a_offset, lda, b_offset,
-               ldb, c_offset, ldc, queue, bytes);
+  return serve<GemmTempBufferSize<T>>(routine, layout, ta, tb, m, n, k, a_offset, lda, b_offset,
+                                      ldb, c_offset, ldc, queue, bytes);
 }
 
 template <typename T>
@@ -109,9 +108,9 @@ StatusCode GemmStridedBatched(Layout layout, Transpose ta, Transpose tb, size_t 
                          {c, c_offset, ldc, c_stride}}},
                        batch);
   };
-  return serve(routine, GemmStridedBatched<T>, layout, ta, tb, m, n, k, alpha, a, a_offset, lda,
-               a_stride, b, b_offset, ldb, b_stride, beta, c, c_offset, ldc, c_stride, batch, queue,
-               event);
+  return serve<GemmStridedBatched<T>>(routine, layout, ta, tb, m, n, k, alpha, a, a_offset, lda,
+                                      a_stride, b, b_offset, ldb, b_stride, beta, c, c_offset, ldc,
+                                      c_stride, batch, queue, event);
 }
 
 template <typename T>
@@ -130,11 +129,18 @@ StatusCode GemmBatched(Layout layout, Transpose ta, Transpose tb, size_t m, size
       members[i] = {{a_offsets[i], b_offsets[i], c_offsets[i]},
                     {value_of(alphas[i]), value_of(betas[i])}};
     }
-    ours::gemm_batched(target<T>(queue, event), {layout, ta, tb, m, n, k},
-                       {{{a, 0, lda}, {b, 0, ldb}, {c, 0, ldc}}}, members);
+    try {
+      ours::gemm_batched(target<T>(queue, event), {layout, ta, tb, m, n, k},
+                         {{{a, 0, lda}, {b, 0, ldb}, {c, 0, ldc}}}, members);
+    } catch (const ours::Unfinished& rest) {
+      for (const T** list : {&alphas, &betas}) *list += rest.first_member;
+      for (const size_t** list : {&a_offsets, &b_offsets, &c_offsets}) *list += rest.first_member;
+      batch -= rest.first_member;
+      throw;
+    }
   };
-  return serve(routine, GemmBatched<T>, layout, ta, tb, m, n, k, alphas, a, a_offsets, lda, b,
-               b_offsets, ldb, betas, c, c_offsets, ldc, batch, queue, event);
+  return serve<GemmBatched<T>>(routine, layout, ta, tb, m, n, k, alphas, a, a_offsets, lda, b,
+                               b_offsets, ldb, betas, c, c_offsets, ldc, batch, queue, event);
 }
 
 template <typename T>
@@ -149,15 +155,15 @@ StatusCode Convgemm(KernelMode mode, size_t channels, size_t h, size_t w, size_t
     ours::convgemm(target<T>(queue, event), {mode, channels, y, x, filters, images},
                    {{{image, image_offset}, {filter, filter_offset}, {result, result_offset}}});
   };
-  return serve(routine, Convgemm<T>, mode, channels, h, w, r, s, pad_h, pad_w, stride_h, stride_w,
-               dilation_h, dilation_w, filters, images, image, image_offset, filter, filter_offset,
-               result, result_offset, queue, event);
+  return serve<Convgemm<T>>(routine, mode, channels, h, w, r, s, pad_h, pad_w, stride_h, stride_w,
+                            dilation_h, dilation_w, filters, images, image, image_offset, filter,
+                            filter_offset, result, result_offset, queue, event);
 }
 
 // Applications call this to make CLBlast let go of their contexts.
 StatusCode ClearCache() try {
   ours::library().release_all();
-  const StatusCode theirs = call_clblast(ClearCache);
+  const StatusCode theirs = ours::pass_on<ClearCache>();
   return theirs == StatusCode::not_implemented ? StatusCode::success : theirs;
 } catch (...) {
   return StatusCode::unknown_error;

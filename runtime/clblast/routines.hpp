@@ -1,9 +1,10 @@
 // CLBlast's routines on our kernels. Each throws a Refusal where CLBlast would return an error, and
-// an InputError or Declined, with the output untouched, for a call that only CLBlast can serve.
+// an InputError or Declined for a call that CLBlast can still take over.
 #pragma once
 
 #include <span>
 
+#include "kernels/family.hpp"
 #include "runtime/clblast/codes.hpp"
 #include "runtime/library.hpp"
 
@@ -14,6 +15,12 @@ Library& library();
 struct Refusal : std::exception {
   explicit Refusal(clblast::StatusCode status) : code(status) {}
   clblast::StatusCode code;
+};
+
+// The members of a batch before this one are enqueued, and only the others are for CLBlast.
+struct Unfinished : Declined {
+  Unfinished(const Declined& reason, std::size_t first) : Declined(reason), first_member(first) {}
+  std::size_t first_member;
 };
 
 struct Target {

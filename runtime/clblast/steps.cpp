@@ -4,6 +4,12 @@
 
 namespace clsweep::drop_in {
 
+Steps::~Steps() {
+  const opencl::Event latest(next_);
+  if (std::uncaught_exceptions() > exceptions_before_)
+    opencl::hold_back_until(queue_, latest ? latest.get() : previous_.get());
+}
+
 Ordering Steps::next(bool is_last) {
   if (next_ != nullptr) {
     previous_handle_ = std::exchange(next_, nullptr);
@@ -25,7 +31,14 @@ void rearrange(Runner& runner, const char* kernel, Type type, std::int64_t eleme
       .groups = ceil_div(elements, group_size),
       .group_size = group_size,
       .arguments = std::move(arguments)};
-  Executable({{launch}}, in_context.programs).enqueue(runner.queue(), bindings, ordering);
+  try {
+    Executable({{launch}}, in_context.programs).enqueue(runner.queue(), bindings, ordering);
+  } catch (const opencl::BuildError& error) {
+    throw Declined(error.what());
+  } catch (const opencl::Error& error) {
+    if (!opencl::is_refusal(error)) throw;
+    throw Declined(error.what());
+  }
 }
 
 }  // namespace clsweep::drop_in

@@ -20,7 +20,7 @@ extern "C" {
 typedef enum clsweep_status {
   CLSWEEP_OK = 0,
   CLSWEEP_INVALID_ARGUMENT = 1,
-  CLSWEEP_UNSUPPORTED = 2, /* no kernel can serve the call on this device */
+  CLSWEEP_UNSUPPORTED = 2, /* no kernel can serve the call, or the driver has refused them all */
   CLSWEEP_OPENCL_ERROR = 3,
   CLSWEEP_OUT_OF_MEMORY = 4,
   CLSWEEP_INTERNAL_ERROR = 5,

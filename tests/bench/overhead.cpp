@@ -1,13 +1,21 @@
 // What a call through libclsweep costs on the host.
-// Usage: clsweep-overhead warm|first DEVICE M N K
+// Usage: clsweep-overhead warm|first DEVICE M N K, or clsweep-overhead shapes DEVICE
 //   warm   times calls of a single call, a plan and the same kernels enqueued by hand, in turn
 //   first  prints the ms from a new process's first call to its result
+//   shapes times the first calls of new shapes, with 10,000 winners in a database of its own
 #include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <clsweep.hpp>
+#include <csignal>
+#include <numeric>
+#include <random>
+#include <thread>
 
 #include "device/opencl/discovery.hpp"
 #include "kernels/family.hpp"
+#include "kernels/notation.hpp"
 #include "os/clock.hpp"
 #include "runtime/chooser.hpp"
 #include "runtime/device_in_context.hpp"
@@ -113,12 +121,95 @@ void compare(cl_command_queue queue,
   }
 }
 
+struct OneQueue {
+  explicit OneQueue(cl_device_id device)
+      : context(opencl::create<opencl::Context>("clCreateContext", clCreateContext, nullptr, 1U,
+                                                &device, nullptr, nullptr)),
+        queue(opencl::create<opencl::Queue>("clCreateCommandQueue", clCreateCommandQueue,
+                                            context.get(), device,
+                                            cl_command_queue_properties{0})) {}
+
+  opencl::Context context;
+  opencl::Queue queue;
+};
+
+// Sizes are multiples of 16, so that all run the same programs.
+Gemm numbered_shape(std::int64_t number) {
+  return {16 * (5 + number % 23), 16 * (5 + number / 23 % 23), 16 * (5 + number / 23 / 23)};
+}
+
+void time_new_shapes(cl_device_id handle) {
+  constexpr int winners = 10'000;
+  constexpr int calls = 201;
+  const Device device = opencl::describe(handle);
+  std::vector<int> numbers(winners + 2 * calls);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::ranges::shuffle(numbers, std::minstd_rand());
+  auto next = numbers.begin();
+
+  const fs::path folder =
+      fs::temp_directory_path() / fmt::format("clsweep-{}", std::random_device()());
+  const std::string database = (folder / "results.db").string();
+  const auto offers = offers_for(built_in_families(), Gemm{256, 256, 256}, device);
+  const auto store_winner = [&](Store& store, const Problem& problem) {
+    const FamilyOffer& best = offers.front();
+    store.save(Winner{{device.target, to_string(problem), best.family->name(), best.family->hash(),
+                       best.offer.default_config},
+                      kind_of(problem),
+                      {100, 0.01},
+                      true,
+                      here_and_now()});
+  };
+  {
+    Store store = Store::for_writing(database);
+    store.transaction(sqlite::Access::write, [&] {
+      store.merge(device);
+      for (int i = 0; i < winners; ++i) store_winner(store, numbered_shape(*next++));
+    });
+  }
+  // Another process, which leaves a winner in the log and stays until it is told to go on.
+  const pid_t writer = fork();
+  if (writer < 0) throw std::runtime_error("cannot start a process");
+  if (writer == 0) {
+    {
+      Store store = Store::for_writing(database);
+      store_winner(store, Gemm{64, 64, 64});
+      raise(SIGSTOP);
+    }
+    _exit(0);
+  }
+  waitpid(writer, nullptr, WUNTRACED);
+
+  const OneQueue own(handle);
+  const Gemm largest{512, 512, 512};
+  const SpareOperands spare(own.context.get(), largest, dense_call(largest), 0);
+  const GemmArgs args(spare.bindings[Role::a], spare.bindings[Role::b], spare.bindings[Role::c]);
+  Options options;
+  options.server = "";
+  options.database = database.c_str();
+  const Handle library(options);
+  const auto report = [&](const char* situation) {
+    std::vector<double> times;
+    for (int call = 0; call < calls; ++call) {
+      const Gemm shape = numbered_shape(*next++);
+      const double start = now();
+      library.gemm(own.queue.get(), GemmDesc(shape.m, shape.n, shape.k), args);
+      times.push_back((now() - start) * 1e3);
+      opencl::check(clFinish(own.queue.get()), "clFinish");
+    }
+    fmt::print("new shape, {:<17}{:7.3f} ms, and the first {:.1f} ms\n", situation, median(times),
+               times.front());
+  };
+  report("beside a writer");
+  kill(writer, SIGCONT);
+  waitpid(writer, nullptr, 0);
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  report("database at rest");
+  fs::remove_all(folder);
+}
+
 void run(std::string_view what, cl_device_id device, const Gemm& problem) {
-  const auto context = opencl::create<opencl::Context>("clCreateContext", clCreateContext, nullptr,
-                                                       1U, &device, nullptr, nullptr);
-  const auto owned =
-      opencl::create<opencl::Queue>("clCreateCommandQueue", clCreateCommandQueue, context.get(),
-                                    device, cl_command_queue_properties{0});
+  const auto [context, owned] = OneQueue(device);
   cl_command_queue queue = owned.get();
   const SpareOperands spare(context.get(), problem, dense_call(problem), 1 << 20);
   const float half = 0.5F;
@@ -163,7 +254,12 @@ void run(std::string_view what, cl_device_id device, const Gemm& problem) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 6) throw std::runtime_error("Usage: clsweep-overhead warm|first DEVICE M N K");
+  if (argc == 3 && std::string_view(argv[1]) == "shapes") {
+    time_new_shapes(device_named(argv[2]));
+    return 0;
+  }
+  if (argc != 6)
+    throw std::runtime_error("Usage: clsweep-overhead warm|first DEVICE M N K, or shapes DEVICE");
   run(argv[1], device_named(argv[2]),
       {std::stoll(argv[3]), std::stoll(argv[4]), std::stoll(argv[5])});
   return 0;

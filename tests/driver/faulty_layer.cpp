@@ -3,6 +3,7 @@
 //   FAULT          what goes wrong; the names are in the code below
 //   FAULT_IN       only in programs whose source holds this text
 //   FAULT_SECONDS  how long a slow launch takes
+//   FAULT_AFTER    how many of those programs' launches succeed before a launch-error
 //   FAULT_LOG      a file that gets a line "EVENT PROCESS START END" for each build and launch
 //   FAULT_DRIVER, FAULT_PLATFORM  another driver version, another platform name
 //   FAULT_NO_SPIRV if set, the device takes no SPIR-V
@@ -31,6 +32,7 @@ std::map<cl_kernel, std::map<cl_uint, std::uint64_t>> arguments;
 std::map<cl_kernel, cl_mem> outputs;
 bool queue_is_spoilt = false;
 int launches = 0;
+int faulty_launches = 0;
 
 void log_event(const char* event, double start) {
   std::ofstream(setting("FAULT_LOG"), std::ios::app)
@@ -97,7 +99,11 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
   if (queue_is_spoilt && fault.empty()) return CL_INVALID_COMMAND_QUEUE;
   if (fault == "launch-hang") sleep_for(3600);
   if (fault == "launch-crash") crash();
-  if (fault == "launch-error") return CL_OUT_OF_RESOURCES;
+  if (fault == "launch-error" && faulty_launches++ >= std::stoi("0" + setting("FAULT_AFTER")))
+    return CL_OUT_OF_RESOURCES;
+  if (fault == "no-memory-once" && faulty_launches++ == 0) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  // Some drivers do not check a launch against the limits that they report.
+  if (fault == "local-hog" || (fault == "tiny-groups" && local[0] > 1)) crash();
   if (fault == "writes-nothing") return CL_SUCCESS;
   if (fault == "slow") sleep_for(std::stod(setting("FAULT_SECONDS")));
   if (fault == "throttled" && std::filesystem::exists(setting("FAULT_LOG") + ".hot"))
@@ -116,6 +122,18 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
     log_event("launch", start);
   }
   return status;
+}
+
+cl_int kernel_limit(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                    std::size_t size, void* value, std::size_t* needed) {
+  const Answer answer{size, value, needed};
+  const std::string fault = fault_in(program_of(kernel));
+  const bool understated = fault == "false-limits";
+  if (name == CL_KERNEL_WORK_GROUP_SIZE && (understated || fault == "tiny-groups"))
+    return answer(std::size_t{1});
+  if (name == CL_KERNEL_LOCAL_MEM_SIZE && (understated || fault == "local-hog"))
+    return answer(cl_ulong{1} << 30);
+  return real.clGetKernelWorkGroupInfo(kernel, device, name, size, value, needed);
 }
 
 cl_int finish(cl_command_queue queue) {
@@ -156,6 +174,7 @@ void intercept(cl_icd_dispatch& ours) {
   ours.clBuildProgram = build;
   ours.clSetKernelArg = set_argument;
   ours.clEnqueueNDRangeKernel = launch;
+  ours.clGetKernelWorkGroupInfo = kernel_limit;
   ours.clFinish = finish;
   ours.clGetPlatformInfo = platform_info;
   ours.clGetDeviceInfo = device_info;

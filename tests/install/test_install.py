@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 
 from support import BUILD, EXAMPLE, SMALL, ProgramTest
 
@@ -49,6 +50,16 @@ class Installed(ProgramTest):
             ("nonsense ", set()),
         ):
             self.assertEqual(self.completions(line), expected, line)
+
+    def test_the_drop_in_under_clblasts_name_loads_from_its_own_folder(self):
+        self.assertEqual(list(self.libraries.glob("libclblast*")), [])
+        self.environment["LD_LIBRARY_PATH"] = str(self.libraries / "clsweep/clblast")
+        script = (
+            "import ctypes; ctypes.CDLL('libclblast.so.1').CLBlastSaxpy;"
+            "print(open('/proc/self/maps').read())"
+        )
+        maps, _ = self.run_program("-c", script, program=sys.executable)
+        self.assertIn(f"{self.libraries}/libclsweep_clblast.so", maps)
 
     def test_a_vendors_bare_library_and_no_icd_file(self):
         vendor = bare_driver.build(self.home / "vendor")

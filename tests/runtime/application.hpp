@@ -38,10 +38,10 @@ struct Application {
 // One call's buffers, and what it should leave in them.
 struct Operands {
   Operands(const Application& application, const std::string& text, std::int64_t offset,
-           bool accumulates)
+           bool accumulates, Inputs inputs = Inputs::real)
       : problem(parse_problem(text)),
         call(padded_call(problem, offset, offset)),
-        reference(make_reference(problem, call, Inputs::real, {accumulates})) {
+        reference(make_reference(problem, call, inputs, {accumulates})) {
     for (const Role role : tensor_roles) {
       auto bytes = reference->contents(role);
       if (bytes.empty()) continue;
@@ -85,8 +85,8 @@ struct Product : Operands {
 
 struct Convolution : Operands {
   Convolution(const Application& application, const std::string& text, std::int64_t offset = 0,
-              bool accumulates = false)
-      : Operands(application, text, offset, accumulates) {
+              bool accumulates = false, Inputs inputs = Inputs::real)
+      : Operands(application, text, offset, accumulates, inputs) {
     args.bias = buffers[Role::bias].get();
     args.offset_input = args.offset_filter = args.offset_output = args.offset_bias = offset;
     args.alpha = reference->alpha();

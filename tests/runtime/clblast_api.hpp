@@ -32,5 +32,12 @@ StatusCode ClearCache();
 extern "C" StatusCode CLBlastSgemm(Layout, Transpose, Transpose, size_t, size_t, size_t, float,
                                    cl_mem, size_t, size_t, cl_mem, size_t, size_t, float, cl_mem,
                                    size_t, size_t, cl_command_queue*, cl_event*);
+extern "C" StatusCode CLBlastSgemmBatched(Layout, Transpose, Transpose, size_t, size_t, size_t,
+                                          const float*, cl_mem, const size_t*, size_t, cl_mem,
+                                          const size_t*, size_t, const float*, cl_mem,
+                                          const size_t*, size_t, size_t, cl_command_queue*,
+                                          cl_event*);
+extern "C" StatusCode CLBlastSscal(size_t, float, cl_mem, size_t, size_t, cl_command_queue*,
+                                   cl_event*);
 
 }  // namespace clblast

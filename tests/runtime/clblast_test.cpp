@@ -227,6 +227,29 @@ TEST_F(DropInRules, OnlyATemporaryBufferBelowThePromisedSizeIsRefused) {
   expect_values(c);
 }
 
+// The variable hides any real CLBlast, so what is passed on is not implemented.
+TEST_F(DropInRules, AnOutputThatOverlapsAnInputIsLeftToCLBlast) {
+  setenv("CLSWEEP_CLBLAST", "libc.so.6", 1);
+  const Array first = array(64);
+  const Array second = array(64);
+  cl_mem shared = first.buffer.get();
+  cl_mem other = second.buffer.get();
+  EXPECT_EQ(CLBlastSgemm(rows, plain, plain, 4, 4, 4, 1, shared, 0, 4, other, 0, 4, 0, shared, 15,
+                         4, &queue, nullptr),
+            StatusCode::not_implemented);
+  // The second product reads what the first writes.
+  const std::array<size_t, 2> read{32, 16}, written{16, 0};
+  const std::array<float, 2> ones{1, 1};
+  EXPECT_EQ(GemmBatched<float>(rows, plain, plain, 4, 4, 4, ones.data(), shared, read.data(), 4,
+                               other, read.data(), 4, ones.data(), shared, written.data(), 4, 2,
+                               &queue, nullptr),
+            StatusCode::not_implemented);
+  EXPECT_EQ(Convgemm<double>(KernelMode::convolution, 1, 4, 4, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, shared,
+                             0, other, 0, shared, 15, &queue, nullptr),
+            StatusCode::not_implemented);
+  unsetenv("CLSWEEP_CLBLAST");
+}
+
 TEST_F(DropInRules, ClearingTheCacheLetsGoOfTheContext) {
   const cl_uint before = application.context_references();
   size_t bytes = 0;

@@ -1,6 +1,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "checking/numbers.hpp"
 #include "tests/runtime/application.hpp"
 
 namespace clsweep {
@@ -125,12 +126,75 @@ TEST_F(LibraryTest, AScratchLimitPassesOverConfigsThatNeedMore) {
 TEST_F(LibraryTest, RunsEveryPassOfAConvolutionWithOffsetsAndBeta) {
   for (const std::string rest : {"bias=1 act=relu", "type=f16 layout=nhwc groups=2"}) {
     for (const WorkloadEntry& entry : parse_entries(
-             "conv n=2 c=6 h=9 w=11 k=10 r=3 s=2 stride=2x1 pad=1x0x2x1 pass=all " + rest)) {
-      const Convolution conv(application, to_string(entry), 19, true);
-      library.conv(queue, conv.desc, conv.args);
-      EXPECT_EQ(conv.fault(queue), "") << to_string(entry);
+             "conv n=2 c=4 h=9 w=11 k=10 r=3 s=2 stride=2x1 pad=1x0x2x1 pass=all " + rest)) {
+      for (const Inputs inputs : {Inputs::real, Inputs::non_finite}) {
+        const Convolution conv(application, to_string(entry), 19, true, inputs);
+        library.conv(queue, conv.desc, conv.args);
+        EXPECT_EQ(conv.fault(queue), "") << to_string(entry);
+      }
     }
   }
+}
+
+TEST_F(LibraryTest, OneInfiniteGradientReachesOnlyThePixelsUnderItsFilter) {
+  const Convolution conv(
+      application, "conv n=2 c=4 h=9 w=11 k=10 r=3 s=2 stride=2x1 pad=1x0x2x1 pass=bwd-data", 19);
+  const float infinite = INFINITY;
+  constexpr std::size_t inner_pixel = 19 + 2 * 11 + 5;
+  clEnqueueWriteBuffer(queue, conv.args.output, CL_TRUE, inner_pixel * sizeof infinite,
+                       sizeof infinite, &infinite, 0, nullptr, nullptr);
+  library.conv(queue, conv.desc, conv.args);
+  std::vector<double> pixels(std::size_t{2} * 4 * 9 * 11);
+  decode(Type::f32, &conv.output(queue).at(19 * sizeof infinite), pixels);
+  EXPECT_EQ(std::ranges::count_if(pixels, [](double pixel) { return std::isinf(pixel); }),
+            4 * 3 * 2);
+  EXPECT_THAT(pixels, testing::Not(testing::Contains(testing::IsNan())));
+}
+
+// Its blocks of rows run over the edge of the gradient, and into pixels of the image.
+TEST_F(LibraryTest, ADepthwiseFiltersGradientSeesOnlyItsOwnInfinities) {
+  const Convolution conv(application,
+                         "conv n=1 c=32 h=9 w=5 k=32 r=3 s=3 groups=32 layout=nhwc pass=bwd-filter",
+                         0, false, Inputs::non_finite);
+  const PlanHandle plan = library.plan(queue, conv.desc);
+  ASSERT_STREQ(plan.info().family, "depthwise");
+  plan.run(queue, conv.args);
+  EXPECT_EQ(conv.fault(queue), "");
+}
+
+TEST_F(LibraryTest, AQueueForEachCallDoesNotPileUpScratch) {
+  constexpr const char* wide = "gemm m=1024 n=1024 k=64";  // 16 MiB of scratch
+  store_split_winner(folder / "db", wide);
+  const Product product(application, wide);
+  std::vector<opencl::Queue> queues(20);
+  for (auto& own : queues) own = application.new_queue(0);
+  library.gemm(queue, product.desc, product.args);
+  EXPECT_EQ(product.fault(queue), "");
+  // Each buffer holds a reference to its context.
+  const cl_uint before = application.context_references();
+  for (const auto& own : queues) {
+    library.gemm(own.get(), product.desc, product.args);
+    clFinish(own.get());
+  }
+  EXPECT_THAT(application.context_references(),
+              testing::AllOf(testing::Gt(before), testing::Lt(before + 10)));
+  library.gemm(queue, product.desc, product.args);
+  EXPECT_EQ(product.fault(queue), "");
+}
+
+TEST_F(LibraryTest, ABorrowedConfigsScratchStaysInProportion) {
+  const auto planned = [&](const std::string& text) {
+    return library.plan(queue, desc_of(std::get<Conv>(parse_problem(text))));
+  };
+  const std::string large = "conv n=24 c=16 h=256 w=256 k=16 r=3 s=3 pad=1";  // 192 MiB of tensors
+  const std::string smaller = "conv n=8 c=16 h=256 w=256 k=16 r=3 s=3 pad=1";
+  const std::string tuned = "conv n=28 c=16 h=256 w=256 k=16 r=3 s=3 pad=1";
+  const Winner winner =
+      winner_for(opencl::describe(pocl_device()), tuned, "winograd-cpu", 1, {{"TILE", 2}});
+  Store::for_writing(folder / "db").save(winner);
+  EXPECT_GT(planned(tuned).info().scratch_bytes, 800 << 20);
+  EXPECT_STREQ(planned(smaller).info().family, "winograd-cpu");
+  EXPECT_LE(planned(large).info().scratch_bytes, (256 + 193) << 20);
 }
 
 TEST_F(LibraryTest, AConvolutionPlanTakesASmallerBatchAndTheCallersScratch) {
@@ -226,6 +290,79 @@ TEST_F(LibraryTest, BadArgumentsAreNamedAndNothingRuns) {
   EXPECT_THAT(with([](Product& p) { p.args.batch = 2; }), HasSubstr("args.batch"));
   EXPECT_THAT(with([](Product& p) { p.args.alpha = 0.5; }, "type=i8"), HasSubstr("whole number"));
   EXPECT_EQ(clsweep_gemm(library.get(), queue, nullptr, nullptr), CLSWEEP_INVALID_ARGUMENT);
+}
+
+TEST_F(LibraryTest, AnOutputThatOverlapsAnInputIsRefused) {
+  store_split_winner(folder / "db", deep);
+  cl_context context = application.context.get();
+  const auto arena = opencl::create_buffer(context, 1 << 20);
+  std::vector<opencl::Buffer> views;
+  const auto part = [&](std::size_t origin) {
+    const cl_buffer_region region{origin, 1 << 18};
+    return views
+        .emplace_back(opencl::create<opencl::Buffer>(
+            "part", clCreateSubBuffer, arena.get(), cl_mem_flags{0},
+            cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &region))
+        .get();
+  };
+  std::vector<float> host(1 << 16);
+  const auto over_host = [&](std::size_t first) {
+    return views
+        .emplace_back(opencl::create<opencl::Buffer>("view", clCreateBuffer, context,
+                                                     cl_mem_flags{CL_MEM_USE_HOST_PTR},
+                                                     std::size_t{1} << 16, &host[first]))
+        .get();
+  };
+  const auto error = [&](const std::function<void(GemmArgs&)>& change,
+                         const std::string& rest = "") {
+    Product product(application, deep + rest);
+    change(product.args);
+    const auto status = clsweep_gemm(library.get(), queue, &product.desc, &product.args);
+    clFinish(queue);
+    return std::string(status == CLSWEEP_INVALID_ARGUMENT ? clsweep_last_error()
+                                                          : std::to_string(status));
+  };
+  EXPECT_EQ(error([](GemmArgs& args) { args.c = args.a; }),
+            "C is written, and overlaps A, which is read");
+  EXPECT_THAT(error([](GemmArgs& args) { args.bias = args.c; }, " bias=1"),
+              HasSubstr("overlaps the bias"));
+  EXPECT_THAT(error([&](GemmArgs& args) { args.b = arena.get(), args.c = part(4096); }),
+              HasSubstr("overlaps B"));
+  EXPECT_THAT(error([&](GemmArgs& args) { args.a = over_host(0), args.c = over_host(64); }),
+              HasSubstr("overlaps A"));
+  EXPECT_THAT(error([&](GemmArgs& args) { args.scratch = part(0), args.a = part(4096); }),
+              HasSubstr("scratch buffer overlap A"));
+  EXPECT_EQ(error([&](GemmArgs& args) { args.scratch = arena.get(), args.c = part(1 << 19); }),
+            "0");
+  EXPECT_EQ(error([](GemmArgs& args) { args.c = args.a, args.alpha = 0; }), "0");
+
+  Convolution conv(application, layer);
+  conv.args.output = conv.args.input;
+  EXPECT_THAT([&] { library.conv(queue, conv.desc, conv.args); },
+              fails_with<Error>("the output is written, and overlaps the input"));
+}
+
+TEST_F(LibraryTest, PanelsOfOneMatrixAreApart) {
+  // Side by side in rows of 24: A is all 1, B all 2, and C all 3.
+  std::array<float, std::size_t{8} * 24> matrix{};
+  for (std::size_t i = 0; i < matrix.size(); ++i)
+    matrix.at(i) = std::array{1.0F, 2.0F, 3.0F}.at(i % 24 / 8);
+  const auto buffer = opencl::create<opencl::Buffer>(
+      "buffer", clCreateBuffer, application.context.get(), cl_mem_flags{CL_MEM_COPY_HOST_PTR},
+      sizeof matrix, matrix.data());
+  GemmDesc desc(8, 8, 8);
+  desc.lda = desc.ldb = desc.ldc = 24;
+  GemmArgs args(buffer.get(), buffer.get(), buffer.get());
+  args.offset_b = 8;
+  args.offset_c = 16;
+  args.beta = 1;
+  library.gemm(queue, desc, args);
+  clEnqueueReadBuffer(queue, buffer.get(), CL_TRUE, 0, sizeof matrix, matrix.data(), 0, nullptr,
+                      nullptr);
+  for (std::size_t i = 0; i < matrix.size(); ++i)
+    EXPECT_EQ(matrix.at(i), (std::array{1.0F, 2.0F, 19.0F}.at(i % 24 / 8)));
+  args.offset_c = 15;
+  EXPECT_THAT([&] { library.gemm(queue, desc, args); }, fails_with<Error>("overlaps B"));
 }
 
 TEST_F(LibraryTest, ADamagedDatabaseCostsOnlySpeed) {

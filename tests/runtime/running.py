@@ -6,6 +6,7 @@ import subprocess
 from support import BUILD, ProgramTest
 
 DROP_IN = BUILD / "lib/libclsweep_clblast.so"
+FAKE_CLBLAST = BUILD / "tests/runtime/fake/libclblast.so.1"
 # scripts/check-threads names one that is built with ThreadSanitizer.
 PROGRAM = os.environ.get("SCRIPTED_APPLICATION", BUILD / "bin/scripted-application")
 

@@ -2,12 +2,15 @@
 // result, and ends at a wrong one.
 //
 //   run PROBLEM     a single call; answers the seconds that the call took
+//   add PROBLEM     the same with a beta, on an out-of-order queue
 //   plan PROBLEM    makes the plan, and runs it; answers its family and match
 //   rerun, refresh  the same after nothing, and after a refresh
 //   wait MS         clsweep_wait_for_server; answers 1 or 0
 //   destroy         replaces the handle; answers the seconds that took
 //   fork            a child uses the handle and exits; answers what it was told
 //   plug-in FILE    loads the drop-in, multiplies 8 x 8 x 8 and unloads it; answers the status
+//   batch FILE      the same for three such products, as runs of two and one
+//   scale FILE      the same for a routine that is CLBlast's own
 //   exit            without destroying anything
 #include <dlfcn.h>
 #include <sys/wait.h>
@@ -28,7 +31,9 @@ class Script {
   void obey(const std::string& command, const std::string& operand) {
     const double start = now();
     if (command == "run") {
-      run(operand);
+      run(operand, queue_, false);
+    } else if (command == "add") {
+      run(operand, unordered_.get(), true);
     } else if (command == "plan" || command == "rerun" || command == "refresh") {
       if (command == "plan") planned_ = operand;
       const Product product(application_, planned_);
@@ -46,6 +51,12 @@ class Script {
       run_child();
     } else if (command == "plug-in") {
       run_plug_in(operand);
+    } else if (command == "batch") {
+      run_batch(operand);
+    } else if (command == "scale") {
+      auto* const scale =
+          routine_in<decltype(clblast::CLBlastSscal)>(load(operand), "CLBlastSscal");
+      std::cout << static_cast<int>(scale(6, 7, nullptr, 0, 1, &queue_, nullptr));
     } else {
       std::exit(command == "exit" ? 0 : 2);
     }
@@ -57,20 +68,20 @@ class Script {
     if (const auto fault = operands.fault(queue_); !fault.empty()) throw std::runtime_error(fault);
   }
 
-  void run(const std::string& problem) const {
-    double start = 0;
+  void run(const std::string& problem, cl_command_queue queue, bool accumulates) const {
+    const auto timed = [&](const Operands& operands, const auto& call) {
+      const double start = now();
+      call();
+      std::cout << now() - start;
+      clFinish(queue);
+      check(operands);
+    };
     if (problem.starts_with("conv")) {
-      const Convolution conv(application_, problem);
-      start = now();
-      library_.conv(queue_, conv.desc, conv.args);
-      std::cout << now() - start;
-      check(conv);
+      const Convolution conv(application_, problem, 0, accumulates);
+      timed(conv, [&] { library_.conv(queue, conv.desc, conv.args); });
     } else {
-      const Product product(application_, problem);
-      start = now();
-      library_.gemm(queue_, product.desc, product.args);
-      std::cout << now() - start;
-      check(product);
+      const Product product(application_, problem, 0, accumulates);
+      timed(product, [&] { library_.gemm(queue, product.desc, product.args); });
     }
   }
 
@@ -87,22 +98,48 @@ class Script {
     if (status != 0) throw std::runtime_error("the child failed");
   }
 
-  void run_plug_in(const std::string& file) {
-    const Product product(application_, "gemm m=8 n=8 k=8");
+  static void* load(const std::string& file) {
     void* const plug_in = dlopen(file.c_str(), RTLD_NOW);
     if (plug_in == nullptr) throw std::runtime_error(dlerror());
-    auto* const gemm =
-        reinterpret_cast<decltype(&clblast::CLBlastSgemm)>(dlsym(plug_in, "CLBlastSgemm"));
-    std::cout << static_cast<int>(
-        gemm(clblast::Layout::row_major, clblast::Transpose::no, clblast::Transpose::no, 8, 8, 8,
-             static_cast<float>(product.args.alpha), product.args.a, 0, 8, product.args.b, 0, 8, 0,
-             product.args.c, 0, 8, &queue_, nullptr));
+    return plug_in;
+  }
+
+  template <typename Routine>
+  static Routine* routine_in(void* plug_in, const char* name) {
+    void* const found = dlsym(plug_in, name);
+    if (found == nullptr) throw std::runtime_error(dlerror());
+    return reinterpret_cast<Routine*>(found);
+  }
+
+  void run_plug_in(const std::string& file) {
+    const Product product(application_, "gemm m=8 n=8 k=8");
+    void* const plug_in = load(file);
+    const auto status = routine_in<decltype(clblast::CLBlastSgemm)>(plug_in, "CLBlastSgemm")(
+        clblast::Layout::row_major, clblast::Transpose::no, clblast::Transpose::no, 8, 8, 8,
+        static_cast<float>(product.args.alpha), product.args.a, 0, 8, product.args.b, 0, 8, 0,
+        product.args.c, 0, 8, &queue_, nullptr);
+    std::cout << static_cast<int>(status);
     dlclose(plug_in);
-    check(product);
+    if (status == clblast::StatusCode::success) check(product);
+  }
+
+  void run_batch(const std::string& file) {
+    const Product product(application_, "gemm m=8 n=8 k=8 batch=3");
+    const std::array<std::size_t, 3> at{0, 128, 64};
+    const std::array<float, 3> ones{1, 1, 1};
+    const std::array<float, 3> zeros{};
+    const auto status =
+        routine_in<decltype(clblast::CLBlastSgemmBatched)>(load(file), "CLBlastSgemmBatched")(
+            clblast::Layout::row_major, clblast::Transpose::no, clblast::Transpose::no, 8, 8, 8,
+            ones.data(), product.args.a, at.data(), 8, product.args.b, at.data(), 8, zeros.data(),
+            product.args.c, at.data(), 8, 3, &queue_, nullptr);
+    std::cout << static_cast<int>(status);
+    clFinish(queue_);
   }
 
   Application application_;
   cl_command_queue queue_ = application_.queue.get();
+  opencl::Queue unordered_ = application_.new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   Handle library_;
   std::string planned_;
   std::optional<PlanHandle> plan_;

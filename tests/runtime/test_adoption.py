@@ -98,4 +98,4 @@ class Symbols(ApplicationTest):
         declared = re.findall(r"^(?!static)\w[\w *]* (clsweep_\w+)\(", header, re.MULTILINE)
         self.assertEqual(self.exported(BUILD / "lib/libclsweep.so"), set(declared))
         for symbol in self.exported(DROP_IN):
-            self.assertRegex(symbol, r"^(CLBlast([HSD]|Clear)|_ZN7clblast\d+(Gemm|Convgemm|Clear))")
+            self.assertRegex(symbol, r"^(CLBlast|_ZN7clblast\d+[A-Z])")
