@@ -68,6 +68,9 @@ class Connection {
   // A reader sees all later writes. It needs no room on the disk, and leaves no file beside another
   // user's database.
   Connection(const fs::path& path, Access access);
+  // A reader that acts as another user would, and so holds no lock between transactions while it
+  // is_resting().
+  static Connection as_guest(const fs::path& path);
   static Connection in_memory();
   // In the folder for temporary files once it outgrows its cache, and gone when it is closed.
   static Connection temporary();
@@ -85,6 +88,8 @@ class Connection {
   using IntegerFunction = std::optional<std::int64_t>(std::int64_t, std::int64_t);
   void define(const char* name, IntegerFunction* function) const;
 
+  // Whether it is a guest that has met no writer's log yet.
+  [[nodiscard]] bool is_resting() const { return resting_since_.has_value(); }
   // Whether the file was removed or replaced after it was opened.
   [[nodiscard]] bool has_moved() const;
 

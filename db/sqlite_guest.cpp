@@ -49,6 +49,14 @@ void Connection::open_for_reading() {
   open_resting();
 }
 
+Connection Connection::as_guest(const fs::path& path) {
+  Connection guest(path.string());
+  guest.file_ = fs::weakly_canonical(fs::absolute(path));
+  guest.guest_options_ = os::can_write(guest.file_) ? "" : "readonly_shm=1";
+  guest.open_resting();
+  return guest;
+}
+
 void Connection::open_resting() const {
   const auto written = last_written(file_);
   open(SQLITE_OPEN_READONLY, "immutable=1");

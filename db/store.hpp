@@ -48,6 +48,8 @@ class Store {
   static Store empty();
   // Changes no file; one that does not exist reads as empty.
   static Store for_reading(const fs::path& path);
+  // The same for a file that exists. See sqlite::Connection::as_guest().
+  static Store as_guest(const fs::path& path);
   // Makes the file and its folder if need be.
   static Store for_writing(const fs::path& path);
   // Makes the folder, to find out.

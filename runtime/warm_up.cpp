@@ -9,7 +9,7 @@ SpareOperands::SpareOperands(cl_context context, const Problem& problem, const C
   };
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(problem, role);
-    allocate(role, end_of(shape, call[role]) * size_of(shape.type));
+    allocate(role, bytes_spanned(shape, call[role]));
     bindings.offsets.at(static_cast<std::size_t>(role)) = call[role].offset;
   }
   allocate(Role::scratch, scratch_bytes);

@@ -1,7 +1,5 @@
 #include "workloads/networks.hpp"
 
-#include "worker/protocol.hpp"
-
 namespace clsweep::networks {
 namespace {
 

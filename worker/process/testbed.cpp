@@ -25,7 +25,7 @@ Testbed::Testbed(cl_context context, cl_command_queue queue, const Case& subject
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(subject.problem, role);
     if (shape.count == 0) continue;
-    allocate(role, end_of(shape, subject.call[role]) * size_of(shape.type));
+    allocate(role, bytes_spanned(shape, subject.call[role]));
     bindings_.offsets.at(static_cast<std::size_t>(role)) =
         guard_bytes / size_of(shape.type) + subject.call[role].offset;
     if (role != Role::c) upload(role);
