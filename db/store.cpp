@@ -415,11 +415,16 @@ bool Store::merge(const Trial& trial) {
 }
 
 bool Store::merge(const Winner& winner) {
-  if (has_failed(winner.subject)) return false;
+  const bool failed = has_failed(winner.subject);
+  if (const auto own = failed ? find_trial(winner.subject) : std::nullopt;
+      own && reach_of(*own) >= Reach::program)
+    return false;
   Values key = values_of(winner.subject);
   key.pop_back();
   for (const Winner& held :
        winners_where("target = ? AND problem = ? AND family = ? AND family_hash = ?", key)) {
+    if (failed)
+      return false;  // It failed at another size, so it may be kept but must displace none.
     const bool same_config = held.subject.config == winner.subject.config;
     if (std::pair(winner.timing.time_us, !winner.general) <
         std::pair(held.timing.time_us, !held.general)) {

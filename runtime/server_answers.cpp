@@ -16,17 +16,15 @@ constexpr std::uint64_t max_list_bytes = 64 << 20;
 constexpr std::uintmax_t max_saved_bytes = 256 << 20;
 constexpr unsigned unknown_target = 404;  // until a report of misses has described it
 
-// So that a daemon of another release chooses for the kernels that this library has.
-const std::string& own_kernels() {
-  static const std::string text = to_string(versions_of(built_in_families()));
-  return text;
-}
-
 }  // namespace
 
 ServerAnswers::ServerAnswers(const Settings& settings, std::string target,
                              std::atomic<std::int64_t>& edition)
-    : settings_(settings), target_(std::move(target)), edition_(edition), shelf_(max_saved_bytes) {
+    : settings_(settings),
+      target_(std::move(target)),
+      kernels_(to_string(versions_of(built_in_families()))),
+      edition_(edition),
+      shelf_(max_saved_bytes) {
   const auto entry = read_cache_entry(saved(""));
   if (!entry) return;
   try {
@@ -100,7 +98,7 @@ void ServerAnswers::fetch_wanted(const Get& get) {
   for (const std::string& problem : questions) {
     const HttpReply reply =
         get({.path = "/v1/configs",
-             .query = {{"device", target_}, {"problem", problem}, {"kernels", own_kernels()}}});
+             .query = {{"device", target_}, {"problem", problem}, {"kernels", kernels_}}});
     if (reply.status == unknown_target) return;
     const bool is_sound = reply.status == 200 && !answer_in(reply.body, problem).empty();
     lock.lock();
@@ -116,7 +114,7 @@ void ServerAnswers::fetch_wanted(const Get& get) {
 
 std::size_t ServerAnswers::fetch_list(const Get& get) try {
   const HttpReply reply = get({.path = "/v1/configs",
-                               .query = {{"device", target_}, {"kernels", own_kernels()}},
+                               .query = {{"device", target_}, {"kernels", kernels_}},
                                .if_none_match = list_etag_,
                                .max_reply_bytes = max_list_bytes});
   if (reply.status == 304 || reply.status == unknown_target) return 0;

@@ -48,6 +48,7 @@ class ServerAnswers {
 
   const Settings& settings_;
   std::string target_;
+  std::string kernels_;  // so that a daemon of another release chooses for this library's
   std::atomic<std::int64_t>& edition_;
   ShelfWriter shelf_;
   std::string list_etag_;

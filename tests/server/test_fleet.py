@@ -16,7 +16,8 @@ class Fleet(DaemonTest):
         self.environment["CLSWEEP_TOKEN"] = "secret"
         device, result = self.json("devices")[0], self.best()
         shapes = [{**result, "problem": f"gemm m=32 n=32 k={k}"} for k in range(1, 5001)]
-        trials = [trial_like(shape) for shape in shapes[1:]] + [trial_like(shapes[0], "crashed")]
+        crash = trial_like(shapes[0], "crashed", config={**result["config"], "PREFETCH": 1})
+        trials = [trial_like(shape) for shape in shapes[1:]] + [crash]
         sides = {"first_target": device["target"], "second_target": "other"}
         comparison = {**sides, "host": "h", "at": 5, "document": json.dumps(["é" * 500_000])}
         records = export([device], [winner_like(result)], trials, comparisons=[comparison])

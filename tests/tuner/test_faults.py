@@ -76,7 +76,8 @@ class FaultyDriver(ProgramTest):
         self.assertEqual(self.tune("--only", "plain", "--evals", 1)["match"], "exact")
 
     def test_too_little_memory_withholds_nothing(self):
-        self.tune("--memory-limit", "1M", "--evals", 6, status=1)
+        self.misbehave("build-hog")
+        self.tune("--memory-limit", "600M", "--evals", 3, status=1)
         self.assertGreater(self.count("family = 'cpu' AND outcome = 'out_of_memory'"), 0)
         self.assertEqual(self.best()["family"], "cpu")
 
