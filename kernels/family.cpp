@@ -10,7 +10,9 @@ namespace clsweep {
 
 const std::string& Family::hash() const {
   std::call_once(hashed_, [&] {
-    if (hash_.empty()) hash_ = version_of(name_, fingerprint_of(*this));
+    if (!hash_.empty()) return;
+    const Versions known = parse_versions(built_fingerprints());
+    hash_ = version_of(name_, known.contains(name_) ? known.at(name_) : fingerprint_of(*this));
   });
   return hash_;
 }

@@ -11,4 +11,7 @@ const std::vector<Device>& sample_devices();
 // without comments, their options and their launches. Defaults and preferences play no part.
 std::string fingerprint_of(const Family& family);
 
+// Those of the built-in families as "NAME:FINGERPRINT,...", if the build could work them out.
+const char* built_fingerprints();
+
 }  // namespace clsweep

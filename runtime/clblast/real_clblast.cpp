@@ -1,6 +1,7 @@
 #include "runtime/clblast/real_clblast.hpp"
 
 #include <dlfcn.h>
+#include <fmt/core.h>
 #include <link.h>
 
 #include <boost/core/demangle.hpp>
@@ -39,7 +40,7 @@ std::vector<std::string> installed_libraries() {
     }
   }
   // That list leaves out the folders that only ldconfig knows.
-  files.insert(files.end(), {"libclblast.so", std::string("/usr/local/lib/") + clblast_soname});
+  files.insert(files.end(), {"libclblast.so", fmt::format("/usr/local/lib/{}", clblast_soname)});
   return files;
 }
 

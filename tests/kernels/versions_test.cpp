@@ -59,8 +59,11 @@ TEST(Fingerprint, FollowsWhatAFamilyGeneratesAndNothingElse) {
 
 TEST(Fingerprint, SamplesEveryFamily) {
   std::set<std::string> seen{hash_of("")};
-  for (const auto& family : built_in_families())
-    EXPECT_TRUE(seen.insert(fingerprint_of(*family)).second) << family->name();
+  for (const auto& family : built_in_families()) {
+    const std::string fingerprint = fingerprint_of(*family);
+    EXPECT_TRUE(seen.insert(fingerprint).second) << family->name();
+    EXPECT_EQ(family->hash(), version_of(family->name(), fingerprint));
+  }
 }
 
 // A change to one of these makes its users' results due. If that is meant, move it off this list.
