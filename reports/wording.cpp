@@ -28,7 +28,8 @@ std::string baseline_verdict(const Comparison& comparison, const std::string& na
 
 std::string probe_gaps(const Comparison& comparison, const std::string& second) {
   constexpr double telling = 1.5;
-  const auto& [ours, theirs] = comparison.sides;
+  const Side& ours = comparison.sides[0];
+  const Side& theirs = comparison.sides[1];
   const auto slowdown = [&](const char* name) {
     return ours.probes.contains(name) && theirs.probes.contains(name)
                ? ours.probes.at(name) / theirs.probes.at(name)

@@ -1,4 +1,4 @@
-"""Every family on PoCL."""
+"""Every family on PoCL. `scripts/check-drivers pocl` runs more cases."""
 
 from support import ProgramTest
 
@@ -7,6 +7,6 @@ NEED_OTHER_HARDWARE = {"mma", "wgmma", "subgroup", "implicit-mma", "pointwise-mm
 
 class Conformance(ProgramTest):
     def test_all_families_pass_but_those_that_need_other_hardware(self):
-        rows = self.json("conform", "--cases", 3)
+        rows = self.json("conform", "--cases", 2)
         self.assertEqual({row["family"] for row in rows if row["declined"]}, NEED_OTHER_HARDWARE)
-        self.assertEqual({row["passed"] for row in rows if not row["declined"]}, {3})
+        self.assertEqual({row["passed"] for row in rows if not row["declined"]}, {2})

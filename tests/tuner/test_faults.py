@@ -168,7 +168,7 @@ class FaultyDriver(ProgramTest):
         (verdict,) = self.json("verify", SMALL, status=1)
         self.assertEqual((verdict["ok"], verdict["config"]), (False, tuned["config"]))
         self.assertIn("C[0][0]", verdict["message"])
-        self.assertEqual(self.best()["match"], "default")
+        self.assertNotEqual(self.best()["config"], tuned["config"])
 
     def test_macros_of_absent_extensions_change_nothing(self):
         self.misbehave("false-macros")

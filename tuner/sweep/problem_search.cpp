@@ -63,10 +63,10 @@ std::optional<Candidate> ProblemSearch::candidate_for(const std::string& family,
   return std::nullopt;
 }
 
-void ProblemSearch::suggest_promising_defaults() {
+void ProblemSearch::suggest_defaults(Promise least) {
   for (const auto& [family, offer] : offers_) {
     const auto candidate = candidate_for(family->name(), offer.default_config);
-    if (candidate && offer.promise >= Promise::good) search_.suggest(*candidate);
+    if (candidate && offer.promise >= least) search_.suggest(*candidate);
   }
 }
 

@@ -28,7 +28,8 @@ class ProblemSearch {
   [[nodiscard]] const std::optional<Candidate>& default_candidate() const { return default_; }
 
   Search& proposals() { return search_; }
-  void suggest_promising_defaults();
+  // Of the families that promise at least this much.
+  void suggest_defaults(Promise least);
   // Another problem's or device's config. Returns whether it is worth trying here.
   bool suggest(const std::string& family, Config config, bool urgent);
   // Compiling the geometry in often gains a little, so a config that leads is tried that way too.

@@ -39,10 +39,4 @@ bool ProblemSweep::is_settled() const {
   }) && standings.best_us().value_or(INFINITY) > 0.99 * *settled_us;
 }
 
-std::optional<Gain> ProblemSweep::gain() const {
-  const auto winners = standings.winners();
-  const auto found = winners.empty() ? gains.end() : gains.find(winners.front());
-  return found == gains.end() ? std::nullopt : std::optional(found->second);
-}
-
 }  // namespace clsweep

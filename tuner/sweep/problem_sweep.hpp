@@ -31,8 +31,6 @@ struct ProblemSweep {
   [[nodiscard]] bool is_examined(const Candidate& winner) const;
   // Whether finals have been held, and nothing since has put their result in doubt.
   [[nodiscard]] bool is_settled() const;
-  // Of the first winner.
-  [[nodiscard]] std::optional<Gain> gain() const;
 
   WorkloadEntry entry;
   std::string target;
@@ -43,6 +41,7 @@ struct ProblemSweep {
   std::set<Candidate> proven;    // on the problem, in this sweep
   std::set<Candidate> examined;  // on other shapes, as far as that could be done
   std::map<Candidate, Gain> gains;
+  std::optional<Gain> latest_gain;  // the greatest in the last race
   std::optional<double> settled_us;
 };
 

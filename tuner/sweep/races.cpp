@@ -77,9 +77,12 @@ Races::Samples Races::run(ProblemSweep& problem, const std::vector<Candidate>& f
   }
   if (const auto& usual = problem.search.default_candidate(); usual && samples.contains(*usual)) {
     const Timing before = undisturbed(samples[*usual]);
+    problem.latest_gain = Gain();
     for (const auto& [candidate, times] : samples) {
       const Timing after = undisturbed(times);
-      problem.gains[candidate] = {before.time_us / after.time_us, before.spread + after.spread};
+      const Gain gain{before.time_us / after.time_us, before.spread + after.spread};
+      problem.gains[candidate] = gain;
+      if (gain.speed_up > problem.latest_gain->speed_up) problem.latest_gain = gain;
     }
   }
   return samples;
@@ -90,6 +93,20 @@ void Races::time_against_default(ProblemSweep& problem, int rounds) {
   const auto& usual = problem.search.default_candidate();
   if (!winners.empty() && usual && winners.front() != *usual && problem.standings.time_of(*usual))
     run(problem, {*usual, winners.front()}, rounds);
+}
+
+void Races::time_leader(ProblemSweep& problem) {
+  constexpr double share = 0.02;
+  const auto& usual = problem.search.default_candidate();
+  const auto usual_us = usual ? problem.standings.time_of(*usual) : std::nullopt;
+  const double start = context_.budget.spent();
+  if (!usual_us || progress_seconds_ > share * start) return;
+  const Candidate leader = problem.standings.fastest(1).front();
+  const double known = problem.latest_gain.value_or(Gain()).speed_up;
+  if (problem.gains.contains(leader) || *usual_us < 1.1 * known * *problem.standings.best_us())
+    return;
+  run(problem, {*usual, leader}, 3);
+  progress_seconds_ += context_.budget.spent() - start;
 }
 
 std::map<Candidate, Timing> Races::pick_winners(ProblemSweep& problem,

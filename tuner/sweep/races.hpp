@@ -16,6 +16,8 @@ class Races {
   void hold(ProblemSweep& problem, std::vector<Candidate> challengers, int rounds);
   // Only for the gain that is reported.
   void time_against_default(ProblemSweep& problem, int rounds);
+  // The same for the progress, now and then, while there is no time to check a new leader.
+  void time_leader(ProblemSweep& problem);
   // What one round costs for a candidate.
   [[nodiscard]] double sample_seconds(double time_us) const;
 
@@ -38,6 +40,7 @@ class Races {
   const SweepContext& context_;
   Trials& trials_;
   double racing_seconds_ = 0;
+  double progress_seconds_ = 0;
   double last_watch_ = 0;
   double slowdown_ = 1;
   // Tried since the last watch, when no slowdown was known.

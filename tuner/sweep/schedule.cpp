@@ -222,10 +222,7 @@ void Schedule::measure_next() {
   try {
     races_.watch_for_drift(problem, next.candidate);
     trials_.try_out(problem, next.candidate, races_.slowdown());
-    if (entries_.size() > 1 && problem.tally.since_gain == 0)
-      leaders_.push_back(problem.search.case_of(next.candidate));
-    problem.search.suggest_fixed_twin(next.candidate, problem.standings, problem.tally.evaluated);
-    challenge(problem, false);
+    follow_up(problem, next.candidate);
   } catch (const WorkerTrouble& error) {
     context_.options.on_warning(
         fmt::format("{} cannot be tuned: {}", to_string(problem.entry.problem), error.what()));
@@ -237,6 +234,20 @@ void Schedule::measure_next() {
   problem.tally.seconds += problem.tally.evaluated > 1 ? context_.budget.spent() - start : 0.01;
   drop_if_hopeless(family);
   on_progress_();
+}
+
+void Schedule::follow_up(ProblemSweep& problem, const Candidate& tried) {
+  constexpr double launch_bound_us = 30;
+  if (entries_.size() > 1 && problem.tally.since_gain == 0)
+    leaders_.push_back(problem.search.case_of(tried));
+  problem.search.suggest_fixed_twin(tried, problem.standings, problem.tally.evaluated);
+  // Where launches decide, a family that promises little may win by needing one fewer.
+  if (problem.tally.evaluated == 4 && !context_.device.shares_host() &&
+      context_.options.strategy == StrategyKind::model &&
+      problem.standings.best_us().value_or(INFINITY) < launch_bound_us)
+    problem.search.suggest_defaults(Promise::poor);
+  challenge(problem, false);
+  races_.time_leader(problem);
 }
 
 void Schedule::drop_if_hopeless(const Family& family) {

@@ -47,6 +47,7 @@ class Schedule {
   bool propose_next(bool may_build);
   void take_build(const Proposal& proposal, const std::optional<Report>& report, double seconds);
   void measure_next();
+  void follow_up(ProblemSweep& problem, const Candidate& tried);
   void drop_if_hopeless(const Family& family);
   void challenge(ProblemSweep& problem, bool last_chance);
 

@@ -36,12 +36,13 @@ class Totals {
   void add(const ProblemSweep& problem) {
     evaluated_ += problem.tally.evaluated;
     failed_ += problem.tally.failed;
-    const auto gain = problem.gain();
-    const auto time = problem.standings.best_checked_us();
-    if (!gain || !time) return;
+    const auto& usual = problem.search.default_candidate();
+    const auto time = usual ? problem.standings.time_of(*usual) : std::nullopt;
+    if (!time) return;
+    const Gain gain = problem.latest_gain.value_or(Gain());
     const double weighted = *time * static_cast<double>(problem.entry.count);
-    tuned_us_ += weighted;
-    default_us_ += weighted * (gain->is_within_noise() ? 1 : gain->speed_up);
+    default_us_ += weighted;
+    tuned_us_ += weighted / (gain.is_within_noise() ? 1 : gain.speed_up);
   }
 
   [[nodiscard]] SweepProgress progress(double seconds) const {
