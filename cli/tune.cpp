@@ -24,13 +24,13 @@ void require_an_offer(const Families& families, const Problem& problem, const De
                                std::get<Declined>(family.offer(problem, device)).what()));
 }
 
-// Those whose kernels have changed since they were tuned.
-Workload due_problems(const Store& store, const Families& families, const Device& device) {
-  Workload workload;
+// Adds those whose kernels have changed since they were tuned.
+Workload with_due_problems(Workload workload, const Store& store, const Families& families,
+                           const Device& device) {
   for (const Result& result : all_results(store, families, device)) {
     if (result.due) workload.push_back({result.problem});
   }
-  return workload;
+  return without_repeats(workload);
 }
 
 // The daemon that --push names. One that is down now may be back by the end, so that only warns.
@@ -59,6 +59,24 @@ bool push(const Remote& remote, const Store& store, const std::string& target) t
   return false;
 }
 
+// Returns whether the sweep went well.
+bool add_outcomes(const SweepSummary& summary, const Store& store, const Families& families,
+                  const Device& device, TuneOutcomes& outcomes) {
+  if (!summary.failure.empty()) warn(summary.failure);
+  bool failed = !summary.failure.empty();
+  const bool own = std::ranges::none_of(families, &Family::built_in);
+  for (const TunedProblem& tuned : summary.problems) {
+    if (!tuned.looked_up) outcomes.add_unreached(tuned.entry, device);
+    if (!tuned.result) continue;
+    // With --only and a family of the user's own, that family's winner is what was asked for.
+    const auto result =
+        own ? exact_result(store, families, device, to_string(tuned.entry.problem)) : tuned.result;
+    if (result) outcomes.add(tuned, *result);
+    failed = failed || !result;
+  }
+  return !failed;
+}
+
 int run_tune(const Arguments& arguments) {
   os::catch_interrupts();
   const auto shard =
@@ -83,13 +101,11 @@ int run_tune(const Arguments& arguments) {
   for (const LocalDevice& local : devices) {
     if (os::interrupted()) break;
     Workload workload = starts ? starter_workload(local.device) : given;
-    if (arguments.has("due")) {
-      std::ranges::move(due_problems(store, families, local.device), std::back_inserter(workload));
-      workload = without_repeats(workload);
-      if (workload.empty()) {
-        warn(fmt::format("nothing is due on {}", local.device.id));
-        continue;
-      }
+    if (arguments.has("due"))
+      workload = with_due_problems(std::move(workload), store, families, local.device);
+    if (workload.empty()) {
+      warn(fmt::format("nothing is due on {}", local.device.id));
+      continue;
     }
     any_work = true;
     if (shard) workload = shard->part_of(std::move(workload));
@@ -110,19 +126,7 @@ int run_tune(const Arguments& arguments) {
     const SweepSummary summary =
         sweep(local, workload, allowed_families(arguments), store, options);
     line.clear();
-    if (!summary.failure.empty()) warn(summary.failure);
-    failed = failed || !summary.failure.empty();
-    const bool own = std::ranges::none_of(families, &Family::built_in);
-    for (const TunedProblem& tuned : summary.problems) {
-      if (!tuned.looked_up) outcomes.add_unreached(tuned.entry, local.device);
-      if (!tuned.result) continue;
-      // With --only and a family of the user's own, that family's winner is what was asked for.
-      const auto result =
-          own ? exact_result(store, families, local.device, to_string(tuned.entry.problem))
-              : tuned.result;
-      if (result) outcomes.add(tuned, *result);
-      failed = failed || !result;
-    }
+    if (!add_outcomes(summary, store, families, local.device, outcomes)) failed = true;
     if (remote && !push(*remote, store, local.device.target)) failed = true;
     start = WorkClock::of_process().seconds();
   }

@@ -1,4 +1,4 @@
-"""Checks that each folder includes only those above it, and that no visit leaves an operation out."""
+"""Checks that each folder includes only those above it, and that every visit is exhaustive."""
 
 import re
 import sys
@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = "os device kernels wire db runtime workloads reports checking worker tuner compare server cli".split()
+FOLDERS = [
+    *("os", "device", "kernels", "wire", "db", "runtime", "workloads", "reports", "checking"),
+    *("worker", "tuner", "compare", "server", "cli"),
+]
 INCLUDE = re.compile(r'#include "(\w+)/')
 PARTIAL_VISIT = re.compile(r"\b(get|get_if|holds_alternative)<(Gemm|Conv)>")
 

@@ -2,7 +2,7 @@
 # Completes clsweep's command line in bash, by asking the program.
 _clsweep() {
   local word before=("${COMP_WORDS[@]:1:COMP_CWORD-1}")
-  [[ ${COMP_WORDS[COMP_CWORD]} != = ]] || before+=(=)
+  [[ ${COMP_WORDS[COMP_CWORD]} != = ]] || before+=("=")
   COMPREPLY=()
   while IFS= read -r word; do
     if [[ $word == '<files>' ]]; then

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "kernels/notation.hpp"
 #include "reports/table.hpp"
 

@@ -55,6 +55,16 @@ class WholePath(ProgramTest):
         self.assertIn("match exact", output)
         self.assertIn(f"{problem}: family=cpu match=exact", errors)
 
+    def test_help_and_completion_know_every_key(self):
+        text = self.run_program("tune", "--help")[0]
+        for key in ("tb=0|1", "pad=N[xN[xNxN]]", "type=f32|f16|bf16", "bwd-filter|all"):
+            self.assertIn(key, text)
+        for words, offered in (
+            (("gemm", "t"), ["ta=", "tb=", "type="]),
+            (("conv", "type", "=", "f"), ["f16", "f32"]),
+        ):
+            self.assertEqual(self.run_program("--complete", "tune", *words)[0].split(), offered)
+
     def test_a_bare_tune_says_what_to_do_next(self):
         output, errors = self.run_program("tune", "--evals", 1)
         self.assertIn("speed-up", output)

@@ -2,7 +2,14 @@
 
 from support import ProgramTest
 
-NEED_OTHER_HARDWARE = {"mma", "wgmma", "subgroup", "implicit-mma", "pointwise-mma", "pointwise-wgmma"}
+NEED_OTHER_HARDWARE = {
+    "mma",
+    "wgmma",
+    "subgroup",
+    "implicit-mma",
+    "pointwise-mma",
+    "pointwise-wgmma",
+}
 
 
 class Conformance(ProgramTest):

@@ -120,7 +120,9 @@ class Sweeps(ProgramTest):
         errors = self.run_program("best", convolution, "--only", "cpu", status=1)[1]
         self.assertIn("it is for another operation", errors)
         self.assertIn("typo.db does not exist", self.run_program("best", "--db", "typo.db")[1])
-        self.assertIn("no gain", self.run_program("tune", SMALL, "--only", "plain", "--evals", 1)[0])
+        self.assertIn(
+            "no gain", self.run_program("tune", SMALL, "--only", "plain", "--evals", 1)[0]
+        )
 
     def test_jobs_bound_the_pool(self):
         sweep = self.start("tune", SMALL, "--only", "cpu", "--evals", 4, "--jobs", 1)

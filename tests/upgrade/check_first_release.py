@@ -25,7 +25,9 @@ class TwoReleases(DaemonTest):
     def tune_all(self, release, *words):
         """The family's hash for each problem."""
         return {
-            problem: self.command(release, "tune", problem, "--only", family, "--evals", 1, *words)[0]["family_hash"]
+            problem: self.command(release, "tune", problem, "--only", family, "--evals", 1, *words)[
+                0
+            ]["family_hash"]
             for problem, _, family in CASES
         }
 
