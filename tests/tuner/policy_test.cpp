@@ -150,6 +150,18 @@ TEST_F(Policy, ADefaultThatWasTimedUnderLoadIsNoGain) {
   EXPECT_EQ(most, 1);
 }
 
+TEST_F(Policy, AWinnerThatProvesSlowerGivesWayToTheDefault) {
+  bool examined = false;
+  device.disturbance = [&] {
+    const Request& request = device.requests.back();
+    examined = examined || on_odd_shapes(request);
+    return examined && request.subject.config != toy_default ? 3 : 1;
+  };
+  const TunedProblem tuned = device.run(store, tuned_shape);
+  EXPECT_EQ(first(), "exact fast X=1 Y=1");
+  EXPECT_EQ(tuned.gain_of(served().choices.front()).value().speed_up, 1);
+}
+
 TEST_F(Policy, ThrottlingIsAllowedForAndSaidButItsOwnBuildsAreNotTakenForIt) {
   device.options.budget_seconds = 10;
   device.disturbance = [&] { return device.seconds() > 1 ? 2 : 1; };

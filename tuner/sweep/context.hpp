@@ -14,6 +14,11 @@ struct SweepContext {
   Store& store;
   Evaluator& evaluator;
   Budget& budget;
+
+  // Such a call on a GPU lasts about as long as its launches take the host, which varies by half.
+  [[nodiscard]] bool is_bound_by_launches(std::optional<double> time_us) const {
+    return !device.shares_host() && time_us && *time_us < 30;
+  }
 };
 
 }  // namespace clsweep

@@ -10,7 +10,7 @@ constexpr int planned_rounds = 5;
 constexpr double most_rounds_for_a_gain = 25;
 constexpr double gain_share = 0.03;
 
-std::vector<Candidate> finalists(const ProblemSweep& problem) {
+std::vector<Candidate> finalists(const ProblemSweep& problem, const SweepContext& context) {
   const double best = problem.standings.best_us().value_or(0);
   const auto within = [&](double factor, std::vector<Candidate> candidates) {
     std::erase_if(candidates, [&](const Candidate& candidate) {
@@ -18,7 +18,10 @@ std::vector<Candidate> finalists(const ProblemSweep& problem) {
     });
     return candidates;
   };
-  auto field = within(1.15, problem.standings.fastest(finalist_count));
+  // Builds disturb the trials of short calls most, so more of those get another chance.
+  auto field = context.is_bound_by_launches(best)
+                   ? within(1.5, problem.standings.fastest(2 * finalist_count))
+                   : within(1.15, problem.standings.fastest(finalist_count));
   std::ranges::move(within(1.5, problem.standings.fastest_of_each_family()),
                     std::back_inserter(field));
   for (bool seen = false; const Candidate& leader : problem.standings.fastest_of_each_family()) {
@@ -119,7 +122,7 @@ void Finals::hold(std::list<ProblemSweep>& problems, double until) {
     for (ProblemSweep* problem : open) {
       // When every finalist fails its checks, the next ones get their turn.
       while (problem->standings.best_us()) {
-        races_.hold(*problem, finalists(*problem), rounds);
+        races_.hold(*problem, finalists(*problem, context_), rounds);
         if (!problem->standings.records().empty()) break;
       }
       problem->settled_us = problem->standings.best_us();

@@ -23,12 +23,12 @@ Timing undisturbed(std::vector<double> samples) {
   return summarize(std::move(samples));
 }
 
-// A winner that was timed in this sweep, and not in an earlier one.
-std::optional<Candidate> known_config(const ProblemSweep& problem) {
+// A winner that was timed in this sweep, and whose time shows the device's speed.
+std::optional<Candidate> known_config(const ProblemSweep& problem, const SweepContext& context) {
   const auto winners = problem.standings.winners();
-  if (winners.empty() || !problem.proven.contains(winners.front()) ||
-      !problem.standings.time_of(winners.front()))
-    return std::nullopt;
+  if (winners.empty() || !problem.proven.contains(winners.front())) return std::nullopt;
+  const auto time = problem.standings.time_of(winners.front());
+  if (!time || context.is_bound_by_launches(time)) return std::nullopt;
   return winners.front();
 }
 
@@ -91,8 +91,17 @@ Races::Samples Races::run(ProblemSweep& problem, const std::vector<Candidate>& f
 void Races::time_against_default(ProblemSweep& problem, int rounds) {
   const auto winners = problem.standings.winners();
   const auto& usual = problem.search.default_candidate();
-  if (!winners.empty() && usual && winners.front() != *usual && problem.standings.time_of(*usual))
-    run(problem, {*usual, winners.front()}, rounds);
+  if (winners.empty() || !usual || winners.front() == *usual || !problem.standings.time_of(*usual))
+    return;
+  const Samples samples = run(problem, {*usual, winners.front()}, rounds);
+  if (samples.size() < 2) return;
+  if (const Gain& gain = problem.gains.at(winners.front());
+      gain.speed_up > 1 || gain.is_within_noise())
+    return;
+  // The shorter races were wrong, and tuning must not leave a problem slower than it was.
+  std::map<Candidate, Timing> timings;
+  for (const auto& [candidate, times] : samples) timings[candidate] = undisturbed(times);
+  crown(problem, pick_winners(problem, timings), context_.store);
 }
 
 void Races::time_leader(ProblemSweep& problem) {
@@ -152,7 +161,7 @@ void Races::hold(ProblemSweep& problem, std::vector<Candidate> challengers, int 
   for (const auto& [candidate, times] :
        run(problem, field, field.size() == 1 ? std::min(rounds, 3) : rounds))
     timings[candidate] = summarize(times);
-  if (const auto known = known_config(problem)) {
+  if (const auto known = known_config(problem, context_)) {
     slowdown_ = noticed(timings.at(*known).time_us / *problem.standings.time_of(*known));
     if (slowdown_ == 1) last_watch_ = context_.budget.spent();
   }
@@ -177,7 +186,7 @@ double Races::least_slowdown(ProblemSweep& problem, const Candidate& known, int 
 
 void Races::watch_for_drift(ProblemSweep& problem, const Candidate& next) {
   const Budget& budget = context_.budget;
-  const auto known = known_config(problem);
+  const auto known = known_config(problem, context_);
   if (known && budget.spent() - last_watch_ >= std::clamp(budget.total() / 10, 1.0, 10.0)) {
     last_watch_ = budget.spent();
     measure_drift(problem, *known);

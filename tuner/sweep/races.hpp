@@ -14,9 +14,9 @@ class Races {
   [[nodiscard]] bool should_challenge(const ProblemSweep& problem, bool last_chance) const;
   // Times these, the default and the stored winners, checks the best, and stores the new winners.
   void hold(ProblemSweep& problem, std::vector<Candidate> challengers, int rounds);
-  // Only for the gain that is reported.
+  // For the gain that is reported. The default takes the place of a winner that proves slower.
   void time_against_default(ProblemSweep& problem, int rounds);
-  // The same for the progress, now and then, while there is no time to check a new leader.
+  // For the progress, now and then, while there is no time to check a new leader.
   void time_leader(ProblemSweep& problem);
   // What one round costs for a candidate.
   [[nodiscard]] double sample_seconds(double time_us) const;

@@ -237,14 +237,12 @@ void Schedule::measure_next() {
 }
 
 void Schedule::follow_up(ProblemSweep& problem, const Candidate& tried) {
-  constexpr double launch_bound_us = 30;
   if (entries_.size() > 1 && problem.tally.since_gain == 0)
     leaders_.push_back(problem.search.case_of(tried));
   problem.search.suggest_fixed_twin(tried, problem.standings, problem.tally.evaluated);
   // Where launches decide, a family that promises little may win by needing one fewer.
-  if (problem.tally.evaluated == 4 && !context_.device.shares_host() &&
-      context_.options.strategy == StrategyKind::model &&
-      problem.standings.best_us().value_or(INFINITY) < launch_bound_us)
+  if (problem.tally.evaluated == 4 && context_.options.strategy == StrategyKind::model &&
+      context_.is_bound_by_launches(problem.standings.best_us()))
     problem.search.suggest_defaults(Promise::poor);
   challenge(problem, false);
   races_.time_leader(problem);

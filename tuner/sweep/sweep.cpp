@@ -140,6 +140,7 @@ class Sweep {
     look_up(tuned);
     for (const Candidate& winner : problem.champions()) {
       if (problem.search.family_of(winner).built_in() &&
+          winner != problem.search.default_candidate() &&
           !problem.standings.records().at(winner).general)
         ++not_lent_;
     }
