@@ -6,6 +6,12 @@
 
 namespace clsweep {
 
+Plan Case::plan(const Family& its_family, const Device& device) const {
+  Call whole = call;
+  whole.adds_to_convolution = accumulates;
+  return its_family.plan(problem, whole, device, config);
+}
+
 Case dense_case(const Problem& problem, std::string family, Config config) {
   return {problem, dense_call(problem), false, std::move(family), std::move(config)};
 }
@@ -24,7 +30,7 @@ std::string to_string(const Case& subject) {
 
 std::vector<std::string> programs_of(const Case& subject, const Family& family,
                                      const Device& device) {
-  const Plan plan = family.plan(subject.problem, subject.call, device, subject.config);
+  const Plan plan = subject.plan(family, device);
   std::vector<std::string> keys(plan.launches.size());
   std::ranges::transform(plan.launches, keys.begin(),
                          [](const Launch& launch) { return launch.program.key(); });

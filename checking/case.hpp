@@ -11,6 +11,8 @@ struct Case {
   bool accumulates = false;
   std::string family;
   Config config;
+
+  [[nodiscard]] Plan plan(const Family& its_family, const Device& device) const;
 };
 
 Case dense_case(const Problem& problem, std::string family, Config config);

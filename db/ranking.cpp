@@ -53,24 +53,30 @@ class Ranking {
     });
   }
 
-  // The problem's own winners, which come fastest first.
-  void add_own(const std::vector<Winner>& winners) {
-    std::map<const Winner*, Choice> found;
+  // The problem's own winners.
+  void add_own(const std::string& text) {
+    const auto winners = store_.winners({.target = device_.target, .problem = text});
+    std::map<const Family*, Standing> best;
+    take_best(winners, best);
+    const auto may_have_lost_one = [&](const FamilyOffer& entry) {
+      return !best.contains(entry.family) &&
+             !store_.versions_with_failures(device_.target, entry.family->name()).empty();
+    };
+    if (std::ranges::any_of(offers_, may_have_lost_one))
+      take_best(store_.former_winners(device_.target, text), best);
+    std::vector<Standing> found;
     for (const FamilyOffer& entry : offers_) {
-      for (const Winner* winner : by_currency(winners, *entry.family)) {
-        auto choice = choice_from(winner->subject, entry, Match::exact);
-        if (!choice) continue;
-        if (choice->match == Match::exact) choice->timing = winner->timing;
-        found.emplace(winner, std::move(*choice));
-        break;
-      }
+      if (best.contains(entry.family)) found.push_back(std::move(best.at(entry.family)));
     }
+    std::ranges::stable_sort(found, {},
+                             [](const Standing& entry) { return entry.first.timing.time_us; });
+
     const bool has_exact =
         std::ranges::any_of(found, [](const auto& entry) { return !entry.second.inherited; });
     for (auto& [winner, choice] : found) {
       const bool superseded =
           choice.inherited && has_exact &&
-          (offer_of(choice.family)->family->foreign() || was_tried(winner->subject, choice));
+          (offer_of(choice.family)->family->foreign() || was_tried(winner.subject, choice));
       if (!superseded) choices_.push_back(std::move(choice));
     }
     due_ = has_exact
@@ -79,18 +85,6 @@ class Ranking {
                    const FamilyOffer* entry = offer_of(winner.subject.family);
                    return entry != nullptr && entry->family->hash() != winner.subject.family_hash;
                  });
-  }
-
-  void add_former(const std::vector<Winner>& winners) {
-    for (const Winner& winner : winners) {
-      const FamilyOffer* entry = offer_of(winner.subject.family);
-      if (entry == nullptr || has_choice(winner.subject.family)) continue;
-      auto choice = choice_from(winner.subject, *entry, Match::exact);
-      if (!choice) continue;
-      if (!choice->inherited) choice->timing = winner.timing;
-      if (empty()) due_ = choice->inherited;
-      choices_.push_back(std::move(*choice));
-    }
   }
 
   void add_borrowed(const std::vector<Lender>& lenders, Match match) {
@@ -131,6 +125,22 @@ class Ranking {
   }
 
  private:
+  using Standing = std::pair<Winner, Choice>;
+
+  // For each family that has none yet.
+  void take_best(const std::vector<Winner>& winners,
+                 std::map<const Family*, Standing>& best) const {
+    for (const FamilyOffer& entry : offers_) {
+      for (const Winner* winner : by_currency(winners, *entry.family)) {
+        if (best.contains(entry.family)) break;
+        auto choice = choice_from(winner->subject, entry, Match::exact);
+        if (!choice) continue;
+        if (choice->match == Match::exact) choice->timing = winner->timing;
+        best.emplace(entry.family, Standing{*winner, std::move(*choice)});
+      }
+    }
+  }
+
   [[nodiscard]] const FamilyOffer* offer_of(const std::string& family) const {
     const auto found =
         std::ranges::find(offers_, family, [](const FamilyOffer& e) { return e.family->name(); });
@@ -148,8 +158,9 @@ class Ranking {
     for (const Winner& winner : winners) {
       if (winner.subject.family == family.name()) own.push_back(&winner);
     }
-    std::ranges::sort(own, std::greater(), [&](const Winner* winner) {
-      return std::pair(winner->subject.family_hash == family.hash(), winner->origin.at);
+    std::ranges::stable_sort(own, std::greater(), [&](const Winner* winner) {
+      return winner->subject.family_hash == family.hash() ? std::numeric_limits<std::int64_t>::max()
+                                                          : winner->origin.at;
     });
     return own;
   }
@@ -236,10 +247,8 @@ std::string why_none(const Families& families, const Device& device, const Probl
 Result rank(const Store& store, const Families& families, const Device& device,
             const Problem& problem) {
   Ranking ranking(store, families, device, problem);
-  const std::string text = to_string(problem);
   store.transaction(sqlite::Access::read, [&] {
-    ranking.add_own(store.winners({.target = device.target, .problem = text}));
-    if (!ranking.suits_the_library()) ranking.add_former(store.former_winners(device.target, text));
+    ranking.add_own(to_string(problem));
     if (!ranking.suits_the_library()) ranking.add_borrowed({{device.target}}, Match::nearest);
     if (!ranking.suits_the_library())
       ranking.add_borrowed(relatives(store, device), Match::related);

@@ -380,6 +380,20 @@ void Store::keep_as_former(const Winner& winner) {
   save(*trial);
 }
 
+void Store::reinstate_former(const Subject& like, const std::string& kind) {
+  if (versions_with_failures(like.target, like.family).empty()) return;
+  const auto stands = [&](const Winner& winner) {
+    return winner.subject.family == like.family && winner.subject.family_hash == like.family_hash &&
+           !has_failed(winner.subject);
+  };
+  if (std::ranges::any_of(winners({like.target, like.problem}), stands)) return;
+  for (Winner& former : former_winners(like.target, like.problem)) {
+    if (!stands(former)) continue;
+    former.kind = kind;
+    return save(former);
+  }
+}
+
 void Store::forget_trial(const Subject& subject) {
   database_.execute("DELETE FROM trials WHERE" + is_subject, values_of(subject));
 }
@@ -419,6 +433,7 @@ bool Store::merge(const Winner& winner) {
   if (const auto own = failed ? find_trial(winner.subject) : std::nullopt;
       own && reach_of(*own) >= Reach::program)
     return false;
+  reinstate_former(winner.subject, winner.kind);
   Values key = values_of(winner.subject);
   key.pop_back();
   for (const Winner& held :

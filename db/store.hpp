@@ -102,6 +102,9 @@ class Store {
   void save(const Winner& winner);
   // For a winner that gives way to a faster one.
   void keep_as_former(const Winner& winner);
+  // If that problem's winner of that family and hash has failed, the best former one takes its
+  // place.
+  void reinstate_former(const Subject& like, const std::string& kind);
   void forget_trial(const Subject& subject);
   void forget_winner(const Subject& subject);
 

@@ -20,7 +20,8 @@ struct Call {
   std::array<Placement, tensor_roles.size()> placements;
   // A buffer over the application's own memory may start anywhere.
   bool buffers_aligned = true;
-  bool direct_sums_only = false;  // see Family::sums_directly()
+  bool adds_to_convolution = false;  // its beta is not 0, so the output's old values matter
+  bool direct_sums_only = false;     // see Family::sums_directly()
   std::int64_t scratch_limit = std::numeric_limits<std::int64_t>::max();
 
   Placement& operator[](Role role) { return placements.at(static_cast<std::size_t>(role)); }

@@ -144,7 +144,8 @@ std::string fingerprint_of(const Family& family) {
       const auto* offer = std::get_if<Offer>(&answer);
       const auto config = offer != nullptr ? sample_config(offer->space, turn) : std::nullopt;
       if (!config) continue;
-      const Call call = --left == 0 ? padded_call(problem, 3, 2) : dense_call(problem);
+      Call call = --left == 0 ? padded_call(problem, 3, 2) : dense_call(problem);
+      call.adds_to_convolution = left == 0;
       try {
         digest.add(family.plan(problem, call, device, *config));
       } catch (const Declined&) {

@@ -176,7 +176,9 @@ Invocation read_args(const Described& described, const clsweep_conv_args* args) 
   const clsweep_conv_args& given = checked(args, "args");
   Conv problem = operation_of<Conv>(described);
   problem.n = within(given.batch, problem.n, "batch");
-  return invocation_of(problem, described.call, given,
+  Call call = described.call;
+  call.adds_to_convolution = given.beta != 0;
+  return invocation_of(problem, call, given,
                        {{role_of(problem, Part::image), given.input, given.offset_input},
                         {role_of(problem, Part::filter), given.filter, given.offset_filter},
                         {role_of(problem, Part::result), given.output, given.offset_output}});

@@ -19,10 +19,16 @@ FixedPlan::Fixed FixedPlan::choose() const {
   // Unaligned tensors may have to be copied, which takes the most scratch memory.
   Call hardest = described_.call;
   hardest.buffers_aligned = false;
+  const auto most_scratch = [&](const Choice& choice) {
+    Call adding = hardest;
+    adding.adds_to_convolution = true;
+    return std::max(in_context_->plan(choice, problem, hardest).scratch_bytes,
+                    in_context_->plan(choice, problem, adding).scratch_bytes);
+  };
   std::vector<Choice> choices = library_->chooser().choices(in_context_->device, problem);
   std::erase_if(choices, [&](const Choice& choice) {
     try {
-      std::ignore = in_context_->plan(choice, problem, hardest);
+      most_scratch(choice);
       return false;
     } catch (const Declined& reason) {
       in_context_->settings.log(choice.family + " cannot serve: " + reason.what());
@@ -33,7 +39,7 @@ FixedPlan::Fixed FixedPlan::choose() const {
   choices.erase(choices.begin(), std::ranges::find(choices, choice.family, &Choice::family));
   choices.front() = choice;
   return {std::make_shared<const Pinned>(Pinned{choices, problem}), to_string(choice.config),
-          in_context_->plan(choice, problem, hardest).scratch_bytes};
+          most_scratch(choice)};
 }
 
 void FixedPlan::refresh() {

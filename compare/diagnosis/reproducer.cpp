@@ -96,7 +96,7 @@ std::map<std::string, std::string> reproducer_files(const Case& subject, const F
                                                     const Device& device,
                                                     const std::string& complaint) {
   const Problem& problem = subject.problem;
-  const Plan plan = family.plan(problem, subject.call, device, subject.config);
+  const Plan plan = subject.plan(family, device);
   const Conventions conventions = family.conventions();
   const Activation activation =
       std::visit([](const auto& operation) { return operation.activation; }, problem);

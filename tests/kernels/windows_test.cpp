@@ -38,7 +38,7 @@ std::multiset<Term> terms_by_definition(const Conv& p) {
 std::multiset<Term> terms_of_products(const Conv& problem) {
   std::multiset<Term> terms;
   std::vector<int> scalings(problem.y.image * problem.x.image, covers_output(problem) ? 0 : 1);
-  for (const ImplicitProduct& view : as_products(problem)) {
+  for (const ImplicitProduct& view : as_products(problem, UnevenTaps::apart)) {
     for (std::int64_t cell = 0; cell < view.product.m * view.product.n; ++cell) {
       const auto [row, column] = std::div(cell, view.product.n);
       Term term{index_through(view.c, row, column)};
@@ -75,6 +75,24 @@ TEST(Windows, BackwardDataHasEachTermOnceAndNoOther) {
     SCOPED_TRACE(to_string(Problem(problem)));
     ASSERT_EQ(terms_of_products(problem), terms_by_definition(problem));
   }
+}
+
+TEST(Windows, UnevenTapsTakeOneProductUnlessTheCallAdds) {
+  const Problem problem =
+      parse_problem("conv n=8 c=64 h=28 w=28 k=64 r=3 s=3 stride=2 pad=1 pass=bwd-data");
+  const auto kernels = [&](bool adds) {
+    Call call = dense_call(problem);
+    call.adds_to_convolution = adds;
+    const Config config =
+        winner_for(gpu(), to_string(problem), "implicit-tiled", 1, {{"SPLIT_K", 1}}).subject.config;
+    std::vector<std::string> names;
+    for (const Launch& launch :
+         family_named("implicit-tiled").plan(problem, call, gpu(), config).launches)
+      names.push_back(launch.kernel);
+    return names;
+  };
+  EXPECT_THAT(kernels(false), testing::ElementsAre("tiled", "mend_nans"));
+  EXPECT_THAT(kernels(true), testing::ElementsAre("tiled", "tiled", "tiled", "tiled"));
 }
 
 }  // namespace

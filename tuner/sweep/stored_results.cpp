@@ -54,6 +54,10 @@ void load_trials(ProblemSweep& problem, const SweepContext& context) {
 }
 
 void load_winners(ProblemSweep& problem, const SweepContext& context) {
+  const Problem& shape = problem.entry.problem;
+  for (const auto& family : context.families)
+    context.store.reinstate_former(
+        {problem.target, to_string(shape), family->name(), family->hash()}, kind_of(shape));
   for (const Winner& winner :
        context.store.winners({problem.target, to_string(problem.entry.problem)})) {
     const auto candidate =
@@ -173,6 +177,18 @@ void mark_general(ProblemSweep& problem, const Candidate& winner, Store& store) 
   Winner& record = problem.standings.records().at(winner);
   record.general = true;
   store.save(record);
+}
+
+void depose(ProblemSweep& problem, const Candidate& failed, const SweepContext& context) {
+  if (problem.standings.records().erase(failed) == 0) return;
+  const Subject subject = problem.subject_of(failed);
+  context.store.reinstate_former(subject, kind_of(problem.entry.problem));
+  for (const Winner& winner : context.store.winners({subject.target, subject.problem})) {
+    const auto former = problem.search.candidate_for(winner.subject.family, winner.subject.config);
+    if (former && former->space == failed.space && *former != failed &&
+        is_current(problem, *former, winner.subject))
+      problem.standings.records().emplace(*former, winner);
+  }
 }
 
 }  // namespace clsweep

@@ -38,4 +38,7 @@ class TrialInProgress {
 void crown(ProblemSweep& problem, const std::map<Candidate, Timing>& winners, Store& store);
 void mark_general(ProblemSweep& problem, const Candidate& winner, Store& store);
 
+// If a candidate that has failed was a winner, the one that it displaced comes back.
+void depose(ProblemSweep& problem, const Candidate& failed, const SweepContext& context);
+
 }  // namespace clsweep

@@ -156,8 +156,8 @@ void Trials::record_failure(ProblemSweep& problem, const Candidate& candidate,
                             const Report& report) {
   const Trial trial = trial_from(problem.subject_of(candidate), report, true);
   if (is_failure(trial.outcome)) context_.store.record(trial);
-  if (reach_of(trial) >= Reach::program) problem.standings.records().erase(candidate);
   problem.learn(candidate, trial);
+  if (reach_of(trial) >= Reach::program) depose(problem, candidate, context_);
   ++problem.tally.failed;
   faults_.note(problem.search.family_of(candidate), trial);
 }
@@ -165,8 +165,8 @@ void Trials::record_failure(ProblemSweep& problem, const Candidate& candidate,
 bool Trials::proves_right(ProblemSweep& problem, const Candidate& candidate) {
   // Another problem's sweep may have found it wrong meanwhile.
   if (!failures_against(problem, candidate, context_).empty()) {
-    problem.standings.records().erase(candidate);
     problem.learn(candidate, {.outcome = Outcome::wrong});
+    depose(problem, candidate, context_);
     return false;
   }
   if (problem.proven.contains(candidate)) return true;

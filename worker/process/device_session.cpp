@@ -69,7 +69,7 @@ const Family& DeviceSession::family_of(const Case& subject) const {
 }
 
 Plan DeviceSession::plan_of(const Case& subject) const {
-  return family_of(subject).plan(subject.problem, subject.call, device_, subject.config);
+  return subject.plan(family_of(subject), device_);
 }
 
 // The case, then ever smaller ones that run the same programs.

@@ -1,3 +1,4 @@
+#include "kernels/conv/common/layer.hpp"
 #include "kernels/conv/families.hpp"
 #include "kernels/conv/implicit/windows.hpp"
 
@@ -79,6 +80,19 @@ Launch helper(const char* kernel, Type type, std::int64_t items, const Device& d
           .arguments = std::move(arguments)};
 }
 
+Launch mending(const Conv& problem, const Device& device) {
+  constexpr std::int64_t run = 8;
+  Files files = with_layer_files("conv/naive/naive.cl");
+  files.emplace_back("conv/implicit/mend.cl");
+  Launch launch = layer_launch(problem, Fixed::nothing, definition("RUN", run), files);
+  const std::int64_t elements = tensor(problem, Role::c).length;
+  launch.kernel = "mend_nans";
+  launch.group_size = helper_group_size(device);
+  launch.groups = ceil_div(elements, launch.group_size * run);
+  launch.arguments.emplace_back(as_int(elements));
+  return launch;
+}
+
 class Implicit final : public FamilyOf<Conv> {
  public:
   Implicit(const gemm::Core& core, std::int64_t run)
@@ -95,14 +109,16 @@ class Implicit final : public FamilyOf<Conv> {
   }
 
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
-    const auto views = as_products(with_whole_runs(problem));
+    auto views = as_products(with_whole_runs(problem), UnevenTaps::padded);
     if (views.empty())
       return Declined("backward-data with both a stride and a dilation is no single product");
-    const Gemm& product = views.front().product;
+    const Gemm product = views.front().product;
     Answer answer = core_.offer(product, device, Operands::windows);
     auto* offer = std::get_if<Offer>(&answer);
     if (offer == nullptr) return answer;
     if (run_ > 1 && problem.layout != ImageLayout::nhwc) return Declined("needs layout=nhwc");
+    if (run_ > 1 && has_uneven_taps(problem))
+      std::ranges::move(as_products(problem, UnevenTaps::apart), std::back_inserter(views));
     for (const ImplicitProduct& view : views) {
       for (const Window* window : {&view.a, &view.b}) {
         if (window->run_length(window->runs_along_columns(), 0) % run_ == 0) continue;
@@ -152,10 +168,14 @@ class Implicit final : public FamilyOf<Conv> {
       plan.launches.push_back(helper("scale_by_beta", problem.type, ceil_div(elements, 4), device,
                                      {Role::c, OffsetOf{Role::c}, as_int(elements), Scalar::beta}));
     }
-    for (const ImplicitProduct& view : as_products(padded)) {
+    // A NaN can be mended afterwards only if it has not taken the place of an old value.
+    const UnevenTaps taps = call.adds_to_convolution ? UnevenTaps::apart : UnevenTaps::padded;
+    for (const ImplicitProduct& view : as_products(padded, taps)) {
       plan = core_.plan(WindowPlanner(view, locations, device, std::move(plan)), Operands::windows,
                         config);
     }
+    if (taps == UnevenTaps::padded && has_uneven_taps(problem))
+      plan.launches.push_back(mending(problem, device));
     return plan;
   }
 

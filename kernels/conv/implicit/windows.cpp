@@ -79,13 +79,13 @@ struct Share {
   std::int64_t taps;
 };
 
-// Where the stride does not divide the filter, the first phases have one tap more. A zero cannot
-// stand in for it in the others, since that would make NaN of an infinite gradient. So a second
-// product takes either the other phases, or that last tap.
-std::vector<Share> shares_of(const Direction& d, bool by_taps) {
+// Where the stride does not divide the filter, the first phases have one tap more. Unless the
+// others are padded, a second product takes either those phases, or that last tap.
+std::vector<Share> shares_of(const Direction& d, UnevenTaps uneven, bool by_taps) {
   const auto [taps, longer] = std::div(d.filter, d.stride);
   if (longer == 0) return {{0, d.stride, 0, taps}};
   if (taps == 0) return {{0, longer, 0, 1}};
+  if (uneven == UnevenTaps::padded) return {{0, d.stride, 0, taps + 1}};
   if (by_taps) return {{0, d.stride, 0, taps}, {0, longer, taps, 1}};
   return {{0, longer, 0, taps + 1}, {longer, d.stride - longer, 0, taps}};
 }
@@ -280,7 +280,14 @@ bool covers_output(const Conv& problem) {
          (problem.y.stride <= problem.y.filter && problem.x.stride <= problem.x.filter);
 }
 
-std::vector<ImplicitProduct> as_products(const Conv& problem) {
+bool has_uneven_taps(const Conv& problem) {
+  const auto uneven = [](const Direction& d) {
+    return d.filter > d.stride && d.filter % d.stride != 0;
+  };
+  return problem.pass == Pass::backward_data && (uneven(problem.y) || uneven(problem.x));
+}
+
+std::vector<ImplicitProduct> as_products(const Conv& problem, UnevenTaps taps) {
   if (problem.pass != Pass::backward_data) {
     const auto only = product_of(problem, over_results(problem), false);
     return only ? std::vector{*only} : std::vector<ImplicitProduct>();
@@ -293,8 +300,8 @@ std::vector<ImplicitProduct> as_products(const Conv& problem) {
   constexpr std::int64_t few_channels = 4;
   const bool by_taps = problem.type == Type::f32 && problem.c / problem.groups <= few_channels;
   std::vector<ImplicitProduct> views;
-  for (const Share& y : shares_of(problem.y, by_taps)) {
-    for (const Share& x : shares_of(problem.x, by_taps)) {
+  for (const Share& y : shares_of(problem.y, taps, by_taps)) {
+    for (const Share& x : shares_of(problem.x, taps, by_taps)) {
       if (cells_of(problem.y, y).count == 0 || cells_of(problem.x, x).count == 0) continue;
       const bool adds = !covers_output(problem) || y.first_tap > 0 || x.first_tap > 0;
       const auto view = product_of(problem, over_cells(problem, y, x), adds);

@@ -51,7 +51,12 @@ struct ImplicitProduct {
 // False if some elements get no term, so that no product writes them.
 bool covers_output(const Conv& problem);
 
+// Where a stride does not divide the filter, backward-data's pixels have unequal numbers of taps.
+// One product with zeros for the missing taps is fastest, but makes NaN of an infinite gradient.
+enum class UnevenTaps : std::uint8_t { padded, apart };
+bool has_uneven_taps(const Conv& problem);
+
 // To be run in turn. None for backward-data with both a stride and a dilation in one direction.
-std::vector<ImplicitProduct> as_products(const Conv& problem);
+std::vector<ImplicitProduct> as_products(const Conv& problem, UnevenTaps taps);
 
 }  // namespace clsweep::conv
