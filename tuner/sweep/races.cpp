@@ -101,7 +101,7 @@ void Races::time_against_default(ProblemSweep& problem, int rounds) {
   // The shorter races were wrong, and tuning must not leave a problem slower than it was.
   std::map<Candidate, Timing> timings;
   for (const auto& [candidate, times] : samples) timings[candidate] = undisturbed(times);
-  crown(problem, pick_winners(problem, timings), context_.store);
+  crown_fastest(problem, std::move(timings));
 }
 
 void Races::time_leader(ProblemSweep& problem) {
@@ -131,6 +131,7 @@ std::map<Candidate, Timing> Races::pick_winners(ProblemSweep& problem,
   std::optional<double> limit;
   for (const auto& [handicapped_us, candidate] : order) {
     const Timing& timing = timings.at(candidate);
+    if (!problem.standings.time_of(candidate) && !records.contains(candidate)) continue;
     // A user wants the winner of their own family, and libclsweep one of the others, however slow.
     const bool built_in = problem.search.family_of(candidate).built_in();
     const bool alternative = built_in && limit.has_value();
@@ -150,6 +151,19 @@ std::map<Candidate, Timing> Races::pick_winners(ProblemSweep& problem,
   return winners;
 }
 
+void Races::crown_fastest(ProblemSweep& problem, std::map<Candidate, Timing> timings) {
+  std::map<Candidate, Timing> winners;
+  // Again if a check has brought a former winner back.
+  for (std::size_t known = std::numeric_limits<std::size_t>::max();;) {
+    // A winner that was not timed, such as after a passing fault, stands by its stored time.
+    for (const auto& [candidate, winner] : problem.standings.records())
+      timings.emplace(candidate, winner.timing);
+    if (std::exchange(known, timings.size()) == timings.size()) break;
+    winners = pick_winners(problem, timings);
+  }
+  crown(problem, winners, context_.store);
+}
+
 void Races::hold(ProblemSweep& problem, std::vector<Candidate> challengers, int rounds) {
   const double start = context_.budget.spent();
   if (const auto& usual = problem.search.default_candidate()) challengers.push_back(*usual);
@@ -167,10 +181,7 @@ void Races::hold(ProblemSweep& problem, std::vector<Candidate> challengers, int 
   }
   for (const auto& [candidate, timing] : timings)
     problem.standings.set_time(candidate, timing.time_us / slowdown_);
-  // A winner that met a passing fault defends its place with its stored time.
-  for (const auto& [candidate, winner] : problem.standings.records())
-    timings.emplace(candidate, winner.timing);
-  crown(problem, pick_winners(problem, timings), context_.store);
+  crown_fastest(problem, std::move(timings));
   racing_seconds_ += context_.budget.spent() - start;
 }
 

@@ -33,6 +33,7 @@ class Races {
   Samples run(ProblemSweep& problem, const std::vector<Candidate>& field, int rounds);
   std::map<Candidate, Timing> pick_winners(ProblemSweep& problem,
                                            const std::map<Candidate, Timing>& timings);
+  void crown_fastest(ProblemSweep& problem, std::map<Candidate, Timing> timings);
   double least_slowdown(ProblemSweep& problem, const Candidate& known, int samples);
   void measure_drift(ProblemSweep& problem, const Candidate& known);
   void retime_recent_trials();
