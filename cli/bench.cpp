@@ -28,6 +28,8 @@ struct Measurement {
   Result result;
   std::vector<double> samples;
   std::string failure;
+  // Set once: Google Benchmark aborts if repetitions differ in their number of calls.
+  std::int64_t batch_calls = 0;
 
   void run(benchmark::State& state) {
     constexpr double samples_long = 10;
@@ -35,7 +37,8 @@ struct Measurement {
     Request request{Action::time, dense_case(result.problem, choice.family, choice.config)};
     Report report = worker->ask(request);
     request.expected_us = report.timing.time_us;
-    request.calls = calls_per_sample(request.expected_us / samples_long);
+    if (batch_calls == 0) batch_calls = calls_per_sample(request.expected_us / samples_long);
+    request.calls = batch_calls;
     while (report.ok() && state.KeepRunningBatch(request.calls)) {
       report = worker->ask(request);
       if (report.ok()) samples.push_back(report.timing.time_us);

@@ -55,6 +55,12 @@ class WholePath(ProgramTest):
         self.assertIn("match exact", output)
         self.assertIn(f"{problem}: family=cpu match=exact", errors)
 
+    def test_every_repetition_of_a_benchmark_makes_as_many_calls(self):
+        flags = ("repetitions=25", "min_time=0.001", "format=json")
+        output = self.run_program("bench", SMALL, *(f"--benchmark_{flag}" for flag in flags))[0]
+        runs = [run for run in json.loads(output)["benchmarks"] if run["run_type"] == "iteration"]
+        self.assertEqual([run["iterations"] for run in runs], [runs[0]["iterations"]] * 25)
+
     def test_help_and_completion_know_every_key(self):
         text = self.run_program("tune", "--help")[0]
         for key in ("tb=0|1", "pad=N[xN[xNxN]]", "type=f32|f16|bf16", "bwd-filter|all"):
