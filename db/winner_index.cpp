@@ -1,6 +1,7 @@
 #include "db/winner_index.hpp"
 
 #include <cmath>
+#include <limits>
 
 #include "kernels/notation.hpp"
 #include "wire/json.hpp"
@@ -40,12 +41,17 @@ const ShapeTree& WinnerIndex::Shelf::tree_of(const Version& version) {
   if (const auto built = trees.find(&version); built != trees.end()) return built->second;
   std::vector<ShapeTree::Item> items;
   for (const auto& [text, shape] : shapes) {
-    const double best =
-        std::ranges::min(shape.times, {}, [](const auto& t) { return t.second; }).second;
+    // A family's versions were timed apart, so they share one time and never race each other.
+    double best = std::numeric_limits<double>::infinity();
+    double own = best;
+    bool has_won = false;
     for (const auto& [winner, time] : shape.times) {
-      if (winner != &version) continue;
-      items.push_back({&shape.problem, distance_of_half_the_speed * std::log2(time / best), &text});
+      best = std::min(best, time);
+      if (winner->first == version.first) own = std::min(own, time);
+      has_won = has_won || winner == &version;
     }
+    if (has_won)
+      items.push_back({&shape.problem, distance_of_half_the_speed * std::log2(own / best), &text});
   }
   return trees.emplace(&version, items).first->second;
 }

@@ -78,6 +78,14 @@ TEST_F(Ranking, AnOlderKernelsWinnerServesWhereItPassed) {
   EXPECT_EQ(starting_points(store, gpu("NVIDIA A100"), parse_problem(beside)).size(), 2);
 }
 
+TEST_F(Ranking, TodaysWinnerIsLentBeforeAnOlderKernelsWhateverTheirTimes) {
+  Winner older = winner_for(gpu(), square, "mma", 5);
+  older.subject.family_hash = "old";
+  add(gpu(), older);
+  add(square, "mma", 10);
+  EXPECT_EQ(first(beside), "nearest mma");
+}
+
 TEST_F(Ranking, AnOlderKernelsWinnerIsOnlyDueIfItNeedsAProofOrLeftTheSpace) {
   Winner unproved = winner_for(gpu(), square, "mma", 10);
   unproved.subject.family_hash = "old.99";
