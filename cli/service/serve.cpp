@@ -50,7 +50,7 @@ SchedulerSettings scheduler_settings(const Arguments& arguments) {
 }
 
 int run_serve(const Arguments& arguments) {
-  constexpr std::int64_t usual_answer_bytes = 16 << 20;
+  constexpr std::int64_t usual_answer_bytes = 24 << 20;
   os::catch_interrupts();
   HttpSettings http = http_settings(arguments);
   const AccessRules access = access_rules(arguments, http.address.host);
@@ -108,7 +108,7 @@ Command serve_command() {
        max_launch_option,
        {"max-connections", "N", "more get status 503 (default: 4096)"},
        {"idle-timeout", "TIME", "close a connection that is silent for this long (default: 30s)"},
-       {"answer-cache", "SIZE", "memory for answers to look-ups (default: 16M)"}},
+       {"answer-cache", "SIZE", "memory for answers to look-ups (default: 24M)"}},
       run_serve};
 }
 

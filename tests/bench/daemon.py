@@ -101,11 +101,11 @@ class Daemon(DaemonTest):
         start_nginx(self, f"server {{ {site} }}", port)
         nginx, for_exact = f"http://127.0.0.1:{port}", self.url
 
-        self.rate(self.url, "exact", seconds=2)
+        self.rate(self.url, "exact", seconds=6)
         self.rate(self.url, "exact", connections=1000)
         print(f"peak with 1,000 connections, exact: {self.memory():.1f} MB")
         self.serve()
-        self.rate(self.url, "nearest", seconds=3)
+        self.rate(self.url, "nearest", seconds=8)
         self.rate(self.url, "nearest", connections=1000)
         print(f"peak with 1,000 connections, nearest: {self.memory():.1f} MB")
 
@@ -131,7 +131,7 @@ class Daemon(DaemonTest):
     def test_latency_during_a_sweep(self):
         self.fill()
         self.serve()
-        self.wrk(self.url, "exact", seconds=2)
+        self.wrk(self.url, "exact", seconds=6)
         for state in ("idle", "during a sweep"):
             output = self.wrk(self.url, "exact", connections=1, seconds=10)
             print(state, *re.findall(r"(?:50|99)% +\S+|Requests/sec.*", output))
