@@ -61,7 +61,7 @@ void initialize_benchmark(std::vector<std::string> flags) {
 }
 
 int run_bench(const Arguments& arguments) {
-  const Workload workload = required_problems(arguments);
+  const Workload workload = with_ranges_sampled(required_problems(arguments));
   initialize_benchmark(arguments.benchmark_flags());
   const Store store = Store::for_reading(database_path(arguments));
   std::list<Worker> workers;

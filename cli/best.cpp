@@ -3,6 +3,7 @@
 #include "cli/options/families.hpp"
 #include "cli/options/problems.hpp"
 #include "cli/output.hpp"
+#include "db/range_ranking.hpp"
 #include "db/ranking.hpp"
 #include "reports/handover.hpp"
 #include "reports/listings.hpp"
@@ -38,10 +39,14 @@ int run_best(const Arguments& arguments) {
   for (const Device& device : devices_to_ask(arguments, store)) {
     if (workload.empty()) {
       std::ranges::move(all_results(store, families, device), std::back_inserter(results));
+      if (format == Format::table)
+        std::ranges::move(tuned_ranges(store, families, device), std::back_inserter(results));
     }
     for (const WorkloadEntry& entry : workload) {
       require_fit(entry.problem, device);
-      results.push_back(rank(store, families, device, entry.problem));
+      if (entry.least && format != Format::table)
+        throw InputError("--format takes single problems, and no range");
+      results.push_back(rank(store, families, device, entry.range()));
     }
     while (format != Format::table && handovers.size() < results.size())
       handovers.push_back(handover_of(results[handovers.size()], families, device));

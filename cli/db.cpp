@@ -37,7 +37,7 @@ int run_export(const Arguments& arguments) {
   const Store store = Store::for_reading(database);
   Filter filter{.target = arguments.text("target"), .host = arguments.text("host")};
   if (const auto problem = arguments.text("problem"))
-    filter.problem = to_string(parse_problem(*problem));
+    filter.problem = to_string(parse_range(*problem));
   const auto write =
       arguments.choice("format", export_formats) == ExportFormat::t4 ? export_t4 : export_json;
   auto paths = arguments.operands();

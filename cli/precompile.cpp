@@ -3,7 +3,10 @@
 #include "cli/options/families.hpp"
 #include "cli/options/problems.hpp"
 #include "cli/output.hpp"
+#include "db/lineup.hpp"
+#include "db/range_ranking.hpp"
 #include "db/ranking.hpp"
+#include "db/serving.hpp"
 #include "device/program_cache.hpp"
 #include "reports/table.hpp"
 #include "worker/pool.hpp"
@@ -13,8 +16,9 @@ namespace {
 
 struct Precompiled {
   Result result;
-  Report report;
+  std::vector<Case> cases;  // that run all its programs
   std::set<fs::path> files;
+  Report report;
 };
 
 void require_writable_cache() {
@@ -27,41 +31,65 @@ void require_writable_cache() {
   }
 }
 
-// As the library does, this passes over a config that needs too much scratch memory.
-Precompiled planned(Result result, const Device& device) {
-  while (true) {
-    try {
-      const Choice& choice = result.choices.front();
-      const Family* family = find_family(built_in_families(), choice.family);
-      if (family == nullptr) throw Declined("libclsweep cannot run the family " + choice.family);
-      const Plan plan =
-          family->plan(result.problem, dense_call(result.problem), device, choice.config);
-      std::set<fs::path> files;
-      for (const Launch& launch : plan.launches) {
-        files.insert(program_entry(cache_folder(), device.target, launch.program));
-      }
-      return {result, {}, files};
-    } catch (const Declined&) {
-      if (result.choices.size() == 1) throw;
-      result.choices.erase(result.choices.begin());
-    }
+// Single calls on any of its sizes, and those of a plan for the largest.
+ProgramSamples samples_of(const Range& range, const Store& store, const Families& families,
+                          const Device& device) {
+  const auto choices_for = [&](const Problem& problem) {
+    return rank(store, families, device, problem).choices;
+  };
+  const Lineup lineup =
+      lineup_for(store, built_in_families(), device, range.largest, choices_for(range.largest));
+  const Call whole = dense_call(range.largest);
+  // A plan keeps within this much if the caller gives the scratch memory.
+  const std::int64_t scratch_bytes =
+      first_that_accepts(lineup.choices, range.largest, whole, device).plan.scratch_bytes;
+  ProgramSamples samples;
+  for (const Problem& problem : problems_throughout(range)) {
+    samples.add(first_that_accepts(choices_for(problem), problem, dense_call(problem), device));
+    const std::vector<Choice> choices = lineup.choices_for(problem);
+    Call call = call_on_smaller(whole, problem);
+    Serving serving = first_that_accepts(choices, problem, call, device);
+    call.scratch_limit = scratch_bytes;
+    if (serving.plan.scratch_bytes > scratch_bytes)
+      samples.add(first_that_accepts(choices, problem, call, device));
+    samples.add(std::move(serving));
   }
+  return samples;
 }
 
-Case case_of(const Result& result) {
-  return dense_case(result.problem, result.choices.front().family, result.choices.front().config);
+Precompiled planned(const Range& range, const Store& store, const Families& families,
+                    const Device& device) {
+  Precompiled entry{rank(store, families, device, range)};
+  std::vector<Choice>& choices = entry.result.choices;
+  Serving largest = first_that_accepts(choices, range.largest, dense_call(range.largest), device);
+  choices.erase(choices.begin(),
+                std::ranges::find_if(choices, std::bind_front(same_kernels, largest.choice)));
+  ProgramSamples samples;
+  if (!range.is_single()) samples = samples_of(range, store, families, device);
+  samples.add(std::move(largest));
+  for (const auto& serving : samples.all()) {
+    const auto& [problem, call, choice, plan] = *serving;
+    entry.cases.push_back({problem, call, false, choice.family, choice.config});
+    for (const Launch& launch : plan.launches)
+      entry.files.insert(program_entry(cache_folder(), device.target, launch.program));
+  }
+  return entry;
 }
 
 // Many workers do the bulk of the compiling, and then one takes the binaries.
 void build(const LocalDevice& local, std::span<Precompiled> all, int job_count) {
+  std::vector<Case> cases;
+  for (const Precompiled& entry : all) std::ranges::copy(entry.cases, std::back_inserter(cases));
   {
-    BuildPool pool(local, {}, std::min(job_count, static_cast<int>(all.size())));
-    for (const Precompiled& entry : all) pool.submit(0, case_of(entry.result));
+    BuildPool pool(local, {}, std::min(job_count, static_cast<int>(cases.size())));
+    for (Case& subject : cases) pool.submit(0, std::move(subject));
     while (pool.outstanding() > 0) pool.collect(1);
   }
   Worker worker(local, {});
   for (Precompiled& entry : all) {
-    entry.report = worker.ask({Action::precompile, case_of(entry.result)});
+    for (const Case& subject : entry.cases) {
+      if (entry.report.ok()) entry.report = worker.ask({Action::precompile, subject});
+    }
   }
 }
 
@@ -85,8 +113,7 @@ int run_precompile(const Arguments& arguments) {
   std::vector<Precompiled> all;
   for (const LocalDevice& local : chosen_devices(arguments, workload)) {
     for (const WorkloadEntry& entry : workload) {
-      all.push_back(planned(rank(store, allowed_families(arguments), local.device, entry.problem),
-                            local.device));
+      all.push_back(planned(entry.range(), store, allowed_families(arguments), local.device));
     }
     build(local, std::span(all).last(workload.size()),
           jobs(arguments).value_or(default_jobs(local.device)));
@@ -95,7 +122,7 @@ int run_precompile(const Arguments& arguments) {
   Table table({"device", "problem", "family", "match", ">programs", ">KiB", "state"});
   json::array data;
   bool all_ok = true;
-  for (const auto& [result, report, files] : all) {
+  for (const auto& [result, cases, files, report] : all) {
     const auto bytes = bytes_of(files);
     const std::string message = !report.ok() ? to_string(report) : bytes ? "" : not_kept;
     all_ok = all_ok && message.empty();
@@ -105,7 +132,7 @@ int run_precompile(const Arguments& arguments) {
     object["bytes"] = bytes.value_or(0);
     object["message"] = message;
     data.emplace_back(std::move(object));
-    table.add({result.device, to_string(result.problem), result.choices.front().family,
+    table.add({result.device, to_string(result.range()), result.choices.front().family,
                std::string(match_names[result.choices.front().match]), std::to_string(files.size()),
                std::to_string(bytes.value_or(0) >> 10), message.empty() ? "cached" : message});
   }

@@ -8,6 +8,7 @@
 #include "cli/service/shard.hpp"
 #include "cli/tune_output.hpp"
 #include "db/exchange.hpp"
+#include "db/range_ranking.hpp"
 #include "db/ranking.hpp"
 
 namespace clsweep::cli {
@@ -29,6 +30,9 @@ Workload with_due_problems(Workload workload, const Store& store, const Families
                            const Device& device) {
   for (const Result& result : all_results(store, families, device)) {
     if (result.due) workload.push_back({result.problem});
+  }
+  for (const Result& result : tuned_ranges(store, families, device)) {
+    if (result.due) workload.push_back(WorkloadEntry::of(result.range()));
   }
   return without_repeats(workload);
 }
@@ -65,6 +69,7 @@ bool add_outcomes(const SweepSummary& summary, const Store& store, const Familie
   if (!summary.failure.empty()) warn(summary.failure);
   bool failed = !summary.failure.empty();
   const bool own = std::ranges::none_of(families, &Family::built_in);
+  for (const TunedProblem& tuned : summary.folded) outcomes.add_folded(tuned);
   for (const TunedProblem& tuned : summary.problems) {
     if (!tuned.looked_up) outcomes.add_unreached(tuned.entry, device);
     if (!tuned.result) continue;
@@ -92,6 +97,12 @@ int run_tune(const Arguments& arguments) {
     for (const WorkloadEntry& entry : given)
       require_an_offer(families, entry.problem, local.device);
   }
+  // A range is for libclsweep, which cannot run a family of the user's own.
+  const bool own = std::ranges::none_of(families, &Family::built_in);
+  if (own && std::ranges::any_of(given, [](const auto& entry) { return entry.least.has_value(); }))
+    throw InputError(
+        "only built-in families serve a range; name the sizes for your own one by one");
+  options.may_fold = !arguments.has("no-fold") && arguments.all("family").empty();
   Store store = Store::for_writing(database_path(arguments));
 
   TuneOutcomes outcomes(arguments);
@@ -163,6 +174,7 @@ Command tune_command() {
            memory_limit_option,
            max_launch_option,
            {"due", "", "add the problems whose kernels have changed since they were tuned"},
+           {"no-fold", "", "tune each problem singly, even if they are too many for the budget"},
            {"retry-failed", "", "try stored failures again"},
            {"shard", "I/N", "only the Ith of N parts of the problems, counted from 0 or from 1"},
            {"push", "URL", "send the device's records to this daemon at the end"}}),

@@ -7,8 +7,9 @@ void TuneOutcomes::add(const TunedProblem& tuned, const Result& result) {
   const auto gain = tuned.gain_of(result.choices.front());
   const auto default_us = gain && time ? std::optional(*time * gain->speed_up) : std::nullopt;
   ++problems_;
-  untuned_ += time ? 0 : 1;
+  untuned_ += result.is_tuned() ? 0 : 1;
   if (arguments_.has("json")) return add_record(to_json(result), tuned, gain, default_us);
+  if (result.least) return add_range(tuned, result);
   table_.add({result.device, to_string(tuned.entry), gflops_text(result.problem, default_us),
               gflops_text(result.problem, time),
               !gain                     ? "-"
@@ -22,12 +23,26 @@ void TuneOutcomes::add(const TunedProblem& tuned, const Result& result) {
   after.add(tuned.entry.count, time);
 }
 
+void TuneOutcomes::add_folded(const TunedProblem& tuned) {
+  if (!tuned.result) return;
+  if (!arguments_.has("json")) return add_range(tuned, *tuned.result);
+  // The list has a record for each problem that was given, and those name their range.
+  warn("some problems were tuned as " + to_string(tuned.entry.range()));
+}
+
+void TuneOutcomes::add_range(const TunedProblem& tuned, const Result& result) {
+  ranges_.add({result.device, to_string(tuned.entry), result.is_tuned() ? "all" : "not all",
+               std::to_string(result.parts.size()), std::to_string(result.programs),
+               std::to_string(tuned.evaluated), std::to_string(tuned.failed)});
+  ++rows_of_ranges_;
+}
+
 void TuneOutcomes::add_unreached(const WorkloadEntry& entry, const Device& device) {
   ++problems_;
   ++untuned_;
   if (!arguments_.has("json")) return;
   json::object record{
-      {"device", device.id}, {"target", device.target}, {"problem", to_string(entry.problem)}};
+      {"device", device.id}, {"target", device.target}, {"problem", to_string(entry.range())}};
   for (const char* field : {"family", "config", "match", "time_us", "gflops"})
     record[field] = nullptr;
   add_record(std::move(record), {.entry = entry}, std::nullopt, std::nullopt);
@@ -48,7 +63,8 @@ bool TuneOutcomes::print_all() const {
   if (arguments_.has("json")) {
     fmt::print("[{}]\n", records_);
   } else {
-    fmt::print("{}", table_.text());
+    if (!totals_.empty() || rows_of_ranges_ == 0) fmt::print("{}", table_.text());
+    if (rows_of_ranges_ > 0) fmt::print("{}", ranges_.text());
   }
   for (const auto& [device, total] : totals_)
     fmt::print("Weighted total on {}: {} by default, {} tuned\n", device, total.first.text(),

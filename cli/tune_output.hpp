@@ -38,18 +38,23 @@ class TuneOutcomes {
   explicit TuneOutcomes(const Arguments& arguments) : arguments_(arguments) {}
 
   void add(const TunedProblem& tuned, const Result& result);
+  // A range that was tuned in the place of some of the problems.
+  void add_folded(const TunedProblem& tuned);
   // One that the sweep had no time to look up.
   void add_unreached(const WorkloadEntry& entry, const Device& device);
   // Returns whether anything was tuned.
   [[nodiscard]] bool print_all() const;
 
  private:
+  void add_range(const TunedProblem& tuned, const Result& result);
   void add_record(json::object record, const TunedProblem& tuned, const std::optional<Gain>& gain,
                   std::optional<double> default_us);
 
   const Arguments& arguments_;
   Table table_{{"device", "problem", ">default GFLOP/s", ">tuned GFLOP/s", ">speed-up", ">spread",
                 "family", ">tried", ">failed"}};
+  Table ranges_{{"device", "range", "sizes tuned", ">parts", ">programs", ">tried", ">failed"}};
+  std::size_t rows_of_ranges_ = 0;
   std::map<std::string, std::pair<WeightedTotal, WeightedTotal>> totals_;
   std::string records_;  // as JSON text, which is far smaller than its values
   std::size_t problems_ = 0;

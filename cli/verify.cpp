@@ -4,6 +4,7 @@
 #include "cli/options/families.hpp"
 #include "cli/options/problems.hpp"
 #include "cli/output.hpp"
+#include "db/range_ranking.hpp"
 #include "db/ranking.hpp"
 #include "reports/table.hpp"
 #include "worker/allowances.hpp"
@@ -53,6 +54,18 @@ void remember_failure(const fs::path& database, const Device& device, const Prob
   warn(fmt::format("the failure is not stored: {}", error.what()));
 }
 
+// A range gives way to both ends of each of its parts.
+std::set<Problem> problems_to_check(const WorkloadEntry& entry, const Store& store,
+                                    const Families& families, const Device& device) {
+  if (!entry.least) return {entry.problem};
+  std::set<Problem> ends;
+  for (const Stretch& part : rank(store, families, device, entry.range()).parts) {
+    for (const Sizes& sizes : {part.sizes.least, part.sizes.most})
+      ends.insert(with_sizes(entry.problem, sizes));
+  }
+  return ends;
+}
+
 int run_verify(const Arguments& arguments) {
   const Workload workload = required_problems(arguments);
   const Store store = Store::for_reading(database_path(arguments));
@@ -61,13 +74,17 @@ int run_verify(const Arguments& arguments) {
   bool all_ok = true;
   for (const LocalDevice& local : chosen_devices(arguments, workload)) {
     Worker worker(local, {});
+    std::vector<Problem> problems;
     for (const WorkloadEntry& entry : workload) {
-      Result result =
-          rank_or_default(store, chosen_families(arguments), local.device, entry.problem);
+      std::ranges::copy(problems_to_check(entry, store, chosen_families(arguments), local.device),
+                        std::back_inserter(problems));
+    }
+    for (const Problem& problem : problems) {
+      Result result = rank_or_default(store, chosen_families(arguments), local.device, problem);
       for (const Choice& choice : choices_to_check(result, local.device, arguments)) {
-        const Report report = check(worker, entry.problem, choice);
+        const Report report = check(worker, problem, choice);
         if (is_failure(report.outcome))
-          remember_failure(database_path(arguments), local.device, entry.problem, choice, report);
+          remember_failure(database_path(arguments), local.device, problem, choice, report);
         all_ok = all_ok && report.ok();
         if (arguments.has("all-families")) result.choices = {choice};
         json::object object = to_json(result);
@@ -75,7 +92,7 @@ int run_verify(const Arguments& arguments) {
         object["max_error"] = report.max_error;
         object["message"] = report.message;
         data.emplace_back(std::move(object));
-        table.add({result.device, to_string(entry.problem), choice.family,
+        table.add({result.device, to_string(problem), choice.family,
                    std::string(match_names[choice.match]), fmt::format("{:.2g}", report.max_error),
                    to_string(report)});
       }

@@ -1,5 +1,6 @@
 #include "cli/options/problems.hpp"
 #include "cli/output.hpp"
+#include "kernels/fold.hpp"
 #include "reports/table.hpp"
 
 namespace clsweep::cli {
@@ -25,10 +26,15 @@ int run_workloads(const Arguments& arguments) {
   }
   std::string text;
   json::array data;
-  for (const WorkloadEntry& entry : load_workloads(arguments, arguments.operands())) {
+  Workload workload = load_workloads(arguments, arguments.operands());
+  if (arguments.has("fold")) {
+    for (Folded& folded : fold(without_repeats(std::exchange(workload, {}))))
+      workload.push_back(std::move(folded.entry));
+  }
+  for (const WorkloadEntry& entry : workload) {
     text += to_string(entry) + '\n';
     data.emplace_back(
-        json::object{{"problem", to_string(entry.problem)},
+        json::object{{"problem", to_string(entry.range())},
                      {"count", entry.count},
                      {"name", entry.name.empty() ? json::value() : json::value(entry.name)}});
   }
@@ -43,7 +49,9 @@ Command workloads_command() {
           "[FILE|NAME]",
           "List the built-in workloads, or print one's problems.",
           "resnet18 --batch 8 --training",
-          {batch_option, training_option},
+          {batch_option,
+           training_option,
+           {"fold", "", "join those that differ in one or two sizes into ranges"}},
           run_workloads};
 }
 

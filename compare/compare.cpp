@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compare/timed_config.hpp"
+#include "db/range_ranking.hpp"
 #include "db/ranking.hpp"
 #include "reports/stored.hpp"
 #include "worker/allowances.hpp"
@@ -288,7 +289,7 @@ Workload untuned_part(const Workload& workload, const Store& store, const Famili
     } catch (const InputError&) {
       return true;
     }
-    return exact_result(store, families, device, to_string(entry.problem)).has_value();
+    return is_tuned(store, families, device, entry.range());
   });
   return missing;
 }

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "db/set_aside.hpp"
+#include "db/stored_ranges.hpp"
 
 namespace clsweep {
 namespace {
@@ -121,14 +122,17 @@ json::object to_json(const Counts& counts) {
   json::object object{
       {"targets", counts.targets}, {"trials", counts.trials}, {"winners", counts.winners}};
   if (counts.comparisons > 0) object["comparisons"] = counts.comparisons;
+  if (counts.ranges > 0) object["ranges"] = counts.ranges;
   if (counts.set_aside > 0) object["set_aside"] = counts.set_aside;
   return object;
 }
 
 std::string to_string(const Counts& counts) {
-  const std::int64_t comparisons = counts.comparisons;
-  return fmt::format("{} targets, {} trials{} and {} winners", counts.targets, counts.trials,
-                     comparisons > 0 ? fmt::format(", {} comparisons", comparisons) : "",
+  const auto if_any = [](std::int64_t count, std::string_view name) {
+    return count > 0 ? fmt::format(", {} {}", count, name) : "";
+  };
+  return fmt::format("{} targets, {} trials{}{} and {} winners", counts.targets, counts.trials,
+                     if_any(counts.comparisons, "comparisons"), if_any(counts.ranges, "ranges"),
                      counts.winners);
 }
 
@@ -140,6 +144,7 @@ std::string export_text(const Export& contents, const json::object& more_fields)
   write_list(out, ExportList::targets, contents.targets);
   write_list(out, ExportList::winners, contents.winners);
   write_list(out, ExportList::comparisons, contents.comparisons);
+  write_list(out, ExportList::ranges, contents.ranges);
   write_list(out, ExportList::trials, contents.trials);
   out << "}\n";
   return std::move(out).str();
@@ -169,6 +174,10 @@ Counts export_json(const Store& store, const Filter& filter, std::ostream& out) 
     close_list(ExportList::winners, counts.winners);
     counts.comparisons = open_list(out, ExportList::comparisons, comparisons);
     close_list(ExportList::comparisons, counts.comparisons);
+    auto ranges = stored_ranges(store, filter);
+    std::ranges::reverse(ranges);
+    counts.ranges = open_list(out, ExportList::ranges, ranges);
+    close_list(ExportList::ranges, counts.ranges);
     out << ",\"trials\":[";
     store.each_trial(filter,
                      [&](const Trial& trial) { write_record(out, counts.trials, to_json(trial)); });
@@ -191,6 +200,7 @@ AnyRecord record_from(ExportList list, const json::value& value) {
   if (list == ExportList::targets) return device_from(value);
   if (list == ExportList::trials) return trial_from(value);
   if (list == ExportList::winners) return winner_from(value);
+  if (list == ExportList::ranges) return stored_range_from(value);
   return comparison_from(value);
 }
 
@@ -225,6 +235,8 @@ Export export_from(const json::value& document) {
   if (fields.has("comparisons")) {
     contents.comparisons = read_list<StoredComparison>(fields, "comparisons", comparison_from);
   }
+  if (fields.has("ranges"))
+    contents.ranges = read_list<StoredRange>(fields, "ranges", stored_range_from);
   return contents;
 }
 
@@ -232,7 +244,8 @@ Counts merge(Store& into, const Export& from) {
   Counts changed;
   into.transaction(Access::write, [&] {
     changed = {merge_all(into, from.targets), merge_all(into, from.trials),
-               merge_all(into, from.winners), merge_all(into, from.comparisons)};
+               merge_all(into, from.winners), merge_all(into, from.comparisons),
+               merge_all(into, from.ranges)};
   });
   return changed;
 }

@@ -17,9 +17,10 @@ Counts export_t4(const Store& store, const Filter& filter, std::ostream& out);
 inline constexpr std::size_t max_export_bytes = std::size_t{1} << 30;
 
 // The lists of an export, in the order in which they are merged: trials say which winners failed.
-using AnyRecord = std::variant<Device, Trial, Winner, StoredComparison>;
-enum class ExportList : std::uint8_t { targets, trials, winners, comparisons };
-inline constexpr Names<ExportList, 4> export_lists{{"targets", "trials", "winners", "comparisons"}};
+using AnyRecord = std::variant<Device, Trial, Winner, StoredComparison, StoredRange>;
+enum class ExportList : std::uint8_t { targets, trials, winners, comparisons, ranges };
+inline constexpr Names<ExportList, 5> export_lists{
+    {"targets", "trials", "winners", "comparisons", "ranges"}};
 
 inline ExportList list_of(const AnyRecord& record) {
   return static_cast<ExportList>(record.index());
@@ -31,6 +32,7 @@ struct Export {
   std::vector<Trial> trials;
   std::vector<Winner> winners;
   std::vector<StoredComparison> comparisons;
+  std::vector<StoredRange> ranges;
 };
 
 json::object to_json(const StoredComparison& comparison);

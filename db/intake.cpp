@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "db/set_aside.hpp"
+#include "db/stored_ranges.hpp"
 #include "os/clock.hpp"
 
 namespace clsweep {
@@ -19,6 +20,8 @@ constexpr double pause_seconds = 0.12;
 std::size_t rough_bytes(const AnyRecord& record) {
   constexpr std::size_t usual = 500;
   if (const auto* trial = std::get_if<Trial>(&record)) return usual + trial->message.size();
+  if (const auto* range = std::get_if<StoredRange>(&record))
+    return usual * (1 + range->parts.size());
   const auto* comparison = std::get_if<StoredComparison>(&record);
   return usual + (comparison != nullptr ? comparison->document.size() : 0);
 }
@@ -62,6 +65,7 @@ void Intake::add_all(Export contents) {
   for (Trial& trial : contents.trials) add(std::move(trial));
   for (Winner& winner : contents.winners) add(std::move(winner));
   for (StoredComparison& comparison : contents.comparisons) add(std::move(comparison));
+  for (StoredRange& range : contents.ranges) add(std::move(range));
 }
 
 void Intake::store_batch() {
@@ -81,7 +85,7 @@ void Intake::store_batch() {
   });
   released_at_ = now();
   held_seconds_ += released_at_ - start;
-  counts_ += {changed[0], changed[1], changed[2], changed[3]};
+  counts_ += {changed[0], changed[1], changed[2], changed[3], changed[4]};
   sound_.clear();
   unsound_.clear();
   batch_bytes_ = 0;
@@ -116,6 +120,9 @@ void each_record(const Store& store, const std::function<void(AnyRecord)>& visit
     for (std::int64_t position = 0; auto comparison = store.next_comparison(position, {});)
       visit(std::move(*comparison));
     visit_set_aside(ExportList::comparisons);
+    for (std::int64_t position = 0; auto range = next_range(store, position, {});)
+      visit(std::move(*range));
+    visit_set_aside(ExportList::ranges);
   });
 }
 

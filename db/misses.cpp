@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "db/winner_index.hpp"
+#include "kernels/fold.hpp"
 #include "kernels/notation.hpp"
 #include "os/clock.hpp"
 
@@ -23,6 +25,44 @@ std::vector<StoredMiss> misses_where(const Store& store, const std::string& cond
                           row.integer(5), row.integer(6), row.integer(7)});
       });
   return misses;
+}
+
+// What one claim takes.
+struct Lot {
+  StoredMiss whole;
+  std::vector<std::string> members;
+};
+
+// Costliest first.
+std::vector<Lot> lots_of(const std::vector<StoredMiss>& misses, Folding folding) {
+  std::vector<Lot> lots;
+  std::vector<WorkloadEntry> entries;
+  std::vector<const StoredMiss*> listed;
+  for (const StoredMiss& miss : misses) {
+    if (const auto problem = folding == Folding::on ? known_problem(miss.problem) : std::nullopt) {
+      entries.push_back({*problem});
+      listed.push_back(&miss);
+    } else {
+      lots.push_back({miss, {miss.problem}});
+    }
+  }
+  for (const auto& [entry, members] : fold(entries)) {
+    Lot& lot = lots.emplace_back(Lot{*listed[members.front()]});
+    StoredMiss& whole = lot.whole;
+    whole.problem = to_string(entry.range());
+    whole.cost = 0;
+    whole.calls = 0;
+    for (const std::size_t i : members) {
+      lot.members.push_back(listed[i]->problem);
+      whole.cost += listed[i]->cost;
+      whole.calls = std::min(whole.calls + listed[i]->calls, max_calls);
+      whole.first_at = std::min(whole.first_at, listed[i]->first_at);
+      whole.last_at = std::max(whole.last_at, listed[i]->last_at);
+      whole.claims = std::min(whole.claims, listed[i]->claims);
+    }
+  }
+  std::ranges::stable_sort(lots, std::greater(), [](const Lot& lot) { return lot.whole.cost; });
+  return lots;
 }
 
 }  // namespace
@@ -57,31 +97,40 @@ void add_miss(Store& store, const std::string& target, const Problem& problem, s
       {target, to_string(problem), calls, flops(problem), unix_time(), max_calls});
 }
 
+void forget_miss(Store& store, const std::string& target, const std::string& problem) {
+  store.connection().execute("DELETE FROM misses WHERE target = ? AND problem = ?",
+                             {target, problem});
+}
+
 void forget_misses_before(Store& store, std::int64_t time) {
   store.connection().execute("DELETE FROM misses WHERE last_at < ?", {time});
 }
 
 std::vector<StoredMiss> claim_misses(Store& store, const std::string& target, std::int64_t limit,
-                                     double lease_seconds) {
+                                     double lease_seconds, Folding folding) {
   constexpr std::int64_t quick_claims = 2;
   constexpr std::int64_t day = 86400;
-  const auto unclaimed = [&] {
-    return misses_where(store, "target = ? AND claimed_until <= ?", {target, unix_time(), limit});
+  const auto unclaimed = [&](std::int64_t most) {
+    return misses_where(store, "target = ? AND claimed_until <= ?", {target, unix_time(), most});
   };
+  std::vector<StoredMiss> claimed;
   // An idle daemon asks often, and should not need the write lock for that.
-  std::vector<StoredMiss> misses = unclaimed();
-  if (misses.empty()) return misses;
+  if (unclaimed(1).empty()) return claimed;
   store.transaction(sqlite::Access::write, [&] {
-    misses = unclaimed();
-    for (StoredMiss& miss : misses) {
+    for (auto& [miss, members] : lots_of(unclaimed(folding == Folding::on ? -1 : limit), folding)) {
+      if (std::ssize(claimed) == limit) break;
       const auto lease = static_cast<std::int64_t>(std::ceil(lease_seconds));
       miss.claimed_until = unix_time() + (++miss.claims > quick_claims ? day : lease);
-      store.connection().execute(
-          "UPDATE misses SET claims = ?, claimed_until = ? WHERE target = ? AND problem = ?",
-          {miss.claims, miss.claimed_until, target, miss.problem});
+      for (const std::string& problem : members) {
+        store.connection().execute(
+            "UPDATE misses SET claims = claims + 1, claimed_until = ? "
+            "WHERE target = ? AND problem = ?",
+            {miss.claimed_until, target, problem});
+      }
+      claimed.push_back(std::move(miss));
     }
   });
-  return misses;
+  return claimed;
 }
 
 }  // namespace clsweep

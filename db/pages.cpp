@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "db/stored_ranges.hpp"
+
 namespace clsweep {
 namespace {
 
@@ -9,14 +11,14 @@ constexpr std::int64_t page_bytes = 2 << 20;
 constexpr std::int64_t usual_record_bytes = 500;
 constexpr std::int64_t records_a_query = 500;
 
-enum class Section : std::uint8_t { trials, winners, comparisons };
-constexpr Names<Section, 3> section_names{{"trials", "winners", "comparisons"}};
+enum class Section : std::uint8_t { trials, winners, comparisons, ranges };
+constexpr Names<Section, 4> section_names{{"trials", "winners", "comparisons", "ranges"}};
 
 // The last record that was handed out. It stays good whatever is added or removed meanwhile.
 struct Cursor {
   Section section = Section::trials;
   Subject last;
-  std::int64_t comparison = 0;
+  std::int64_t row = 0;  // of a comparison or a range
 };
 
 std::string written(const Cursor& cursor) {
@@ -27,7 +29,7 @@ std::string written(const Cursor& cursor) {
                               {"family", last.family},
                               {"hash", last.family_hash},
                               {"config", to_json(last.config)},
-                              {"row", cursor.comparison}});
+                              {"row", cursor.row}});
 }
 
 Cursor cursor_from(const std::string& text) try {
@@ -56,8 +58,10 @@ class Pager {
         take(store_.trials_after(cursor_.last, filter_, records_a_query), contents.trials);
       } else if (cursor_.section == Section::winners) {
         take(store_.winners_after(cursor_.last, filter_, records_a_query), contents.winners);
+      } else if (cursor_.section == Section::comparisons) {
+        take_comparison(contents.comparisons);
       } else {
-        more = take_comparison(contents.comparisons);
+        more = take_range(contents.ranges);
       }
     }
     if (more) page.next = written(cursor_);
@@ -82,12 +86,23 @@ class Pager {
     }
   }
 
-  bool take_comparison(std::vector<StoredComparison>& into) {
-    auto comparison = store_.next_comparison(cursor_.comparison, filter_);
-    if (!comparison) return false;
+  void take_comparison(std::vector<StoredComparison>& into) {
+    auto comparison = store_.next_comparison(cursor_.row, filter_);
+    if (!comparison) {
+      cursor_ = {Section::ranges};
+      return;
+    }
     room_ -= usual_record_bytes + std::ssize(comparison->document);
     named_.insert({comparison->first_target, comparison->second_target});
     into.push_back(std::move(*comparison));
+  }
+
+  bool take_range(std::vector<StoredRange>& into) {
+    auto range = next_range(store_, cursor_.row, filter_);
+    if (!range) return false;
+    room_ -= usual_record_bytes * std::ssize(range->parts);
+    named_.insert(range->target);
+    into.push_back(std::move(*range));
     return true;
   }
 

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "db/lending.hpp"
+#include "db/proofs.hpp"
+#include "db/range_ranking.hpp"
 #include "db/verdicts.hpp"
 #include "db/winner_index.hpp"
 #include "kernels/notation.hpp"
@@ -15,6 +18,10 @@ constexpr double close_distance = 1.5;
 constexpr int neighbours_considered = 64;
 // How much further away a winner of another version of the kernel counts.
 constexpr double other_version_distance = 0.5;
+// Of those that may serve, the model chooses among this many.
+constexpr int neighbours_compared = 3;
+// Of two that the model rates alike, the nearer serves.
+constexpr double doubt_a_distance = 0.01;
 constexpr int neighbours_to_start_from = 16;
 
 using Neighbour = WinnerIndex::Neighbour;
@@ -34,16 +41,38 @@ std::vector<Lender> relatives(const Store& store, const Device& device) {
   return found;
 }
 
+// Nothing unless the winner may run here today.
+std::optional<Choice> choice_from(const Store& store, const FamilyOffer& entry,
+                                  const Device& device, const Problem& problem, const Subject& won,
+                                  Match match) {
+  const Family& family = *entry.family;
+  const bool current = won.family_hash == family.hash();
+  if (!current && !family.inherits_from(won.family_hash)) return std::nullopt;
+  // Only the release that has a foreign family can judge its configs.
+  Config config = current || family.foreign() ? won.config : entry.offer.completed(won.config);
+  if (!family.foreign() && entry.offer.space.objection(config)) return std::nullopt;
+  const auto counts = [&](const Trial& failure) {
+    return !family.foreign() || !current || failure.subject.family_hash == won.family_hash;
+  };
+  if (std::ranges::any_of(verdicts_against(store, entry, device, problem, config), counts))
+    return std::nullopt;
+  return Choice{.family = family.name(),
+                .family_hash = family.hash(),
+                .config = std::move(config),
+                .match = current ? match : Match::related,
+                .inherited = !current && won.target == device.target};
+}
+
 class Ranking {
  public:
   Ranking(const Store& store, const Families& families, const Device& device,
           const Problem& problem)
       : store_(store),
+        families_(families),
         device_(device),
         problem_(problem),
         offers_(offers_for(families, problem, device)) {}
 
-  [[nodiscard]] bool empty() const { return choices_.empty(); }
   Result result() && { return {device_.id, device_.target, problem_, std::move(choices_), due_}; }
 
   // A user's own family must not hide what libclsweep can run.
@@ -53,8 +82,87 @@ class Ranking {
     });
   }
 
-  // The problem's own winners.
-  void add_own(const std::string& text) {
+  // Its own winners, or else those that it has with another value of the key const.
+  void add_own() {
+    add_winners_of(to_string(problem_));
+    for (const Problem& twin : with_each_constant(problem_)) {
+      if (!choices_.empty() || twin == problem_) continue;
+      add_winners_of(to_string(twin));
+      // They were not timed as this problem's operand would be.
+      if (!constant_of(problem_)) continue;
+      for (Choice& choice : choices_) {
+        choice.match = std::max(choice.match, Match::nearest);
+        choice.timing.reset();
+      }
+    }
+  }
+
+  void add_from_range() {
+    for (const Choice& part : range_parts_for(store_, families_, device_.target, problem_)) {
+      const Family* family = find_family(families_, part.family);
+      auto choice = family == nullptr ? std::nullopt
+                                      : vetted_choice(store_, *family, device_, problem_, part);
+      if (!choice) continue;
+      due_ = due_ || choice->inherited;
+      return choices_.push_back(std::move(*choice));
+    }
+  }
+
+  // Returns whether one is of a built-in family.
+  bool guess_from(const std::vector<Lender>& lenders, Match match) {
+    WinnerIndex& index = WinnerIndex::of(store_);
+    bool found = false;
+    for (const Lender& lender : lenders) {
+      for (const auto& version : index.versions(store_, lender.target, problem_)) {
+        const FamilyOffer* entry = offer_of(version.first);
+        if (entry == nullptr || (match == Match::related && !entry->family->portable())) continue;
+        if (guess_from(index, lender, version, *entry, match) && entry->family->built_in())
+          found = true;
+      }
+    }
+    return found;
+  }
+
+  void guess_defaults() {
+    std::vector<const FamilyOffer*> open;
+    bool any_withheld = false;
+    for (const FamilyOffer& entry : offers_) {
+      if (!is_trusted(store_, device_, *entry.family) || has_choice(entry.family->name())) continue;
+      const bool withheld =
+          !verdicts_against(store_, entry, device_, problem_, entry.offer.default_config).empty();
+      any_withheld = any_withheld || withheld;
+      if (!withheld) open.push_back(&entry);
+    }
+    // Another release drops a default that is not its own, and would then take a slower family's.
+    // So the list ends where it would mix the two, and that release goes on with its own defaults,
+    // unless it must be kept from one that has failed.
+    for (const FamilyOffer* entry : open) {
+      const Family& family = *entry->family;
+      if (!any_withheld && family.foreign() != open.front()->family->foreign()) break;
+      const bool is_rated = entry->offer.default_us != unknown_us && !entry->offer.is_last_resort;
+      guesses_.emplace(is_rated
+                           ? gain_of_tuning * entry->offer.default_us / best_default_us(offers_)
+                           : unknown_us,
+                       Choice{family.name(), (any_withheld ? family : family.ours()).hash(),
+                              entry->offer.default_config});
+    }
+  }
+
+  void add_guesses() {
+    for (auto& [score, guess] : guesses_) {
+      // The first release's library takes no default on matrix units, so it needs the winner too.
+      const auto stands_for_it = [&, &wanted = guess](const Choice& choice) {
+        return choice.family == wanted.family &&
+               (choice.match != Match::by_default || offer_of(wanted.family)->family->portable());
+      };
+      if (std::ranges::none_of(choices_, stands_for_it)) choices_.push_back(std::move(guess));
+    }
+  }
+
+ private:
+  using Standing = std::pair<Winner, Choice>;
+
+  void add_winners_of(const std::string& text) {
     const auto winners = store_.winners({.target = device_.target, .problem = text});
     std::map<const Family*, Standing> best;
     take_best(winners, best);
@@ -81,51 +189,11 @@ class Ranking {
     }
     due_ = has_exact
                ? choices_.front().inherited
-               : std::ranges::any_of(winners, [&](const Winner& winner) {
+               : due_ || std::ranges::any_of(winners, [&](const Winner& winner) {
                    const FamilyOffer* entry = offer_of(winner.subject.family);
                    return entry != nullptr && entry->family->hash() != winner.subject.family_hash;
                  });
   }
-
-  void add_borrowed(const std::vector<Lender>& lenders, Match match) {
-    WinnerIndex& index = WinnerIndex::of(store_);
-    std::multimap<double, Choice> by_distance;
-    for (const Lender& lender : lenders) {
-      for (const auto& version : index.versions(store_, lender.target, problem_)) {
-        const FamilyOffer* entry = offer_of(version.first);
-        if (entry == nullptr || (match == Match::related && !entry->family->portable())) continue;
-        if (auto nearest = nearest_of(index, lender, version, *entry, match))
-          by_distance.insert(std::move(*nearest));
-      }
-    }
-    for (auto& [distance, choice] : by_distance) {
-      if (!has_choice(choice.family)) choices_.push_back(std::move(choice));
-    }
-  }
-
-  void add_defaults() {
-    std::vector<const FamilyOffer*> open;
-    bool any_withheld = false;
-    for (const FamilyOffer& entry : offers_) {
-      if (!entry.family->portable() || has_choice(entry.family->name())) continue;
-      const bool withheld =
-          !verdicts_against(store_, entry, device_, problem_, entry.offer.default_config).empty();
-      any_withheld = any_withheld || withheld;
-      if (!withheld) open.push_back(&entry);
-    }
-    // Another release drops a default that is not its own, and would then take a slower family's.
-    // So the list ends where it would mix the two, and that release goes on with its own defaults,
-    // unless it must be kept from one that has failed.
-    for (const FamilyOffer* entry : open) {
-      const Family& family = *entry->family;
-      if (!any_withheld && family.foreign() != open.front()->family->foreign()) break;
-      choices_.push_back({family.name(), (any_withheld ? family : family.ours()).hash(),
-                          entry->offer.default_config});
-    }
-  }
-
- private:
-  using Standing = std::pair<Winner, Choice>;
 
   // For each family that has none yet.
   void take_best(const std::vector<Winner>& winners,
@@ -133,7 +201,7 @@ class Ranking {
     for (const FamilyOffer& entry : offers_) {
       for (const Winner* winner : by_currency(winners, *entry.family)) {
         if (best.contains(entry.family)) break;
-        auto choice = choice_from(winner->subject, entry, Match::exact);
+        auto choice = choice_from(store_, entry, device_, problem_, winner->subject, Match::exact);
         if (!choice) continue;
         if (choice->match == Match::exact) choice->timing = winner->timing;
         best.emplace(entry.family, Standing{*winner, std::move(*choice)});
@@ -172,55 +240,61 @@ class Ranking {
     return trial && trial->timing;
   }
 
-  // Nothing unless the winner may run here today.
-  [[nodiscard]] std::optional<Choice> choice_from(const Subject& won, const FamilyOffer& entry,
-                                                  Match match) const {
-    const auto& [family, offer] = entry;
-    const bool current = won.family_hash == family->hash();
-    if (!current && !family->inherits_from(won.family_hash)) return std::nullopt;
-    // Only the release that has a foreign family can judge its configs.
-    Config config = current || family->foreign() ? won.config : offer.completed(won.config);
-    if (!family->foreign() && offer.space.objection(config)) return std::nullopt;
-    const auto counts = [&](const Trial& failure) {
-      return !entry.family->foreign() || !current || failure.subject.family_hash == won.family_hash;
-    };
-    if (std::ranges::any_of(verdicts_against(store_, entry, device_, problem_, config), counts))
-      return std::nullopt;
-    return Choice{.family = family->name(),
-                  .family_hash = family->hash(),
-                  .config = std::move(config),
-                  .match = current ? match : Match::related,
-                  .inherited = !current && won.target == device_.target};
+  // The neighbour's config, and its score.
+  std::optional<std::pair<double, Choice>> borrowed_from(const Neighbour& neighbour,
+                                                         const FamilyOffer& entry, Match match) {
+    auto choice = choice_from(store_, entry, device_, problem_, neighbour.subject, match);
+    if (!choice) return std::nullopt;
+    const Offer& offer = entry.offer;
+    if (!offer.estimate) return std::pair(neighbour.slowness, std::move(*choice));
+    if (!entry.family->foreign() && is_trusted(store_, device_, *entry.family)) {
+      Config config = refitted(offer, choice->config);
+      if (config != choice->config &&
+          verdicts_against(store_, entry, device_, problem_, config).empty())
+        choice->config = std::move(config);
+    }
+    auto [home, is_new] = offers_at_.try_emplace(neighbour.subject.problem);
+    if (is_new) home->second = offers_for(families_, *neighbour.problem, device_);
+    // Only portable families are lent by another target, so only those are known to be beaten.
+    const Rating at_home =
+        Rating::of(home->second, choice->family, neighbour.subject.config, match == Match::related);
+    const double score = Rating::of(offers_, choice->family, choice->config).score_beside(at_home);
+    return std::pair(neighbour.slowness * score, std::move(*choice));
   }
 
-  // The nearest winner of this version on the lender that may serve here, after its distance.
-  std::optional<std::pair<double, Choice>> nearest_of(WinnerIndex& index, const Lender& lender,
-                                                      const WinnerIndex::Version& version,
-                                                      const FamilyOffer& entry, Match match) const {
+  // Adds the nearest winners of this version that may serve here. Returns whether there are any.
+  bool guess_from(WinnerIndex& index, const Lender& lender, const WinnerIndex::Version& version,
+                  const FamilyOffer& entry, Match match) {
     const Space& space = entry.offer.space;
     // Another release may not be able to run what won under other kernels.
     const double other_version = entry.family->foreign() ? 100 : other_version_distance;
     const double handicap = version.second == entry.family->hash() ? 0 : other_version;
-    std::optional<std::pair<double, Choice>> found;
-    int left = neighbours_considered;
+    int seen = 0;
+    int found = 0;
     index.each_neighbour(store_, lender.target, problem_, version, [&](const Neighbour& neighbour) {
       const double distance = neighbour.distance + lender.remoteness;
       const auto point = space.point_of(entry.offer.fitted(neighbour.subject.config));
       const bool suits = point && (distance <= close_distance ? space.can_run(*point)
                                                               : space.worth_trying(*point));
-      if (neighbour.general && suits) {
-        if (auto choice = choice_from(neighbour.subject, entry, match))
-          found.emplace(distance + handicap, std::move(*choice));
+      auto guess =
+          neighbour.general && suits ? borrowed_from(neighbour, entry, match) : std::nullopt;
+      if (guess) {
+        guesses_.emplace(guess->first * (1 + doubt_a_distance * (distance + handicap)),
+                         std::move(guess->second));
+        ++found;
       }
-      return !found && --left > 0;
+      return found < neighbours_compared && ++seen < neighbours_considered;
     });
-    return found;
+    return found > 0;
   }
 
   const Store& store_;
+  const Families& families_;
   const Device& device_;
   const Problem& problem_;
   std::vector<FamilyOffer> offers_;
+  std::map<std::string, std::vector<FamilyOffer>> offers_at_;  // neighbours' problems
+  std::multimap<double, Choice> guesses_;  // by their scores; see db/lending.hpp
   std::vector<Choice> choices_;
   bool due_ = false;
 };
@@ -244,18 +318,41 @@ std::string why_none(const Families& families, const Device& device, const Probl
 
 }  // namespace
 
+std::optional<Choice> vetted_choice(const Store& store, const Family& family, const Device& device,
+                                    const Problem& problem, const Choice& part) {
+  Answer answer = family.offer(problem, device);
+  auto* offer = std::get_if<Offer>(&answer);
+  if (offer == nullptr) return std::nullopt;
+  auto choice =
+      choice_from(store, {&family, std::move(*offer)}, device, problem,
+                  {device.target, "", part.family, part.family_hash, part.config}, part.match);
+  if (choice) choice->range = part.range;
+  return choice;
+}
+
+Device calibrated(const Store& store, Device device) {
+  store.transaction(sqlite::Access::read, [&] {
+    device.probed = WinnerIndex::of(store).facts(store, device.target).probed;
+  });
+  return device;
+}
+
 Result rank(const Store& store, const Families& families, const Device& device,
             const Problem& problem) {
-  Ranking ranking(store, families, device, problem);
+  Result result;
   store.transaction(sqlite::Access::read, [&] {
-    ranking.add_own(to_string(problem));
-    if (!ranking.suits_the_library()) ranking.add_borrowed({{device.target}}, Match::nearest);
-    if (!ranking.suits_the_library())
-      ranking.add_borrowed(relatives(store, device), Match::related);
-    ranking.add_defaults();
+    const Device measured = calibrated(store, device);
+    Ranking ranking(store, families, measured, problem);
+    ranking.add_own();
+    if (!ranking.suits_the_library()) ranking.add_from_range();
+    if (!ranking.suits_the_library() && !ranking.guess_from({{device.target}}, Match::nearest))
+      ranking.guess_from(relatives(store, device), Match::related);
+    ranking.guess_defaults();
+    ranking.add_guesses();
+    result = std::move(ranking).result();
   });
-  if (ranking.empty()) throw Declined(why_none(families, device, problem));
-  return std::move(ranking).result();
+  if (result.choices.empty()) throw Declined(why_none(families, device, problem));
+  return result;
 }
 
 Result rank_or_default(const Store& store, const Families& families, const Device& device,
@@ -280,7 +377,10 @@ std::vector<std::string> problems_with_winners(const Store& store, const std::st
 std::optional<Result> tuned_result(const Store& store, const Families& families,
                                    const Device& device, const std::string& text) try {
   const auto problem = known_problem(text);
-  if (!problem || store.winners({.target = device.target, .problem = text}).empty())
+  const auto has_winners = [&](const Problem& twin) {
+    return !store.winners({.target = device.target, .problem = to_string(twin)}).empty();
+  };
+  if (!problem || std::ranges::none_of(with_each_constant(*problem), has_winners))
     return std::nullopt;
   Result result = rank(store, families, device, *problem);
   if (!result.due && result.choices.front().match != Match::exact) return std::nullopt;

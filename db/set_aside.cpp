@@ -8,13 +8,6 @@ const std::string meets_filter =
     "(?1 IS NULL OR target = ?1) AND (?2 IS NULL OR problem = ?2) AND (?3 IS NULL OR host = ?3) "
     "AND (?4 IS NULL OR at < ?4)";
 
-sqlite::Values filter_values(const Filter& filter) {
-  const auto value = [](const auto& given) {
-    return given ? sqlite::Value(*given) : sqlite::Value(nullptr);
-  };
-  return {value(filter.target), value(filter.problem), value(filter.host), value(filter.before)};
-}
-
 sqlite::Values filter_values(const Device& device) {
   return {device.target, nullptr, nullptr, nullptr};
 }
@@ -23,12 +16,12 @@ sqlite::Values filter_values(const StoredComparison& comparison) {
   return {comparison.first_target, nullptr, comparison.origin.host, comparison.origin.at};
 }
 
-sqlite::Values filter_values(const auto& record) {
-  return {record.subject.target, record.subject.problem, record.origin.host, record.origin.at};
+sqlite::Values filter_values(const StoredRange& range) {
+  return {range.target, range.range, range.origin.host, range.origin.at};
 }
 
-bool has_set_aside(const Store& store) {
-  return store.connection().integer("SELECT 1 FROM sqlite_master WHERE name = 'set_aside'") != 0;
+sqlite::Values filter_values(const auto& record) {
+  return {record.subject.target, record.subject.problem, record.origin.host, record.origin.at};
 }
 
 }  // namespace
@@ -47,8 +40,8 @@ void set_aside(Store& store, const AnyRecord& record) {
 
 void each_set_aside(const Store& store, ExportList list, const Filter& filter,
                     const std::function<void(const std::string&)>& visit) {
-  if (!has_set_aside(store)) return;
-  auto values = filter_values(list == ExportList::targets ? Filter{filter.target} : filter);
+  if (!store.has_table("set_aside")) return;
+  auto values = (list == ExportList::targets ? Filter{filter.target} : filter).values();
   values.emplace_back(std::string(export_lists[list]));
   // An export must describe each record's target, and pruning may have removed it.
   store.connection().query(
@@ -64,8 +57,8 @@ void each_set_aside(const Store& store, ExportList list, const Filter& filter,
 }
 
 void prune_set_aside(Store& store, const Filter& filter) {
-  if (!has_set_aside(store)) return;
-  store.connection().execute("DELETE FROM set_aside WHERE " + meets_filter, filter_values(filter));
+  if (!store.has_table("set_aside")) return;
+  store.connection().execute("DELETE FROM set_aside WHERE " + meets_filter, filter.values());
 }
 
 }  // namespace clsweep

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include "db/findings.hpp"
+#include "db/misses.hpp"
 #include "db/schema.hpp"
 #include "db/set_aside.hpp"
+#include "db/stored_ranges.hpp"
 #include "db/vetting.hpp"
 #include "os/clock.hpp"
 #include "os/hash.hpp"
@@ -152,9 +154,16 @@ void require_own_log(const fs::path& path) {
 
 }  // namespace
 
+Values Filter::values() const {
+  const auto value = [](const auto& given) {
+    return given ? sqlite::Value(*given) : sqlite::Value(nullptr);
+  };
+  return {value(target), value(problem), value(host), value(before)};
+}
+
 Counts& Counts::operator+=(const Counts& more) {
-  return *this = {targets + more.targets, trials + more.trials, winners + more.winners,
-                  comparisons + more.comparisons, set_aside + more.set_aside};
+  return *this = {targets + more.targets,         trials + more.trials, winners + more.winners,
+                  comparisons + more.comparisons, ranges + more.ranges, set_aside + more.set_aside};
 }
 
 Config config_in(const Row& row, int column) {
@@ -231,6 +240,14 @@ std::optional<Device> Store::find_target(const std::string& target) const {
 
 bool Store::has_format(std::int64_t version) const {
   return database_.integer("PRAGMA user_version") >= version;
+}
+
+bool Store::has_table(const std::string& name) const {
+  return database_.integer("SELECT 1 FROM sqlite_master WHERE name = ?", {name}) != 0;
+}
+
+void Store::note_change_of(const std::string& target) {
+  database_.execute("REPLACE INTO changes VALUES (NULL, ?, '')", {target});
 }
 
 std::vector<Trial> Store::trials_where(const std::string& condition, const Values& values) const {
@@ -369,7 +386,14 @@ void Store::record(const Trial& trial) {
 }
 
 void Store::save(const Trial& trial) { database_.execute(insert_trial, values_of(trial)); }
-void Store::save(const Winner& winner) { database_.execute(insert_winner, values_of(winner)); }
+
+void Store::save(const Winner& winner) {
+  database_.execute(insert_winner, values_of(winner));
+  // A trigger removes its own problem's miss. The key const is the last to be printed.
+  const Subject& subject = winner.subject;
+  if (const auto key = subject.problem.find(" const="); key != std::string::npos)
+    forget_miss(*this, subject.target, subject.problem.substr(0, key));
+}
 
 void Store::keep_as_former(const Winner& winner) {
   auto trial = find_trial(winner.subject);
@@ -408,8 +432,18 @@ bool Store::merge(const Device& device) {
   model.id = model.target;
   model.hardware.clear();
   model.location.clear();
-  return database_.execute("INSERT OR IGNORE INTO targets VALUES (?, ?)",
-                           {model.target, to_text(to_json(model))}) > 0;
+  if (database_.execute("INSERT OR IGNORE INTO targets VALUES (?, ?)",
+                        {model.target, to_text(to_json(model))}) > 0)
+    return true;
+  if (device.probed == Probed()) return false;
+  // The first probes stay, so that defaults do not follow a machine's moods.
+  Device known = find_target(device.target).value();
+  if (known.probed != Probed()) return false;
+  known.probed = device.probed;
+  database_.execute("UPDATE targets SET description = ? WHERE target = ?",
+                    {to_text(to_json(known)), known.target});
+  note_change_of(known.target);
+  return true;
 }
 
 bool Store::merge(const Trial& trial) {
@@ -475,12 +509,18 @@ Counts Store::prune(const Filter& filter) {
     removed.winners = remove("winners", Table::winners);
     removed.comparisons = remove("comparisons", Table::comparisons);
     remove("misses", Table::misses);
+    removed.ranges = prune_ranges(*this, filter);
     prune_set_aside(*this, filter);
+    const std::string has_no_range =
+        has_table("ranges") ? "NOT EXISTS (SELECT 1 FROM ranges WHERE target = targets.target)"
+                            : "1";
     removed.targets = database_.execute(
-        "DELETE FROM targets WHERE NOT EXISTS (SELECT 1 FROM trials WHERE target = targets.target) "
-        "AND NOT EXISTS (SELECT 1 FROM winners WHERE target = targets.target) "
-        "AND NOT EXISTS (SELECT 1 FROM misses WHERE target = targets.target) "
-        "AND NOT EXISTS (SELECT 1 FROM comparisons WHERE target IN (first_target, second_target))",
+        "DELETE FROM targets WHERE " + has_no_range +
+            " AND NOT EXISTS (SELECT 1 FROM trials WHERE target = targets.target) "
+            "AND NOT EXISTS (SELECT 1 FROM winners WHERE target = targets.target) "
+            "AND NOT EXISTS (SELECT 1 FROM misses WHERE target = targets.target) "
+            "AND NOT EXISTS (SELECT 1 FROM comparisons WHERE target IN (first_target, "
+            "second_target))",
         {});
   });
   return removed;

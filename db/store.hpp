@@ -16,6 +16,9 @@ struct Filter {
   std::optional<std::string> host;
   std::optional<std::int64_t> before;
   bool only_failed_trials = false;  // apart from timeouts and the like
+
+  // The first four, with a null for each that is not given.
+  [[nodiscard]] sqlite::Values values() const;
 };
 
 // What one run of `compare` measured. The document is JSON text, and is not read here.
@@ -31,6 +34,7 @@ struct Counts {
   std::int64_t trials = 0;
   std::int64_t winners = 0;
   std::int64_t comparisons = 0;
+  std::int64_t ranges = 0;
   std::int64_t set_aside = 0;  // see db/set_aside.hpp
 
   Counts& operator+=(const Counts& more);
@@ -114,12 +118,17 @@ class Store {
   bool merge(const Trial& trial);
   bool merge(const Winner& winner);
   bool merge(const StoredComparison& comparison);
+  bool merge(const StoredRange& range);  // see db/stored_ranges.hpp
 
   Counts prune(const Filter& filter);
 
   // For the rest of db/. A database of format 1 that is only read lacks the later tables.
   [[nodiscard]] const sqlite::Connection& connection() const { return database_; }
   [[nodiscard]] bool has_format(std::int64_t version) const;
+  // Tables that the first release does not know are made when they are first needed.
+  [[nodiscard]] bool has_table(const std::string& name) const;
+  // Tells those who keep answers in memory that any of the target's may have changed.
+  void note_change_of(const std::string& target);
   [[nodiscard]] std::shared_ptr<WinnerIndex>& index_slot() const { return index_; }
 
  private:

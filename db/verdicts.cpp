@@ -59,8 +59,7 @@ class Inquiry {
 
  private:
   [[nodiscard]] Reach reach_against(const Trial& trial) const {
-    const bool excused =
-        entry_.offer.promise == Promise::last_resort && trial.outcome != Outcome::wrong;
+    const bool excused = entry_.offer.is_last_resort && trial.outcome != Outcome::wrong;
     return excused && !freezes_its_machine(trial) ? Reach::nothing : reach_of(trial);
   }
 
@@ -95,6 +94,15 @@ class Inquiry {
 };
 
 }  // namespace
+
+bool has_verdicts(const Store& store, const std::string& target, const std::string& family) {
+  return std::ranges::any_of(
+      store.versions_with_failures(target, family), [&](const Subject& version) {
+        return std::ranges::any_of(
+            store.failures_of(version, std::nullopt),
+            [](const Trial& trial) { return reach_of(trial) == Reach::config; });
+      });
+}
 
 std::vector<Trial> verdicts_against(const Store& store, const FamilyOffer& entry,
                                     const Device& device, const Problem& problem,

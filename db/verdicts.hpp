@@ -12,4 +12,7 @@ std::vector<Trial> verdicts_against(const Store& store, const FamilyOffer& entry
                                     const Device& device, const Problem& problem,
                                     const Config& config);
 
+// Whether any config of the family is withheld there at every size.
+bool has_verdicts(const Store& store, const std::string& target, const std::string& family);
+
 }  // namespace clsweep

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "db/stored_ranges.hpp"
 #include "db/winner_index.hpp"
 #include "kernels/notation.hpp"
 #include "kernels/versions.hpp"
@@ -68,6 +69,29 @@ void Vetter::check(const StoredComparison& comparison) {
   require_name("second_target", comparison.second_target);
   require_sound(comparison.origin);
   parse_json(comparison.document);
+}
+
+void Vetter::check(StoredRange& range) {
+  constexpr std::size_t max_parts = 2048;
+  of_other_kernel_ = false;
+  require_sound(range.origin);
+  require(std::ranges::count(targets_, range.target, &Device::target) > 0, "target",
+          "among 'targets'");
+  require(!range.parts.empty() && range.parts.size() <= max_parts, "parts", "a list of 1 to 2048");
+  const auto whole =
+      unknown_ == Unknown::passed ? known_range(range.range) : parse_range(range.range);
+  if (!whole) return;
+  require(!whole->is_single(), "range", "a range, such as gemm m=1..512 n=768 k=768");
+  range.range = to_string(*whole);
+  for (StoredRange::Part& part : range.parts) {
+    const Range own = parse_range(part.range);
+    require(own.at(whole->least) == whole->at(whole->least) && whole->box().holds(own.box()),
+            "parts", "within the range");
+    part.range = to_string(own);
+    Subject largest{range.target, to_string(own.largest), part.family, part.family_hash,
+                    part.config};
+    check(largest);
+  }
 }
 
 bool Vetter::check(Subject& subject) {
@@ -139,6 +163,7 @@ std::vector<Rejection> remove_unsound(Export& contents, const Families& families
   sift(vetter, "trials", contents.trials, rejected);
   sift(vetter, "winners", contents.winners, rejected);
   sift(vetter, "comparisons", contents.comparisons, rejected);
+  sift(vetter, "ranges", contents.ranges, rejected);
   return rejected;
 }
 

@@ -22,6 +22,7 @@ class Vetter {
   void check(Trial& trial);
   void check(Winner& winner);
   void check(const StoredComparison& comparison);
+  void check(StoredRange& range);
 
   [[nodiscard]] bool was_of_other_kernel() const { return of_other_kernel_; }
 

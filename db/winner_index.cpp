@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "db/stored_ranges.hpp"
 #include "kernels/notation.hpp"
 #include "wire/json.hpp"
 
@@ -13,6 +14,21 @@ using sqlite::Row;
 
 const std::string select_times =
     "SELECT problem, family, family_hash, time_us FROM winners WHERE target = ? AND kind = ?";
+
+constexpr double distance_of_half_the_speed = 8;
+
+std::optional<Result> as_result(const StoredRange& stored) {
+  const auto range = known_range(stored.range);
+  if (!range) return std::nullopt;
+  Result result{.target = stored.target, .problem = range->largest, .least = range->least};
+  for (const auto& [text, family, hash, config] : stored.parts) {
+    if (const auto own = known_range(text)) {
+      result.parts.push_back(
+          {own->box(), {family, hash, config, Match::nearest, {}, false, stored.range}});
+    }
+  }
+  return result;
+}
 
 }  // namespace
 
@@ -37,7 +53,6 @@ void WinnerIndex::Shelf::add(const Row& row) {
 }
 
 const ShapeTree& WinnerIndex::Shelf::tree_of(const Version& version) {
-  constexpr double distance_of_half_the_speed = 8;
   if (const auto built = trees.find(&version); built != trees.end()) return built->second;
   std::vector<ShapeTree::Item> items;
   for (const auto& [text, shape] : shapes) {
@@ -70,8 +85,12 @@ WinnerIndex& WinnerIndex::of(const Store& store) {
 
 void WinnerIndex::refresh(const Store& store) {
   const auto changes = changes_.poll(store);
-  if (!changes) return shelves_.clear();
+  if (!changes) {
+    facts_.clear();
+    return shelves_.clear();
+  }
   for (const auto& [target, text] : *changes) {
+    if (text.empty()) facts_.erase(target);
     const auto problem = text.empty() ? std::nullopt : known_problem(text);
     const auto found = problem ? shelves_.find({target, kind_of(*problem)}) : shelves_.end();
     if (found == shelves_.end()) continue;
@@ -105,16 +124,48 @@ void WinnerIndex::each_neighbour(const Store& store, const std::string& target,
   const auto known = winners.versions.find(version);
   if (known == winners.versions.end()) return;
   winners.tree_of(*known).each_near(problem, [&](const ShapeTree::Item& item, double distance) {
-    Neighbour neighbour{{target, *item.text, version.first, version.second}, false, distance};
+    Neighbour neighbour{.subject = {target, *item.text, version.first, version.second},
+                        .distance = distance,
+                        .slowness = std::exp2(item.handicap / distance_of_half_the_speed),
+                        .problem = item.problem};
     store.connection().query(
-        "SELECT * FROM winners "
+        "SELECT config, general FROM winners "
         "WHERE target = ? AND problem = ? AND family = ? AND family_hash = ?",
         {target, neighbour.subject.problem, version.first, version.second}, [&](const Row& row) {
-          neighbour.subject.config = config_in(row, 4);
-          neighbour.general = row.integer(11) != 0;
+          neighbour.subject.config = config_in(row, 0);
+          neighbour.general = row.integer(1) != 0;
         });
     return visit(neighbour);
   });
+}
+
+std::vector<Problem> WinnerIndex::smaller_than(const Store& store, const std::string& target,
+                                               const Problem& problem) {
+  const Box within{{1, 1, 1, 1}, sizes_of(problem)};
+  const auto forms = with_each_constant(form_of(problem));
+  std::vector<Problem> found;
+  for (const auto& [text, shape] : shelf(store, target, problem).shapes) {
+    if (within.holds(sizes_of(shape.problem)) &&
+        std::ranges::count(forms, with_sizes(shape.problem, within.least)) > 0)
+      found.push_back(shape.problem);
+  }
+  return found;
+}
+
+const WinnerIndex::Facts& WinnerIndex::facts(const Store& store, const std::string& target) {
+  if (const auto found = facts_.find(target); found != facts_.end()) return found->second;
+  const auto described = store.find_target(target);
+  if (!described) {
+    // Nothing is noted when a target is added.
+    static const Facts none;
+    return none;
+  }
+  Facts facts{described->probed};
+  for (const StoredRange& stored : stored_ranges(store, {.target = target})) {
+    if (auto range = as_result(stored))
+      facts.ranges.emplace(form_of(range->problem), std::move(*range));
+  }
+  return facts_[target] = std::move(facts);
 }
 
 }  // namespace clsweep

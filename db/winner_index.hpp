@@ -20,6 +20,8 @@ class WinnerIndex {
     Subject subject;
     bool general;
     double distance;  // a family that lost on its own problem counts as further away
+    double slowness;  // its time there, over the best family's
+    const Problem* problem;
   };
 
   // The store's own, brought up to date. Use it within the same transaction.
@@ -29,6 +31,16 @@ class WinnerIndex {
   // Nearest first, while `visit` returns true.
   void each_neighbour(const Store& store, const std::string& target, const Problem& problem,
                       const Version& version, const std::function<bool(Neighbour&)>& visit);
+  // The problems with winners that have the form of this one, and are no larger along any axis.
+  std::vector<Problem> smaller_than(const Store& store, const std::string& target,
+                                    const Problem& problem);
+
+  // What is known of a target apart from its winners.
+  struct Facts {
+    Probed probed;
+    std::multimap<Problem, Result> ranges;  // by their forms, latest first; no part is vetted
+  };
+  const Facts& facts(const Store& store, const std::string& target);
 
  private:
   struct Shape {
@@ -50,6 +62,7 @@ class WinnerIndex {
 
   ChangeFeed changes_;
   std::map<std::pair<std::string, std::string>, Shelf> shelves_;
+  std::map<std::string, Facts> facts_;
 };
 
 }  // namespace clsweep

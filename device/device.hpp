@@ -16,6 +16,16 @@ inline constexpr Names<DeviceType, 3> device_type_names{{"gpu", "cpu", "accelera
 // Tells apart builds or settings of a driver that it does not report itself.
 inline constexpr const char* driver_label_variable = "CLSWEEP_DRIVER_LABEL";
 
+// What probes have measured in a worker. All are 0 until then.
+struct Probed {
+  double launch_us = 0;
+  double gigabytes_a_second = 0;  // of memory, read and written
+  double gflops = 0;
+  double cache_bytes = 0;
+
+  bool operator==(const Probed&) const = default;
+};
+
 // One device as one implementation presents it.
 struct Device {
   std::string id;        // names it on this machine
@@ -49,8 +59,11 @@ struct Device {
   std::int64_t max_buffer_bytes = 0;
   std::int64_t vector_bytes = 4;  // of a SIMD register
   std::int64_t ptx_level = 0;     // 90 for sm_90; 0 if the compiler takes no PTX
+  std::int64_t clock_mhz = 0;     // 0 if the driver does not say
+  std::int64_t cache_bytes = 0;   // likewise; NVIDIA's is that of its first level
   std::vector<std::int64_t> subgroup_sizes;
   std::set<std::string> extensions;
+  Probed probed;
 
   [[nodiscard]] bool has(const std::string& extension) const {
     return extensions.contains(extension);

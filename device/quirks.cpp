@@ -37,6 +37,10 @@ constexpr auto quirks = std::to_array<Row>({
      .effect = Quirk::binaries_are_slow,
      .reason = "PoCL 3.1 compiles a kernel once for its binary and again at its first launch; it "
                "has a cache of its own"},
+    {.when = {.platform = "Portable Computing Language"},
+     .effect = Quirk::compiling_holds_launches,
+     .reason = "a kernel's first launch compiles under a lock that every other launch in the "
+               "process needs"},
     {.when = {.platform = "rusticl", .first_version = 26},
      .effect = Quirk::inlines_by_itself,
      .reason = "Mesa inlines every call. What Clang has inlined first keeps its structs in memory. "
@@ -65,6 +69,19 @@ constexpr auto quirks = std::to_array<Row>({
     {.when = {.platform = "rusticl"},
      .effect = Quirk::understates_kernel_limits,
      .reason = "early versions give a placeholder as every kernel's work-group size"},
+    {.when = {.platform = "NVIDIA CUDA", .last_version = 544},
+     .effect = Quirk::local_memory_as_reported,
+     .reason = "the assembler of CUDA 12.2 refuses local arrays above 48 KiB for plain sm_90"},
+    {.when = {.platform = "NVIDIA CUDA", .last_version = 544},
+     .effect = Quirk::lacks_tensor_maps,
+     .reason = "a kernel can write a tensor map only from CUDA 12.3 on"},
+    {.when = {.platform = "NVIDIA CUDA", .last_version = 554},
+     .effect = Quirk::map_strides_in_16_bytes,
+     .reason = "before CUDA 12.5, tensormap.replace takes a stride without its last four bits"},
+    {.when = {.platform = "NVIDIA CUDA", .first_version = 580, .last_version = 580},
+     .effect = Quirk::wgmma_has_run,
+     .reason =
+         "the edit of its PTX that wgmma needs has passed conformance on an H100 and an H200"},
 });
 
 // Too high a guess only lets the search try more ways to split the work.

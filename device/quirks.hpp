@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <string_view>
 
 #include "device/device.hpp"
@@ -12,11 +13,12 @@ struct DevicePattern {
   std::string_view platform;
   std::string_view device;
   int first_version = 0;  // of the driver
+  int last_version = std::numeric_limits<int>::max();
 
   [[nodiscard]] bool matches(const Device& candidate) const {
     if (!contains(candidate.platform, platform) || !contains(candidate.name, device)) return false;
     const auto major = to_number<int>(candidate.driver.substr(0, candidate.driver.find('.')));
-    return major.value_or(0) >= first_version;
+    return major.value_or(0) >= first_version && major.value_or(0) <= last_version;
   }
 };
 
@@ -26,13 +28,18 @@ enum class Quirk : std::uint8_t {
   emulates_gpu,
   gpu_compute_units_unknown,
   binaries_are_slow,
+  compiling_holds_launches,
   inlines_by_itself,
   never_unrolls,
   buffers_on_host,
   holds_launches,
   launches_are_slow,
   threaded_jumps_crash,
-  understates_kernel_limits
+  understates_kernel_limits,
+  local_memory_as_reported,
+  lacks_tensor_maps,
+  map_strides_in_16_bytes,
+  wgmma_has_run
 };
 
 // Corrects what drivers are known to misreport.

@@ -27,6 +27,14 @@ Call padded_call(const Problem& problem, std::int64_t offset, std::int64_t gap) 
   return call;
 }
 
+Call call_on_smaller(const Call& call, const Problem& smaller) {
+  Call result = call;
+  by_operation(
+      smaller, [](const Gemm&) {},
+      [&](const Conv&) { result.placements = dense_call(smaller).placements; });
+  return result;
+}
+
 std::int64_t end_of(const Tensor& shape, const Placement& place) {
   if (shape.count == 0) return 0;
   return place.offset + (shape.count - 1) * place.stride + (shape.lines - 1) * place.ld +

@@ -37,6 +37,9 @@ Call dense_call(const Problem& problem);
 // Every tensor starts at `offset`, and `gap` elements follow each line and each matrix.
 Call padded_call(const Problem& problem, std::int64_t offset, std::int64_t gap);
 
+// A plan's call on a smaller problem. Matrices stay where they were, and images are dense.
+Call call_on_smaller(const Call& call, const Problem& smaller);
+
 // One past the last element that the tensor occupies.
 std::int64_t end_of(const Tensor& shape, const Placement& place);
 // What a buffer must hold for that.

@@ -5,6 +5,7 @@
 #include "kernels/fingerprint.hpp"
 #include "kernels/versions.hpp"
 #include "kernels/workarounds.hpp"
+#include "os/system.hpp"
 
 namespace clsweep {
 
@@ -21,9 +22,19 @@ bool Family::inherits_from(std::string_view other_hash) const {
   return built_in() && (portable() || proof_in(other_hash) == proof_in(hash()));
 }
 
+Answer Family::offer(const Problem& problem, const Device& device) const {
+  Answer answer = make_offer(problem, device);
+  auto* offer = std::get_if<Offer>(&answer);
+  if (offer == nullptr) return answer;
+  if (offer->default_config.empty() && !offer->menu.empty() && !offer->choose_from_menu())
+    return Declined("the device's work-groups or its local memory are too small");
+  offer->default_us = offer->estimate_of(offer->default_config);
+  return answer;
+}
+
 Plan Family::plan(const Problem& problem, const Call& call, const Device& device,
                   const Config& config) const {
-  const auto answer = offer(problem, device);
+  const auto answer = make_offer(problem, device);
   if (const auto* declined = std::get_if<Declined>(&answer)) throw Declined(*declined);
   if (const auto objection = std::get<Offer>(answer).space.objection(config)) {
     throw Declined(*objection);
@@ -56,6 +67,11 @@ bool goes_by(std::string_view family, std::string_view name) {
   return family == name || family.substr(0, family.find('-')) == name;
 }
 
+bool may_be_default(const Family& family, const Device& device, bool proved) {
+  if (!family.portable() && os::environment(matrix_defaults_variable) == "0") return false;
+  return family.trust_on(device) >= (proved ? Trust::once_proved : Trust::always);
+}
+
 std::vector<FamilyOffer> offers_for(const Families& families, const Problem& problem,
                                     const Device& device) {
   std::vector<FamilyOffer> offers;
@@ -65,8 +81,9 @@ std::vector<FamilyOffer> offers_for(const Families& families, const Problem& pro
       offers.push_back({family.get(), std::move(*offer)});
     }
   }
-  std::ranges::stable_sort(offers, std::greater(),
-                           [](const FamilyOffer& entry) { return entry.offer.promise; });
+  std::ranges::stable_sort(offers, {}, [](const FamilyOffer& entry) {
+    return std::pair(entry.offer.is_last_resort, entry.offer.default_us);
+  });
   return offers;
 }
 

@@ -3,45 +3,16 @@
 #include <initializer_list>
 #include <memory>
 #include <mutex>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
 #include "kernels/call.hpp"
+#include "kernels/offer.hpp"
 #include "kernels/plan.hpp"
-#include "kernels/space.hpp"
 
 namespace clsweep {
-
-// Why a family, or one of its configs, cannot serve.
-class Declined : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-// What a family expects of itself, before anything is measured. It orders the defaults.
-enum class Promise : std::uint8_t { last_resort, poor, fair, good, excellent };
-
-struct Offer {
-  Space space;
-  Config default_config;
-  Promise promise;
-  // FIXED=1 gains about a hundredth here, and gives each problem programs of its own.
-  bool fixing_gains_little = false;
-
-  // Another version's config, with the defaults of the parameters that it lacks.
-  [[nodiscard]] Config completed(Config config) const {
-    config.insert(default_config.begin(), default_config.end());
-    return config;
-  }
-  // The same, and without those that this space lacks.
-  [[nodiscard]] Config fitted(Config config) const {
-    std::erase_if(config, [&](const auto& entry) { return !default_config.contains(entry.first); });
-    return completed(std::move(config));
-  }
-};
 
 // What a family's kernels are given. A user's own may take less than the built-in ones.
 struct Conventions {
@@ -52,7 +23,11 @@ struct Conventions {
   bool operator==(const Conventions&) const = default;
 };
 
-using Answer = std::variant<Offer, Declined>;
+// When configs of a family that nobody has checked on a target may serve there.
+enum class Trust : std::uint8_t { winners_only, once_proved, always };
+
+// Set to 0, it keeps the families that are not portable from being defaults.
+inline constexpr const char* matrix_defaults_variable = "CLSWEEP_MATRIX_DEFAULTS";
 
 // One algorithm. Its functions are pure, and make no OpenCL call.
 class Family {
@@ -73,8 +48,11 @@ class Family {
   // All of such a family, so that a worker runs what the tuner read however the files change.
   [[nodiscard]] virtual std::string bundle() const { return ""; }
   [[nodiscard]] virtual Conventions conventions() const { return {}; }
-  // A family that is not portable serves only targets on which it has passed its checks.
+  // The winners of a family that is not portable serve only the target on which they passed.
   [[nodiscard]] virtual bool portable() const { return true; }
+  [[nodiscard]] virtual Trust trust_on(const Device& /*device*/) const {
+    return portable() ? Trust::always : Trust::winners_only;
+  }
 
   // For one that stands for another release's, whose space may differ: the family of this release.
   [[nodiscard]] virtual const Family& ours() const { return *this; }
@@ -84,7 +62,7 @@ class Family {
   // tolerance.
   [[nodiscard]] virtual bool sums_directly() const { return true; }
 
-  [[nodiscard]] virtual Answer offer(const Problem& problem, const Device& device) const = 0;
+  [[nodiscard]] Answer offer(const Problem& problem, const Device& device) const;
 
   // Throws Declined if the config is not in the space, or cannot serve this call.
   [[nodiscard]] Plan plan(const Problem& problem, const Call& call, const Device& device,
@@ -99,6 +77,7 @@ class Family {
       : name_(std::move(identity.name)), hash_(std::move(identity.hash)) {}
 
  private:
+  [[nodiscard]] virtual Answer make_offer(const Problem& problem, const Device& device) const = 0;
   [[nodiscard]] virtual Plan make_plan(const Problem& problem, const Call& call,
                                        const Device& device, const Config& config) const = 0;
 
@@ -123,22 +102,25 @@ struct FamilyOffer {
   Offer offer;
 };
 
+// Whether its configs may serve unchecked. `proved` says that it has passed on this target.
+bool may_be_default(const Family& family, const Device& device, bool proved);
+
 // A family of one operation, which declines the others.
 template <Operation Op>
 class FamilyOf : public Family {
  public:
   using Family::Family;
 
-  [[nodiscard]] Answer offer(const Problem& problem, const Device& device) const final {
-    const auto* own = std::get_if<Op>(&problem);
-    if (own == nullptr) return Declined("it is for another operation");
-    return offer_for(*own, device);
-  }
-
  private:
   [[nodiscard]] virtual Answer offer_for(const Op& problem, const Device& device) const = 0;
   [[nodiscard]] virtual Plan plan_for(const Op& problem, const Call& call, const Device& device,
                                       const Config& config) const = 0;
+
+  [[nodiscard]] Answer make_offer(const Problem& problem, const Device& device) const final {
+    const auto* own = std::get_if<Op>(&problem);
+    if (own == nullptr) return Declined("it is for another operation");
+    return offer_for(*own, device);
+  }
 
   [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
                                const Config& config) const final {
@@ -146,7 +128,7 @@ class FamilyOf : public Family {
   }
 };
 
-// The families that do not decline, the most promising first.
+// The families that do not decline, by the estimates of their defaults, and the last resort last.
 std::vector<FamilyOffer> offers_for(const Families& families, const Problem& problem,
                                     const Device& device);
 

@@ -18,7 +18,8 @@ struct Key {
   std::uint32_t unoffered = 0;              // a bit for each word that validation refuses
   bool takes_all = false;                   // "all" adds the backward passes
   bool required = false;
-  std::int64_t least = 1;  // of a size, and its default
+  bool takes_range = false;  // as in m=1..512
+  std::int64_t least = 1;    // of a size, and its default
   // What family files call each of its numbers.
   std::array<std::string_view, max_numbers> numbers;
   // Of sizes that a user's kernel must be told of, unless they have their default.
@@ -50,6 +51,11 @@ struct Field {
   [[nodiscard]] constexpr Field except(auto... values) const {
     Field field = *this;
     field.key.unoffered = ((1U << static_cast<unsigned>(values)) | ...);
+    return field;
+  }
+  [[nodiscard]] constexpr Field or_range() const {
+    Field field = *this;
+    field.key.takes_range = true;
     return field;
   }
   [[nodiscard]] constexpr Field or_all() const {

@@ -5,24 +5,40 @@
 #include <string>
 #include <string_view>
 
-#include "kernels/problem.hpp"
+#include "kernels/range.hpp"
 
 namespace clsweep {
 
-// A problem with its place in a workload, which is no part of its identity.
+// A problem or a range, with its place in a workload, which is no part of its identity.
 struct WorkloadEntry {
-  Problem problem;
+  Problem problem;  // of a range, the largest
   std::int64_t count = 1;
   std::string name;
+  std::optional<Sizes> least;  // only of a range
+
+  static WorkloadEntry of(const Range& range, std::int64_t count = 1, std::string name = "") {
+    return {range.largest, count, std::move(name),
+            range.is_single() ? std::nullopt : std::optional(range.least)};
+  }
+  [[nodiscard]] Range range() const { return {problem, least.value_or(sizes_of(problem))}; }
 };
 
-// Both throw an InputError that names the key at fault. The first gives three for "pass=all".
+// All throw an InputError that names the key at fault. The first gives three for "pass=all". The
+// second takes a single problem too.
 std::vector<WorkloadEntry> parse_entries(std::string_view text);
+Range parse_range(std::string_view text);
 Problem parse_problem(std::string_view text);
+
+// The entries for the gradients of this one's inputs.
+std::vector<WorkloadEntry> backward_passes(const WorkloadEntry& entry);
 
 // Sizes first, defaults left out.
 std::string to_string(const Problem& problem);
+std::string to_string(const Range& range);
 std::string to_string(const WorkloadEntry& entry);
+
+// Of a printed problem, which may be a later release's.
+std::string without_key_const(std::string text);
 
 // Those of the problem's operation.
 std::vector<Key> keys_of(const Problem& problem);

@@ -74,6 +74,20 @@ std::optional<Problem> halved(const Problem& problem) {
       problem, [](const auto& operation) { return std::optional<Problem>(halved(operation)); });
 }
 
+std::vector<Problem> with_each_constant(const Problem& problem) {
+  return by_operation(problem, [](const auto& operation) {
+    const auto all = with_each_constant(operation);
+    return std::vector<Problem>(all.begin(), all.end());
+  });
+}
+
+std::optional<Role> constant_of(const Problem& problem) {
+  for (const Role role : tensor_roles) {
+    if (tensor(problem, role).declared.constant) return role;
+  }
+  return std::nullopt;
+}
+
 std::vector<Problem> backward_passes(const Problem& problem) {
   return by_operation(problem, [](const auto& operation) {
     const auto passes = backward_passes(operation);

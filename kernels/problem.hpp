@@ -21,6 +21,7 @@ concept Operation = requires(const Op& p) {
   flops(p);
   features(p);
   halved(p);
+  with_each_constant(p);
   backward_passes(p);
   awkward_problems(p);
   round_problem(p);
@@ -71,6 +72,13 @@ std::optional<double> distance(const Problem& a, const Problem& b);
 
 // Half the work, in a problem that runs the same programs. Nothing if it cannot be made smaller.
 std::optional<Problem> halved(const Problem& problem);
+
+// The problem with each value that the key const can take, and first without the key.
+std::vector<Problem> with_each_constant(const Problem& problem);
+inline Problem without_constant(const Problem& problem) {
+  return with_each_constant(problem).front();
+}
+std::optional<Role> constant_of(const Problem& problem);
 
 // The gradients of both inputs, if the problem is a forward one that can be trained.
 std::vector<Problem> backward_passes(const Problem& problem);

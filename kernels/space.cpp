@@ -40,7 +40,7 @@ Formula ceil_div(const Formula& a, const Formula& b) { return (a + b - 1) / b; }
 
 Formula Space::parameter(std::string name, std::vector<int> values) {
   parameters_.push_back({std::move(name), std::move(values)});
-  return Formula([index = parameters_.size() - 1](const Point& point) { return point[index]; });
+  return Formula::of_parameter(parameters_.size() - 1);
 }
 
 Formula Space::launch_parameter(std::string name, std::vector<int> values) {

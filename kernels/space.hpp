@@ -26,13 +26,23 @@ class Formula {
       : function_(std::make_shared<Function>(std::move(function))) {}
   Formula(std::int64_t constant) : constant_(constant) {}
 
+  static Formula of_parameter(std::size_t index) {
+    Formula formula(0);
+    formula.index_ = index;
+    return formula;
+  }
+
   std::int64_t operator()(const Point& point) const {
-    return function_ ? (*function_)(point) : constant_;
+    return index_ ? point[*index_] : function_ ? (*function_)(point) : constant_;
+  }
+  [[nodiscard]] double real(const Point& point) const {
+    return static_cast<double>((*this)(point));
   }
 
  private:
   std::shared_ptr<const Function>
       function_;  // shared, since formulas are built from copies of others
+  std::optional<std::size_t> index_;
   std::int64_t constant_ = 0;
 };
 

@@ -19,7 +19,8 @@ struct Declaration {
   std::string_view key;   // in family files
   std::string_view name;  // in messages
   bool written = false;
-  bool strided = false;  // it takes a leading dimension and a batch stride
+  bool strided = false;   // it takes a leading dimension and a batch stride
+  bool constant = false;  // by the key const
 };
 
 // A tensor as it is stored: `count` matrices, each of `lines` contiguous runs of `length` elements.

@@ -16,7 +16,7 @@ struct FirstVersion {
 };
 
 constexpr auto first_versions = std::to_array<FirstVersion>({
-    {"wgmma", "05778b8d70f723c5", "cf24d1796ba5b67a"},
+    {"wgmma", "05778b8d70f723c5", "adb974f154298f20"},
     {"mma", "4da2d6e010d36241", "7ed90e9442135c93"},
     {"tiled", "3230173ac69002f8", "89535ffa65ce5fd3"},
     {"cpu", "0ad84f9c20e6ddcc", "2358957dcd0d2b59"},
@@ -26,7 +26,7 @@ constexpr auto first_versions = std::to_array<FirstVersion>({
     {"plain", "fe2e5aef3c70e06e", "c6244426f14dad14"},
     {"depthwise-cpu", "65167bd138c9a12f", "e6c8f87740425c2d"},
     {"depthwise", "a283f386ca6fad28", ""},
-    {"pointwise-wgmma", "05778b8d70f723c5", "5efa2faf7a23f1b2"},
+    {"pointwise-wgmma", "05778b8d70f723c5", "819f372ffc49f09c"},
     {"implicit-mma", "93ef0218067022e3", ""},
     {"implicit-tiled", "3af15f56bbf0bcfb", ""},
     {"implicit-cpu", "07e088eb33b2dc49", ""},
@@ -54,11 +54,15 @@ class ForeignFamily final : public Family {
 
   [[nodiscard]] const Family& ours() const override { return *ours_; }
   [[nodiscard]] bool portable() const override { return ours_->portable(); }
-  [[nodiscard]] Answer offer(const Problem& problem, const Device& device) const override {
-    return ours_->offer(problem, device);
+  [[nodiscard]] Trust trust_on(const Device& device) const override {
+    return ours_->trust_on(device);
   }
 
  private:
+  [[nodiscard]] Answer make_offer(const Problem& problem, const Device& device) const override {
+    return ours_->offer(problem, device);
+  }
+
   [[nodiscard]] Plan make_plan(const Problem& /*problem*/, const Call& /*call*/,
                                const Device& /*device*/, const Config& /*config*/) const override {
     throw Declined("its kernels are another release's");

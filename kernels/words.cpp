@@ -10,11 +10,12 @@ namespace {
 
 constexpr std::size_t max_text_bytes = 1000;
 
-// Blanks around "=" do not part words.
+// Blanks around "=", and around the dots of a range, do not part words.
 std::vector<std::string> words_of(std::string_view text) {
   std::vector<std::string> words;
   bool apart = true;
-  for (const char letter : text) {
+  for (; !text.empty(); text.remove_prefix(1)) {
+    const char letter = text.front();
     if (std::string_view(" \t\r\n,;").find(letter) != std::string_view::npos) {
       apart = true;
       continue;
@@ -22,9 +23,10 @@ std::vector<std::string> words_of(std::string_view text) {
     if (static_cast<unsigned char>(letter) < ' ') {
       throw InputError("the problem holds a control character; it must be plain UTF-8 text");
     }
-    if (words.empty() || (apart && letter != '=' && !words.back().ends_with('='))) {
-      words.emplace_back();
-    }
+    const bool joins =
+        !words.empty() && (letter == '=' || words.back().ends_with('=') || text.starts_with("..") ||
+                           (words.back().ends_with("..") && letter >= '0' && letter <= '9'));
+    if (words.empty() || (apart && !joins)) words.emplace_back();
     words.back() += letter;
     apart = false;
   }
@@ -83,6 +85,20 @@ std::vector<std::int64_t> ProblemWords::sizes(const std::string& key, std::size_
   }
   for (std::size_t i = 0; numbers.size() < count; ++i) numbers.push_back(numbers[i]);
   return numbers;
+}
+
+std::int64_t ProblemWords::end_of_range(const std::string& key, RangeEnd end) const {
+  if (!has_range(key)) return sizes(key, 1, 1).front();
+  const std::string given = text(key);
+  const std::size_t dots = given.find("..");
+  const std::int64_t least = to_number<std::int64_t>(given.substr(0, dots)).value_or(0);
+  const std::int64_t most = to_number<std::int64_t>(given.substr(dots + 2)).value_or(0);
+  if (least < 1 || least > most || most > max_elements) {
+    throw InputError(fmt::format(
+        "{0}={1} must be two whole numbers from 1 to {2}, the smaller first, such as {0}=1..512",
+        key, given, max_elements));
+  }
+  return end == RangeEnd::least ? least : most;
 }
 
 }  // namespace clsweep

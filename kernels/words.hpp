@@ -9,6 +9,8 @@
 
 namespace clsweep {
 
+enum class RangeEnd : std::uint8_t { least, most };
+
 // The words of one problem: its operation, then key=value. All of these throw an InputError that
 // names the key at fault.
 class ProblemWords {
@@ -26,6 +28,9 @@ class ProblemWords {
   // Numbers joined by "x", repeated to make `count` of them. The default is `least`.
   [[nodiscard]] std::vector<std::int64_t> sizes(const std::string& key, std::size_t count,
                                                 std::int64_t least) const;
+  [[nodiscard]] bool has_range(const std::string& key) const { return contains(text(key), ".."); }
+  // One size is both its ends.
+  [[nodiscard]] std::int64_t end_of_range(const std::string& key, RangeEnd end) const;
 
  private:
   void add(const std::string& word);

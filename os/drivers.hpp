@@ -43,6 +43,9 @@ std::optional<bool> has_compatibility_pack();
 // Direct3D drivers of this vendor's adapters.
 std::string direct3d_build_id(const void* address, std::uint32_t vendor_id);
 
+// The file of the loaded library or program that holds `address`.
+std::filesystem::path file_holding(const void* address);
+
 // Tells apart two builds of the loaded library that holds `address`.
 std::string library_build_id(const void* address);
 

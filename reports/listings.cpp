@@ -28,11 +28,24 @@ std::string devices_table(const std::vector<Device>& devices) {
 std::string results_table(const std::vector<Result>& results) {
   Table table({"device", "problem", "match", ">GFLOP/s", "family", "config"});
   for (const Result& result : results) {
-    const Choice& choice = result.choices.front();
-    table.add({result.device, to_string(result.problem),
-               fmt::format("{}{}", match_names[choice.match], result.due ? " (due)" : ""),
-               gflops_text(result.problem, time_of(result)), choice.family,
-               to_string(choice.config)});
+    const auto add = [&](const std::string& device, const Range& range, const Choice& choice) {
+      const auto time = choice.timing ? std::optional(choice.timing->time_us) : std::nullopt;
+      const bool is_due = result.due && (!result.least || choice.inherited);
+      table.add({device, (device.empty() ? "  " : "") + to_string(range),
+                 fmt::format("{}{}", match_names[choice.match],
+                             is_due                 ? " (due)"
+                             : choice.range.empty() ? ""
+                                                    : " (range)"),
+                 gflops_text(range.largest, time), choice.family, to_string(choice.config)});
+    };
+    if (!result.least) {
+      add(result.device, result.range(), result.choices.front());
+      continue;
+    }
+    table.add({result.device, to_string(result.range()), "", "", "",
+               fmt::format("{} parts, {} programs:", result.parts.size(), result.programs)});
+    for (const auto& [sizes, choice] : result.parts)
+      add("", Range::of(result.problem, sizes), choice);
   }
   const auto due = std::ranges::count_if(results, &Result::due);
   if (due == 0) return table.text();

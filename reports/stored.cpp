@@ -56,7 +56,7 @@ Comparison from_winners(const Store& store, const Both<Device>& sides, const Ent
                         .sides = {Side{sides[0]}, Side{sides[1]}},
                         .least_noise = noise_between_sweeps};
   std::set<std::string> hosts;
-  for (const auto& [problem, count, name] :
+  for (const auto& [problem, count, name, least] :
        problems.empty() ? tuned_on(store, {sides[0], sides[1]}) : problems) {
     ComparedProblem& row = comparison.problems.emplace_back(ComparedProblem{problem, count, name});
     row.shared = shared_runs(store, sides, problem);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "db/lending.hpp"
 #include "db/ranking.hpp"
 
 namespace clsweep {
@@ -9,25 +10,8 @@ namespace {
 
 constexpr std::size_t max_known_problems = 4096;
 
-// The server may be of another release, with other kernels. Nothing if the choice cannot run here.
-std::optional<Choice> adopted(Choice choice, const Device& device, const Problem& problem) {
-  const Family* family = find_family(built_in_families(), choice.family);
-  if (family == nullptr) return std::nullopt;
-  const bool passed_here = choice.match <= Match::nearest || choice.inherited;
-  const auto answer = family->offer(problem, device);
-  const auto* offer = std::get_if<Offer>(&answer);
-  if (offer == nullptr || (!family->portable() && !passed_here)) return std::nullopt;
-  if (choice.family_hash != family->hash()) {
-    if (!family->inherits_from(choice.family_hash)) return std::nullopt;
-    choice = {.family = family->name(),
-              .family_hash = family->hash(),
-              .config = offer->completed(choice.config),
-              .match = std::max(choice.match, Match::related),
-              .inherited = passed_here};
-  }
-  if (offer->space.objection(choice.config)) return std::nullopt;
-  return choice;
-}
+// The lower, the better.
+auto closeness(const Choice& choice) { return std::pair(choice.match, !choice.is_tuned()); }
 
 // So that a call is served even if none of the server's configs accepts it. A sound list ends with
 // a config that accepts every call, and then these are never reached.
@@ -68,10 +52,20 @@ std::vector<Choice> Chooser::closest_choices(const Device& device, const Problem
   if (served.empty() || served.front().match != Match::exact) {
     // Lists are not mixed: each leaves out the configs that its source knows to have failed.
     std::vector<Choice> local = local_choices(device, problem);
-    if (served.empty() || local.front().match < served.front().match) return local;
+    if (served.empty() || closeness(local.front()) < closeness(served.front())) return local;
   }
   add_other_defaults(served, device, problem);
   return served;
+}
+
+Lineup Chooser::lineup(const Device& device, const Problem& largest) {
+  const std::vector<Choice> own = choices(device, largest);
+  Lineup lineup;
+  read_database([&](const Store& store) {
+    lineup = lineup_for(store, built_in_families(), device, largest, own);
+  });
+  if (link_) link_->answers_for(device).add_to(lineup);
+  return lineup;
 }
 
 void Chooser::forget(const Device& device, const Problem& problem) {
@@ -84,27 +78,23 @@ std::vector<Choice> Chooser::local_choices(const Device& device, const Problem& 
   std::unique_lock lock(mutex_);
   if (const auto found = local_.find(key); found != local_.end()) return found->second;
   lock.unlock();
-  std::vector<Choice> choices = from_database(device, problem);
+  std::vector<Choice> choices;
+  read_database([&](const Store& store) {
+    choices = rank(store, built_in_families(), device, problem).choices;
+  });
   lock.lock();
   if (local_.size() >= max_known_problems) local_.clear();
   return local_[key] = std::move(choices);
 }
 
-std::vector<Choice> Chooser::from_database(const Device& device, const Problem& problem) {
-  std::vector<Choice> choices;
-  const auto rank_in = [&](const Store& store) {
-    choices = rank(store, built_in_families(), device, problem).choices;
-  };
-  try {
-    const std::lock_guard lock(database_mutex_);
-    database_.read(rank_in);
-  } catch (const Declined&) {
-    throw;
-  } catch (const std::runtime_error& error) {
-    settings_.log(fmt::format("the database is not used: {}", error.what()));
-    rank_in(Store::empty());
-  }
-  return choices;
+void Chooser::read_database(const std::function<void(const Store&)>& work) try {
+  const std::lock_guard lock(database_mutex_);
+  database_.read(work);
+} catch (const Declined&) {
+  throw;
+} catch (const std::runtime_error& error) {
+  settings_.log(fmt::format("the database is not used: {}", error.what()));
+  work(Store::empty());
 }
 
 }  // namespace clsweep

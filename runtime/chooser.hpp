@@ -25,17 +25,20 @@ class Chooser {
   // Closest match first. The database is read once for each problem, and again after forget().
   std::vector<Choice> choices(const Device& device, const Problem& problem);
   void forget(const Device& device, const Problem& problem);
+  // For a plan. What it says of smaller problems is read afresh.
+  Lineup lineup(const Device& device, const Problem& largest);
 
   // For the record, and for the server if the config was not tuned for this problem.
-  void count_call(const Device& device, const Problem& problem, Match match) const {
+  void count_call(const Device& device, const Problem& problem, bool is_tuned) const {
     if (recorder_) recorder_->add(problem);
-    if (link_ && match != Match::exact) link_->count_miss(device, problem);
+    if (link_ && !is_tuned) link_->count_miss(device, problem);
   }
 
  private:
   std::vector<Choice> closest_choices(const Device& device, const Problem& problem);
   std::vector<Choice> local_choices(const Device& device, const Problem& problem);
-  std::vector<Choice> from_database(const Device& device, const Problem& problem);
+  // An empty one stands in for a database that cannot be read.
+  void read_database(const std::function<void(const Store&)>& work);
 
   Settings settings_;
   std::shared_ptr<ServerLink> link_;

@@ -27,17 +27,19 @@ const Struct& checked(const Struct* given, std::string_view name) {
   return *given;
 }
 
-// The same for a struct that has grown. A program built for the first release passes `first_size`.
+// The same for a struct that has grown. A program built for an earlier release passes its size.
 template <typename Struct>
-Struct completed(const Struct* given, std::size_t first_size, std::string_view name) {
-  if (given == nullptr || given->size != first_size) return checked(given, name);
+Struct completed(const Struct* given, std::initializer_list<std::size_t> earlier_sizes,
+                 std::string_view name) {
+  if (given == nullptr || std::ranges::count(earlier_sizes, given->size) == 0)
+    return checked(given, name);
   Struct whole{};
-  std::memcpy(&whole, given, first_size);
+  std::memcpy(&whole, given, given->size);
   return whole;
 }
 
 template <typename Enum>
-Enum enumerator(std::int32_t value, std::int32_t last, std::string_view name) {
+Enum enumerator(std::int64_t value, std::int32_t last, std::string_view name) {
   if (value < 0 || value > last) throw InputError(fmt::format("desc.{} is {}", name, value));
   return static_cast<Enum>(value);
 }
@@ -62,8 +64,14 @@ const Operation& operation_of(const Described& described) {
 
 std::int64_t within(std::int64_t wanted, std::int64_t most, std::string_view name) {
   if (wanted >= 0 && wanted <= most) return wanted == 0 ? most : wanted;
-  throw InputError(
-      fmt::format("args.{} is {}, but the descriptor has only {}", name, wanted, most));
+  throw InputError(fmt::format("{} is {}, but the descriptor has only {}", name, wanted, most));
+}
+
+// A smaller image may no longer hold the filter.
+void validate_sizes(const Problem& problem, std::string_view names) try {
+  by_operation(problem, [](const auto& operation) { validate(operation); });
+} catch (const InputError& error) {
+  throw InputError(fmt::format("{}: {}", names, error.what()));
 }
 
 Invocation invocation_of(const Problem& problem, const Call& call, const auto& given,
@@ -90,7 +98,10 @@ Invocation invocation_of(const Problem& problem, const Call& call, const auto& g
 Settings read_options(const clsweep_options* options) {
   Settings settings = Settings::from_environment();
   if (options == nullptr) return settings;
-  const auto given = completed(options, offsetof(clsweep_options, record), "options");
+  const auto given = completed(
+      options, {offsetof(clsweep_options, record), offsetof(clsweep_options, build_in_background)},
+      "options");
+  if (given.build_in_background > 0) settings.builds_in_background = true;
   if (given.record != nullptr) settings.record = path_of(given.record);
   if (given.cache_limit_bytes > 0) settings.max_cache_bytes = given.cache_limit_bytes;
   if (given.server != nullptr) settings.server.url = given.server;
@@ -103,7 +114,7 @@ Settings read_options(const clsweep_options* options) {
 }
 
 Described read_desc(const clsweep_gemm_desc* desc) {
-  const clsweep_gemm_desc& given = checked(desc, "desc");
+  const auto given = completed(desc, {offsetof(clsweep_gemm_desc, constant)}, "desc");
   const bool i8_output = given.type == CLSWEEP_I8_I8;
   const Gemm problem{
       .m = given.m,
@@ -116,8 +127,13 @@ Described read_desc(const clsweep_gemm_desc* desc) {
       .a_transposed = given.transpose_a != 0,
       .b_transposed = given.transpose_b != 0,
       .bias = enumerator<Bias>(given.bias, CLSWEEP_BIAS_PER_ROW, "bias"),
-      .activation = enumerator<Activation>(given.activation, CLSWEEP_GELU, "activation")};
+      .activation = enumerator<Activation>(given.activation, CLSWEEP_GELU, "activation"),
+      .constant = enumerator<Constant>(given.constant, CLSWEEP_CONSTANT_B, "constant")};
   validate(problem);
+  const Sizes least{within(given.min_m, problem.m, "desc.min_m"),
+                    within(given.min_n, problem.n, "desc.min_n"),
+                    within(given.min_k, problem.k, "desc.min_k"),
+                    within(given.min_batch, problem.batch, "desc.min_batch")};
 
   Call call = dense_call(problem);
   call.scratch_limit = clamped(given.scratch_limit);
@@ -131,11 +147,11 @@ Described read_desc(const clsweep_gemm_desc* desc) {
   set_placement(Role::a, given.lda, given.stride_a);
   set_placement(Role::b, given.ldb, given.stride_b);
   set_placement(Role::c, given.ldc, given.stride_c);
-  return {problem, call};
+  return {problem, call, least};
 }
 
 Described read_desc(const clsweep_conv_desc* desc) {
-  const clsweep_conv_desc& given = checked(desc, "desc");
+  const auto given = completed(desc, {offsetof(clsweep_conv_desc, constant_filter)}, "desc");
   const Conv problem{
       .n = given.n,
       .c = given.c,
@@ -147,21 +163,26 @@ Described read_desc(const clsweep_conv_desc* desc) {
       .layout = enumerator<ImageLayout>(given.layout, CLSWEEP_NHWC, "layout"),
       .pass = enumerator<Pass>(given.pass, CLSWEEP_BACKWARD_FILTER, "pass"),
       .bias = enumerator<bool>(given.bias, 1, "bias"),
-      .activation = enumerator<Activation>(given.activation, CLSWEEP_GELU, "activation")};
+      .activation = enumerator<Activation>(given.activation, CLSWEEP_GELU, "activation"),
+      .constant_filter = enumerator<bool>(given.constant_filter, 1, "constant_filter")};
   validate(problem);
+  const Sizes least{within(given.min_n, given.n, "desc.min_n"),
+                    within(given.min_h, given.h, "desc.min_h"),
+                    within(given.min_w, given.w, "desc.min_w"), 1};
+  validate_sizes(with_sizes(problem, least), "desc.min_h and min_w");
   Call call = dense_call(problem);
   call.scratch_limit = clamped(given.scratch_limit);
   call.direct_sums_only = given.forbid_winograd != 0;
-  return {problem, call};
+  return {problem, call, least};
 }
 
 Invocation read_args(const Described& described, const clsweep_gemm_args* args) {
-  const auto given = completed(args, offsetof(clsweep_gemm_args, m), "args");
+  const auto given = completed(args, {offsetof(clsweep_gemm_args, m)}, "args");
   Gemm problem = operation_of<Gemm>(described);
-  problem.batch = within(given.batch, problem.batch, "batch");
-  problem.m = within(given.m, problem.m, "m");
-  problem.n = within(given.n, problem.n, "n");
-  problem.k = within(given.k, problem.k, "k");
+  problem.batch = within(given.batch, problem.batch, "args.batch");
+  problem.m = within(given.m, problem.m, "args.m");
+  problem.n = within(given.n, problem.n, "args.n");
+  problem.k = within(given.k, problem.k, "args.k");
   if (tensor(problem, Role::c).type == Type::i32) {
     require_whole(given.alpha, "alpha");
     require_whole(given.beta, "beta");
@@ -173,10 +194,13 @@ Invocation read_args(const Described& described, const clsweep_gemm_args* args) 
 }
 
 Invocation read_args(const Described& described, const clsweep_conv_args* args) {
-  const clsweep_conv_args& given = checked(args, "args");
+  const auto given = completed(args, {offsetof(clsweep_conv_args, h)}, "args");
   Conv problem = operation_of<Conv>(described);
-  problem.n = within(given.batch, problem.n, "batch");
-  Call call = described.call;
+  problem.n = within(given.batch, problem.n, "args.batch");
+  problem.y.image = within(given.h, problem.y.image, "args.h");
+  problem.x.image = within(given.w, problem.x.image, "args.w");
+  if (given.h != 0 || given.w != 0) validate_sizes(problem, "args.h and w");
+  Call call = call_on_smaller(described.call, problem);
   call.adds_to_convolution = given.beta != 0;
   return invocation_of(problem, call, given,
                        {{role_of(problem, Part::image), given.input, given.offset_input},

@@ -1,6 +1,7 @@
 // Turns the C API's descriptors into checked values. All throw an InputError that names the field.
 #pragma once
 
+#include "kernels/range.hpp"
 #include "runtime/include/clsweep.h"
 #include "runtime/invocation.hpp"
 #include "runtime/settings.hpp"
@@ -11,6 +12,7 @@ namespace clsweep {
 struct Described {
   Problem problem;
   Call call;
+  Sizes least;  // of the calls that a plan builds for when it is made
 };
 
 Settings read_options(const clsweep_options* options);

@@ -10,17 +10,6 @@
 namespace clsweep {
 namespace {
 
-// Nobody has seen what a config asks for at a size that it was not tuned for, and Winograd's may
-// be many times the tensors' own.
-std::int64_t untuned_scratch_limit(const Problem& problem) {
-  std::int64_t bytes = 256 << 20;
-  for (const Role role : tensor_roles) {
-    const Tensor shape = tensor(problem, role);
-    bytes += static_cast<std::int64_t>(shape.elements()) * size_of(shape.type);
-  }
-  return bytes;
-}
-
 // The last resort runs with a single work-item where the driver refuses every work-group.
 void add_smallest_groups(std::vector<Choice>& choices) {
   const auto last_resort = std::ranges::find_if(choices, [](const Choice& choice) {
@@ -39,14 +28,8 @@ DeviceInContext::DeviceInContext(cl_context borrowed, cl_device_id device_handle
       context((clRetainContext(borrowed), borrowed)),
       handle(device_handle),
       device(opencl::describe(handle)),
-      programs(borrowed, handle, device, settings.cache, settings.max_cache_bytes) {}
-
-Plan DeviceInContext::plan(const Choice& choice, const Problem& problem, Call call) const {
-  if (choice.match != Match::exact)
-    call.scratch_limit = std::min(call.scratch_limit, untuned_scratch_limit(problem));
-  return find_family(built_in_families(), choice.family)
-      ->plan(problem, call, device, choice.config);
-}
+      programs(borrowed, handle, device, settings.cache, settings.max_cache_bytes),
+      stand_ins(device, settings.cache) {}
 
 std::pair<Choice, Executable> DeviceInContext::first_that_serves(std::vector<Choice> choices,
                                                                  const Problem& problem,
@@ -72,20 +55,27 @@ std::pair<Choice, Executable> DeviceInContext::first_that_serves(std::vector<Cho
 }
 
 void DeviceInContext::warm_up(const Choice& choice, Problem problem, const Call& call) {
-  if (!compiles_at_first_launch(device)) return;
   constexpr double unnoticed_flops = 1 << 24;
   while (flops(problem) > unnoticed_flops && halved(problem)) problem = *halved(problem);
+  if (compiles_at_first_launch(device))
+    rehearse(first_that_accepts({choice}, problem, call, device));
+}
+
+void DeviceInContext::rehearse(const Serving& serving) {
+  Executable executable(serving.plan, programs);
+  if (!compiles_at_first_launch(device)) return;
   const auto queue =
       opencl::create<opencl::Queue>("clCreateCommandQueue", clCreateCommandQueue, context.get(),
                                     handle, cl_command_queue_properties{0});
-  Executable executable(plan(choice, problem, call), programs);
-  const SpareOperands spare(context.get(), problem, call, executable.scratch_bytes());
+  const SpareOperands spare(context.get(), serving.problem, serving.call,
+                            executable.scratch_bytes());
   executable.enqueue_and_confirm(queue.get(), spare.bindings, [] {});
 }
 
-void DeviceInContext::log(const Problem& problem, const Choice& choice) const {
-  settings.log(fmt::format("{}: family={} match={} {}", to_string(problem), choice.family,
-                           match_names[choice.match], to_string(choice.config)));
+void DeviceInContext::log(const Problem& problem, const Choice& choice,
+                          std::string_view remark) const {
+  settings.log(fmt::format("{}: family={} match={} {}{}", to_string(problem), choice.family,
+                           match_names[choice.match], to_string(choice.config), remark));
 }
 
 }  // namespace clsweep

@@ -3,7 +3,7 @@
 #include "kernels/call.hpp"
 #include "runtime/executable.hpp"
 #include "runtime/settings.hpp"
-#include "wire/records.hpp"
+#include "runtime/stand_ins.hpp"
 
 namespace clsweep {
 
@@ -17,31 +17,25 @@ struct Refused {
 struct DeviceInContext {
   DeviceInContext(cl_context borrowed, cl_device_id device_handle, Settings library_settings);
 
-  // Throws Declined if the choice does not accept the call, or was not tuned for the problem and
-  // needs scratch memory out of proportion to it.
-  [[nodiscard]] Plan plan(const Choice& choice, const Problem& problem, Call call) const;
+  [[nodiscard]] Plan plan(const Choice& choice, const Problem& problem, const Call& call) const {
+    return plan_of(choice, problem, call, device);
+  }
   // The first of the choices that accepts the call, builds, and has not been refused. Throws
   // Declined if there is none.
   std::pair<Choice, Executable> first_that_serves(std::vector<Choice> choices,
                                                   const Problem& problem, const Call& call,
                                                   std::span<const Refused> refused = {});
-  // So that the application's first launch of a new config compiles nothing.
+  // So that the application's own call compiles nothing. The second takes a small part of it only.
+  void rehearse(const Serving& serving);
   void warm_up(const Choice& choice, Problem problem, const Call& call);
-  void log(const Problem& problem, const Choice& choice) const;
+  void log(const Problem& problem, const Choice& choice, std::string_view remark = "") const;
 
   Settings settings;
   opencl::Context context;
   cl_device_id handle;
   Device device;
   opencl::Programs programs;
+  StandIns stand_ins;
 };
-
-inline bool same_kernels(const Choice& a, const Choice& b) {
-  return a.family == b.family && a.config == b.config;
-}
-
-inline bool same_choice(const Choice& a, const Choice& b) {
-  return same_kernels(a, b) && a.match == b.match;
-}
 
 }  // namespace clsweep

@@ -5,7 +5,8 @@
 
 namespace clsweep {
 
-// One problem with its config fixed until refresh(). Safe from many threads.
+// One problem and all smaller ones, with their configs fixed until refresh(). Safe from many
+// threads.
 class FixedPlan {
  public:
   FixedPlan(std::shared_ptr<Library> library, std::shared_ptr<DeviceInContext> in_context,
@@ -19,14 +20,16 @@ class FixedPlan {
 
  private:
   struct Fixed {
-    std::shared_ptr<const Pinned> pinned;
+    std::shared_ptr<const Lineup> lineup;
     std::string config_text;
     std::int64_t scratch_bytes = 0;
 
-    [[nodiscard]] const Choice& choice() const { return pinned->choices.front(); }
+    [[nodiscard]] const Choice& choice() const { return lineup->choices.front(); }
   };
 
   [[nodiscard]] Fixed choose() const;
+  // Returns the most scratch memory that any of those sizes needs.
+  [[nodiscard]] std::int64_t build_declared_sizes(const Lineup& lineup) const;
 
   std::shared_ptr<Library> library_;
   std::shared_ptr<DeviceInContext> in_context_;

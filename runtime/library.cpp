@@ -17,9 +17,12 @@ Value queue_info(cl_command_queue queue, cl_command_queue_info name) {
 
 }  // namespace
 
-Library::Library(Settings settings) : chooser_(std::move(settings), [this] { upgrade(); }) {}
+Library::Library(Settings settings)
+    : chooser_(std::move(settings), [this] { upgrade(); }),
+      builder_(std::make_shared<BackgroundThread>([this] { upgrade(); })) {}
 
 Library::~Library() {
+  builder_->close();
   if (chooser_.link() != nullptr) chooser_.link()->close();
 }
 
@@ -37,8 +40,8 @@ std::shared_ptr<Runner> Library::runner_for(cl_command_queue queue) {
   if (runners_.size() >= max_runners) runners_.pop_back();
   std::int64_t allowance = scratch_of_earlier_queues;
   for (const auto& runner : runners_) allowance = runner->keep_scratch_within(allowance);
-  return *runners_.insert(runners_.begin(),
-                          std::make_shared<Runner>(queue, std::move(in_context), chooser_));
+  return *runners_.insert(runners_.begin(), std::make_shared<Runner>(queue, std::move(in_context),
+                                                                     chooser_, *builder_));
 }
 
 std::shared_ptr<DeviceInContext> Library::in_context_for(cl_context context, cl_device_id device) {

@@ -21,7 +21,7 @@ class Library {
 
   // Whether this is a child of fork(), which lacks the thread that may have held any of our locks.
   [[nodiscard]] bool inherited() const {
-    return chooser_.link() != nullptr && chooser_.link()->inherited();
+    return builder_->inherited() || (chooser_.link() != nullptr && chooser_.link()->inherited());
   }
   // Throws an InputError if so.
   void require_own() const;
@@ -30,6 +30,7 @@ class Library {
   void upgrade();
 
   Chooser chooser_;
+  std::shared_ptr<BackgroundThread> builder_;  // for calls that run on stand-ins
   std::mutex upgrade_mutex_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<Runner>> runners_;  // the one used last comes first

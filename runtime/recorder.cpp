@@ -28,7 +28,7 @@ std::vector<std::string> with_calls(std::istream& old, std::map<Problem, std::in
     lines.push_back(line);
     try {
       const auto entries = parse_entries(line);
-      if (entries.size() != 1 || contains(line, "#")) continue;
+      if (entries.size() != 1 || entries[0].least || contains(line, "#")) continue;
       if (const auto found = calls.extract(entries[0].problem)) {
         lines.back() = line_for(entries[0], found.mapped());
       }

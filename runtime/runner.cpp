@@ -6,6 +6,7 @@
 
 #include "kernels/notation.hpp"
 #include "os/error.hpp"
+#include "runtime/outside_rehearsal.hpp"
 #include "runtime/saved_output.hpp"
 
 namespace clsweep {
@@ -45,14 +46,6 @@ bool is_lack_of_memory(const opencl::Error& error) {
          error.status() == CL_OUT_OF_HOST_MEMORY;
 }
 
-// With alpha = 0, A and B may hold anything, and only the plain kernel leaves them unread.
-std::shared_ptr<const Pinned> without_product() {
-  // Never destroyed: an application's own static objects may still call at exit.
-  static const auto* const pinned = new std::shared_ptr(std::make_shared<const Pinned>(
-      Pinned{{Choice{.family = "plain", .config = {{"GROUP_SIZE", 16}}}}}));
-  return *pinned;
-}
-
 bool is_out_of_order(cl_command_queue queue) {
   const auto properties =
       opencl::info<cl_command_queue_properties>("clGetCommandQueueInfo", clGetCommandQueueInfo,
@@ -63,17 +56,18 @@ bool is_out_of_order(cl_command_queue queue) {
 }  // namespace
 
 Runner::Runner(cl_command_queue borrowed, std::shared_ptr<DeviceInContext> in_context,
-               Chooser& chooser)
+               Chooser& chooser, BackgroundThread& builder)
     : queue_((clRetainCommandQueue(borrowed), borrowed)),
       out_of_order_(is_out_of_order(borrowed)),
       in_context_(std::move(in_context)),
       chooser_(chooser),
+      builder_(builder),
       staging_(in_context_->context.get()),
       scratch_(in_context_->context.get()),
       saved_output_(in_context_->context.get()),
       pacer_(in_context_->device) {}
 
-void Runner::run(Invocation& invocation, std::shared_ptr<const Pinned> pinned) {
+void Runner::run(Invocation& invocation, std::shared_ptr<const Lineup> lineup) {
   const Problem& problem = invocation.problem;
   Call& call = invocation.call;
   Bindings& bindings = invocation.bindings;
@@ -98,19 +92,14 @@ void Runner::run(Invocation& invocation, std::shared_ptr<const Pinned> pinned) {
     if (role != Role::c && output.overlaps(footprints.at(static_cast<std::size_t>(role))))
       refuse_overlap(problem, role);
   }
-  if (!reads_factors) pinned = without_product();
   invocation.ordering.queue_is_out_of_order = out_of_order_;
 
-  const Key key{problem, call, std::move(pinned)};
-  const Match match = run_first_taken(key, invocation, footprints);
-  const Pinned* plan = std::get<2>(key).get();
-  if (plan == nullptr || plan->chosen_for) {
-    chooser_.count_call(in_context_->device, plan == nullptr ? problem : *plan->chosen_for, match);
-  }
+  const Key key{problem, call, std::move(lineup), reads_factors};
+  const bool is_tuned = run_first_taken(key, invocation, footprints);
+  if (reads_factors) chooser_.count_call(in_context_->device, problem, is_tuned);
 }
 
-Match Runner::run_first_taken(const Key& key, Invocation& invocation,
-                              const Footprints& footprints) {
+bool Runner::run_first_taken(const Key& key, Invocation& invocation, const Footprints& footprints) {
   std::vector<Refused> refused;
   bool lacks_memory = false;
   for (std::unique_lock lock(mutex_);;) {
@@ -121,13 +110,14 @@ Match Runner::run_first_taken(const Key& key, Invocation& invocation,
       lock.lock();
       if (served_.size() >= max_executables) served_.clear();
       found = served_.try_emplace(key, std::move(fresh)).first;
+      if (found->second.has_stand_in) builder_.wake();
     }
     Served& served = found->second;
     const auto error = try_to_run(served, invocation, footprints);
     if (!error) {
-      const Match match = served.newest.match;
+      const bool is_tuned = served.newest.is_tuned();
       if (lacks_memory) served_.erase(found);
-      return match;
+      return is_tuned;
     }
     in_context_->settings.log(
         fmt::format("{} cannot serve: {}", served.running.family, error->what()));
@@ -141,8 +131,8 @@ Match Runner::run_first_taken(const Key& key, Invocation& invocation,
 
 std::optional<opencl::Error> Runner::try_to_run(Served& served, Invocation invocation,
                                                 const Footprints& footprints) try {
-  // The caller sized any scratch buffer for the config that was refused.
-  if (!served.refused.empty()) invocation.scratch_is_optional = true;
+  // The caller sized any scratch buffer for another config.
+  if (!served.refused.empty() || served.has_stand_in) invocation.scratch_is_optional = true;
   if (invocation.bindings.beta == 0 || !served.executable.writes_in_steps()) {
     enqueue(served.executable, invocation, footprints);
     return std::nullopt;
@@ -166,17 +156,44 @@ std::optional<opencl::Error> Runner::try_to_run(Served& served, Invocation invoc
   return error;
 }
 
+std::vector<Choice> Runner::choices_for(const Key& key) {
+  // With alpha = 0, A and B may hold anything, and only the plain kernel leaves them unread.
+  if (!key.reads_factors) return {{.family = "plain", .config = {{"GROUP_SIZE", 16}}}};
+  return key.lineup ? key.lineup->choices_for(key.problem)
+                    : chooser_.choices(in_context_->device, key.problem);
+}
+
 Runner::Served Runner::serve(const Key& key, std::vector<Refused> refused) {
-  const auto& [problem, call, pinned] = key;
-  require_fit(problem, in_context_->device);
+  require_fit(key.problem, in_context_->device);
   // Taken first, so that an answer that comes during the build is not overlooked. A plan's choice
   // may be older than any edition.
-  const std::int64_t edition = pinned ? -1 : chooser_.edition();
-  auto [choice, executable] = in_context_->first_that_serves(
-      pinned ? pinned->choices : chooser_.choices(in_context_->device, problem), problem, call,
-      refused);
-  in_context_->log(problem, choice);
-  return {std::move(executable), choice, choice, edition, std::move(refused)};
+  const std::int64_t edition = key.lineup ? -1 : chooser_.edition();
+  const std::vector<Choice> choices = choices_for(key);
+  if (in_context_->settings.builds_in_background && !key.lineup && key.reads_factors &&
+      refused.empty()) {
+    if (auto served = serve_without_waiting(key, choices)) return std::move(*served);
+  }
+  auto [choice, executable] =
+      in_context_->first_that_serves(choices, key.problem, key.call, refused);
+  in_context_->log(key.problem, choice);
+  return {{choice, edition, std::move(refused)}, std::move(executable), choice};
+}
+
+// Nothing if something is amiss, which the usual way will meet too, and get round.
+std::optional<Runner::Served> Runner::serve_without_waiting(
+    const Key& key, const std::vector<Choice>& choices) try {
+  StandIns& stand_ins = in_context_->stand_ins;
+  const Serving wanted = first_that_accepts(choices, key.problem, key.call, in_context_->device);
+  const auto other = stand_ins.is_ready(wanted.plan)
+                         ? std::nullopt
+                         : stand_ins.for_call(key.problem, key.call, choices);
+  const Serving& serving = other ? *other : wanted;
+  Executable executable(serving.plan, in_context_->programs);
+  stand_ins.note_ready(serving);
+  in_context_->log(key.problem, serving.choice, other ? " (a stand-in)" : "");
+  return Served{{wanted.choice, -1, {}, other.has_value()}, std::move(executable), serving.choice};
+} catch (const std::runtime_error&) {
+  return std::nullopt;
 }
 
 void Runner::enqueue(Executable& executable, Invocation& invocation, const Footprints& footprints) {
@@ -204,45 +221,72 @@ std::int64_t Runner::keep_scratch_within(std::int64_t allowance) {
   return allowance;
 }
 
+bool Runner::is_closing() const {
+  return builder_.closing() || (chooser_.link() != nullptr && chooser_.link()->closing());
+}
+
 void Runner::upgrade() {
   const std::int64_t edition = chooser_.edition();
-  std::vector<std::tuple<Key, Choice, std::vector<Refused>>> stale;
+  std::vector<std::pair<Key, Standing>> stale;
   std::unique_lock lock(mutex_);
   for (auto& [key, served] : served_) {
-    if (std::exchange(served.edition, edition) != edition)
-      stale.emplace_back(key, served.newest, served.refused);
+    const bool may_change = key.lineup ? chooser_.link() != nullptr : true;
+    if (std::exchange(served.edition, edition) != edition && key.reads_factors && may_change)
+      stale.emplace_back(key, served);
   }
   lock.unlock();
 
-  for (const auto& [key, old, refused] : stale) {
-    if (chooser_.link()->closing()) return;
+  std::map<Problem, Lineup> refreshed;
+  for (const auto& [key, old] : stale) {
+    if (is_closing()) return;
     try {
-      upgrade(key, old, refused);
-    } catch (const std::runtime_error& error) {
+      if (key.lineup && !refreshed.contains(key.lineup->largest))
+        refreshed[key.lineup->largest] = chooser_.lineup(in_context_->device, key.lineup->largest);
+      upgrade(key, old,
+              key.lineup ? refreshed.at(key.lineup->largest).choices_for(key.problem)
+                         : choices_for(key));
+    } catch (const std::exception& error) {
       chooser_.settings().log(
-          fmt::format("{} keeps its config: {}", to_string(std::get<Problem>(key)), error.what()));
+          fmt::format("{} keeps its config: {}", to_string(key.problem), error.what()));
     }
   }
 }
 
-void Runner::upgrade(const Key& key, const Choice& old, std::span<const Refused> refused) {
-  const auto& [problem, call, pinned] = key;
-  if (pinned && !pinned->chosen_for) return;
-  const auto choices =
-      chooser_.choices(in_context_->device, pinned ? *pinned->chosen_for : problem);
-  if (same_choice(choices.front(), old)) return;
-  auto [choice, executable] = in_context_->first_that_serves(choices, problem, call, refused);
-  if (same_choice(choice, old)) return;
-  if (!same_kernels(choice, old)) in_context_->warm_up(choice, problem, call);
+void Runner::upgrade(const Key& key, const Standing& old, const std::vector<Choice>& choices) {
+  if (!old.has_stand_in && same_choice(choices.front(), old.newest)) return;
+  auto [choice, executable] =
+      in_context_->first_that_serves(choices, key.problem, key.call, old.refused);
+  if (!old.has_stand_in && same_choice(choice, old.newest)) return;
+  if (old.has_stand_in || !same_kernels(choice, old.newest))
+    make_ready(first_that_accepts({choice}, key.problem, key.call, in_context_->device));
 
   const std::lock_guard lock(mutex_);
   const auto found = served_.find(key);
   if (found == served_.end()) return;
-  found->second.newest = choice;
-  if (pinned) return;
-  found->second.executable = std::move(executable);
-  found->second.running = choice;
-  in_context_->log(problem, choice);
+  Served& served = found->second;
+  served.newest = choice;
+  if (key.lineup) return;
+  served.executable = std::move(executable);
+  served.running = choice;
+  served.has_stand_in = false;
+  in_context_->log(key.problem, choice);
+}
+
+void Runner::make_ready(const Serving& serving) {
+  const Device& device = in_context_->device;
+  if (!in_context_->settings.builds_in_background ||
+      !has_quirk(device, Quirk::compiling_holds_launches)) {
+    in_context_->warm_up(serving.choice, serving.problem, serving.call);
+  } else if (!in_context_->stand_ins.is_ready(serving.plan)) {
+    try {
+      rehearse_outside(serving, device, [this] { return is_closing(); });
+    } catch (const std::runtime_error& error) {
+      if (is_closing()) throw;
+      in_context_->settings.log(fmt::format("a build will hold up calls: {}", error.what()));
+      in_context_->rehearse(serving);
+    }
+  }
+  in_context_->stand_ins.note_ready(serving);
 }
 
 }  // namespace clsweep

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "runtime/background_thread.hpp"
 #include "runtime/chooser.hpp"
 #include "runtime/device_in_context.hpp"
 #include "runtime/invocation.hpp"
@@ -13,26 +14,19 @@
 
 namespace clsweep {
 
-// A config that only its owner changes.
-struct Pinned {
-  // The others serve only a smaller call that the first does not accept, or one that the driver
-  // refuses.
-  std::vector<Choice> choices;
-  std::optional<Problem> chosen_for;  // nothing if tuning could not improve on it
-};
-
 // Runs calls on one of the application's queues, with scratch memory of its own. Safe from many
 // threads.
 class Runner {
  public:
-  Runner(cl_command_queue borrowed, std::shared_ptr<DeviceInContext> in_context, Chooser& chooser);
+  Runner(cl_command_queue borrowed, std::shared_ptr<DeviceInContext> in_context, Chooser& chooser,
+         BackgroundThread& builder);
 
   [[nodiscard]] const std::shared_ptr<DeviceInContext>& in_context() const { return in_context_; }
   [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
   [[nodiscard]] bool out_of_order() const { return out_of_order_; }
 
-  // Uses the invocation up. `pinned` is a plan handle's, or null to ask the chooser.
-  void run(Invocation& invocation, std::shared_ptr<const Pinned> pinned = nullptr);
+  // Uses the invocation up. `lineup` is a plan's, or null to ask the chooser.
+  void run(Invocation& invocation, std::shared_ptr<const Lineup> lineup = nullptr);
 
   // Lends memory for operands that must be rearranged before run() can take them; see Scratch::use.
   void stage(std::int64_t bytes, const Ordering& ordering, const auto& enqueue) {
@@ -43,36 +37,53 @@ class Runner {
   // See Scratch::keep_within. Memory that a call is using just now stays.
   std::int64_t keep_scratch_within(std::int64_t allowance);
 
-  // Builds the configs that the server has sent since, while calls go on with the old ones. Single
-  // calls then change over, and plans find theirs built when they are refreshed.
+  // Builds the configs that the server has sent since, and those that others stand in for, while
+  // calls go on. Single calls then change over, and plans find theirs built when they are
+  // refreshed.
   void upgrade();
 
  private:
-  using Key = std::tuple<Problem, Call, std::shared_ptr<const Pinned>>;
+  struct Key {
+    Problem problem;
+    Call call;
+    std::shared_ptr<const Lineup> lineup;
+    bool reads_factors;
+
+    auto operator<=>(const Key&) const = default;
+  };
 
   using Footprints = std::array<Footprint, tensor_roles.size()>;  // by role
 
-  struct Served {
-    Executable executable;
-    Choice running;  // the executable's
-    Choice newest;   // the same, unless that is pinned
+  struct Standing {
+    Choice newest;  // the best one known, which a plan's lineup or a stand-in may keep from running
     std::int64_t edition;
     std::vector<Refused> refused;
+    bool has_stand_in = false;
   };
 
+  struct Served : Standing {
+    Executable executable;
+    Choice running;  // the executable's
+  };
+
+  std::vector<Choice> choices_for(const Key& key);
   Served serve(const Key& key, std::vector<Refused> refused);
-  // With the first config that the driver takes. Returns how well the best one known matches.
-  Match run_first_taken(const Key& key, Invocation& invocation, const Footprints& footprints);
+  std::optional<Served> serve_without_waiting(const Key& key, const std::vector<Choice>& choices);
+  // With the first config that the driver takes. Returns whether the best one known is tuned.
+  bool run_first_taken(const Key& key, Invocation& invocation, const Footprints& footprints);
   // Returns the error if the driver refuses. Another config can then start again.
   std::optional<opencl::Error> try_to_run(Served& served, Invocation invocation,
                                           const Footprints& footprints);
   void enqueue(Executable& executable, Invocation& invocation, const Footprints& footprints);
-  void upgrade(const Key& key, const Choice& old, std::span<const Refused> refused);
+  void upgrade(const Key& key, const Standing& old, const std::vector<Choice>& choices);
+  void make_ready(const Serving& serving);
+  [[nodiscard]] bool is_closing() const;
 
   opencl::Queue queue_;
   bool out_of_order_;
   std::shared_ptr<DeviceInContext> in_context_;
   Chooser& chooser_;
+  BackgroundThread& builder_;
 
   std::mutex staging_mutex_;
   Scratch staging_;

@@ -71,6 +71,11 @@ std::vector<Choice> ServerLink::choices(const Device& device, const Problem& pro
   return answers.look_up(problem).choices;
 }
 
+const ServerAnswers& ServerLink::answers_for(const Device& device) {
+  const std::lock_guard lock(mutex_);
+  return target_for(device).answers;
+}
+
 void ServerLink::count_miss(const Device& device, const Problem& problem) {
   const std::lock_guard lock(mutex_);
   auto& misses = target_for(device).misses;
@@ -174,7 +179,7 @@ std::size_t ServerLink::fetch(bool with_lists) {
     // The first call waits for its own answer, which is short, so that comes before the list.
     target->answers.fetch_wanted(get);
     if (!with_lists) continue;
-    const std::size_t list_bytes = target->answers.fetch_list(get);
+    const std::size_t list_bytes = target->answers.fetch_lists(get);
     if (list_bytes > 0) target->answers.fetch_wanted(get);
     bytes += list_bytes;
   }
@@ -189,8 +194,20 @@ void ServerLink::report_misses() {
   }
 }
 
+unsigned ServerLink::send(const Device& device, const Calls& misses) const {
+  MissReport report{device};
+  Calls plain;
+  for (const auto& [problem, calls] : misses) {
+    report.misses.push_back({to_string(problem), calls});
+    plain.emplace_back(without_constant(problem), calls);
+  }
+  const unsigned status =
+      exchange({.path = "/v1/misses", .json_body = to_text(to_json(report))}).status;
+  return status == unknown_key && plain != misses ? send(device, plain) : status;
+}
+
 void ServerLink::report_misses(Target& target) {
-  std::vector<std::pair<Problem, std::int64_t>> due;
+  Calls due;
   std::unique_lock lock(mutex_);
   if (target.misses.size() >= max_missed_problems) {
     std::erase_if(target.misses, [](const auto& entry) { return entry.second == 0; });
@@ -201,15 +218,12 @@ void ServerLink::report_misses(Target& target) {
 
   while (!due.empty()) {
     const auto part = std::span(due).last(std::min(due.size(), max_misses_in_a_report));
-    MissReport report{target.device};
-    for (const auto& [problem, calls] : part) {
-      // A plan that was never refreshed goes on missing a problem that has been tuned.
-      std::string text = to_string(problem);
-      if (!target.answers.is_tuned(text)) report.misses.push_back({std::move(text), calls});
-    }
-    if (!report.misses.empty()) {
-      const unsigned status =
-          exchange({.path = "/v1/misses", .json_body = to_text(to_json(report))}).status;
+    // A plan that was never refreshed goes on missing a problem that has been tuned.
+    Calls untuned;
+    std::ranges::copy_if(part, std::back_inserter(untuned),
+                         [&](const auto& entry) { return !target.answers.is_tuned(entry.first); });
+    if (!untuned.empty()) {
+      const unsigned status = send(target.device, untuned);
       // A busy server has counted nothing, and gets the calls later. One that refuses would again.
       if (status >= 500) throw std::runtime_error(fmt::format("status {}", status));
       if (status >= 300) settings_.log(fmt::format("the server refuses misses: status {}", status));

@@ -22,6 +22,7 @@ class ServerLink : public os::ExitListener, public std::enable_shared_from_this<
 
   // The first look-up waits for the first answers, up to the settings' timeout. No other waits.
   std::vector<Choice> choices(const Device& device, const Problem& problem);
+  const ServerAnswers& answers_for(const Device& device);
   void count_miss(const Device& device, const Problem& problem);
   [[nodiscard]] std::int64_t edition() const { return edition_; }
 
@@ -43,6 +44,8 @@ class ServerLink : public os::ExitListener, public std::enable_shared_from_this<
  private:
   using Clock = std::chrono::steady_clock;
 
+  using Calls = std::vector<std::pair<Problem, std::int64_t>>;
+
   struct Target {
     Device device;
     ServerAnswers answers;
@@ -59,6 +62,8 @@ class ServerLink : public os::ExitListener, public std::enable_shared_from_this<
   std::size_t fetch(bool with_lists);
   void report_misses();
   void report_misses(Target& target);
+  // Returns the status.
+  [[nodiscard]] unsigned send(const Device& device, const Calls& misses) const;
   [[nodiscard]] HttpReply exchange(HttpCall call) const;
 
   const Settings settings_;

@@ -8,12 +8,14 @@
 namespace clsweep {
 
 Settings Settings::from_environment() {
-  Settings settings{.server = {os::environment("CLSWEEP_SERVER").value_or(""),
-                               os::environment("CLSWEEP_TOKEN").value_or("")},
-                    .database = default_database(),
-                    .cache = cache_folder(),
-                    .record = path_of(os::environment("CLSWEEP_RECORD").value_or("")),
-                    .verbose = os::environment("CLSWEEP_VERBOSE").value_or("0") != "0"};
+  Settings settings{
+      .server = {os::environment("CLSWEEP_SERVER").value_or(""),
+                 os::environment("CLSWEEP_TOKEN").value_or("")},
+      .database = default_database(),
+      .cache = cache_folder(),
+      .record = path_of(os::environment("CLSWEEP_RECORD").value_or("")),
+      .verbose = os::environment("CLSWEEP_VERBOSE").value_or("0") != "0",
+      .builds_in_background = os::environment("CLSWEEP_BUILD_IN_BACKGROUND").value_or("0") != "0"};
   if (const auto given = os::environment("CLSWEEP_SERVER_TIMEOUT_MS")) {
     if (const auto milliseconds = to_number<std::uint32_t>(*given)) {
       settings.server_timeout_seconds = *milliseconds / 1e3;

@@ -14,6 +14,7 @@ struct Settings {
   std::uintmax_t max_cache_bytes = default_cache_limit;
   fs::path record;
   bool verbose = false;
+  bool builds_in_background = false;
   // Untuned convolutions below this go to the naive family, whose one program takes any geometry.
   double flops_worth_a_build = 0;
 

@@ -4,7 +4,7 @@
 
 #include <unordered_set>
 
-#include "db/ranking.hpp"
+#include "db/range_ranking.hpp"
 #include "kernels/notation.hpp"
 #include "kernels/versions.hpp"
 #include "os/clock.hpp"
@@ -71,8 +71,8 @@ const Answers::Answer& Answers::look_up(const std::string& url, const std::strin
   auto found = devices_.find(device);
   if (found == devices_.end())
     found = devices_.emplace(device, find_device(local_, store, device)).first;
-  const Problem parsed = parse_problem(problem);
-  require_fit(parsed, found->second);
+  const Range parsed = parse_range(problem);
+  require_fit(parsed.largest, found->second);
   const Result result = rank(store, families, found->second, parsed);
   std::string text = to_text(to_json(result)) + '\n';
   text.shrink_to_fit();
@@ -80,7 +80,8 @@ const Answers::Answer& Answers::look_up(const std::string& url, const std::strin
                 .device = &found->second,
                 .match = result.choices.front().match,
                 .loosest = result.choices.front().match,
-                .problem = std::hash<std::string>()(to_string(parsed))};
+                .problem = std::hash<std::string>()(to_string(without_constant(parsed.largest)))};
+  if (!parsed.is_single()) answer.loosest = Match::by_default;  // any change may be to a part
   // Behind a user's own family comes what libclsweep would take, which may be borrowed.
   for (const Choice& choice : result.choices) {
     answer.loosest = std::max(answer.loosest, choice.match);
@@ -97,7 +98,7 @@ void Answers::forget_what_changed() {
   std::map<std::string, TargetChanges> by_target;
   for (const auto& [target, problem] : changes.value_or(std::vector<Change>())) {
     by_target[target].all |= problem.empty();
-    by_target[target].problems.insert(std::hash<std::string>()(problem));
+    by_target[target].problems.insert(std::hash<std::string>()(without_key_const(problem)));
   }
   const auto is_outdated = [&](const Answer& answer) {
     if (!changes || answer.loosest > Match::nearest) return true;

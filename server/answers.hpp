@@ -28,7 +28,7 @@ class Answers {
     const Device* device;
     Match match;
     Match loosest;        // up to its first built-in family
-    std::size_t problem;  // the hash of its printed form
+    std::size_t problem;  // the hash of its printed form, without the key const
   };
 
   Answers(const Database& database, const std::vector<Device>& local, std::size_t max_bytes);

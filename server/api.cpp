@@ -33,6 +33,7 @@ constexpr Route look_up{"GET", "/v1/configs", routes::one_config, Handling::at_o
 constexpr auto route_table = std::to_array<Route>({
     look_up,
     {"GET", "/v1/configs", routes::all_configs},
+    {"GET", "/v1/ranges", routes::ranges},
     {"GET", "/v1/health", routes::health, Handling::at_once},
     {"GET", "/v1/devices", routes::devices},
     {"GET", "/v1/targets", routes::targets},

@@ -15,6 +15,8 @@ class Listings {
   explicit Listings(const Database& database) : reader_(database) {}
 
   HttpResponse of(const Device& device, const Families& families);
+  // Its tuned ranges, and the families that a plan's cost model may choose from.
+  HttpResponse ranges_of(const Device& device, const Families& families);
 
  private:
   struct Listing {
@@ -22,9 +24,12 @@ class Listings {
     SharedText body;
     std::string etag;
     std::map<std::string, std::string_view> results;  // by problem, within the body
-    std::set<std::string> outdated;
+    std::set<std::string> outdated;                   // without the key const
+    SharedText ranges;
+    std::string ranges_etag;
   };
 
+  Listing& current(const Device& device, const Families& families);
   void note_changes();
   void rebuild(Listing& listing, const Device& device, const Families& families);
 

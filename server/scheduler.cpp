@@ -95,7 +95,7 @@ class Scheduler::Run {
     std::size_t tuned = 0;
     for (const TunedProblem& problem : summary.problems) {
       if (!problem.result) continue;
-      tuned += problem.result->choices.front().match == Match::exact ? 1 : 0;
+      tuned += problem.result->is_tuned() ? 1 : 0;
       json::object result = to_json(*problem.result);
       result["evaluated"] = problem.evaluated;
       result["failed"] = problem.failed;
@@ -219,7 +219,8 @@ void Scheduler::queue_misses() {
     if (is_busy(device.hardware)) continue;
     const double spent = seconds_on_misses(store_, device.hardware, unix_time() - hour);
     if (spent + budget > settings_.hourly_seconds) continue;
-    for (const StoredMiss& miss : claim_misses(store_, device.target, 1, 2 * budget + 10)) {
+    for (const StoredMiss& miss :
+         claim_misses(store_, device.target, 1, 2 * budget + 10, Folding::on)) {
       add_job(store_,
               {.device = device.id,
                .target = device.target,

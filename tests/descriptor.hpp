@@ -16,6 +16,7 @@ inline GemmDesc desc_of(const Gemm& problem, const Call& call) {
   desc.transpose_b = problem.b_transposed ? 1 : 0;
   desc.bias = static_cast<int>(problem.bias);
   desc.activation = static_cast<int>(problem.activation);
+  desc.constant = static_cast<int>(problem.constant);
   desc.lda = call[Role::a].ld;
   desc.ldb = call[Role::b].ld;
   desc.ldc = call[Role::c].ld;
@@ -37,6 +38,7 @@ inline ConvDesc desc_of(const Conv& p) {
   desc.pass = static_cast<int>(p.pass);
   desc.bias = p.bias ? 1 : 0;
   desc.activation = static_cast<int>(p.activation);
+  desc.constant_filter = p.constant_filter ? 1 : 0;
   return desc;
 }
 

@@ -66,10 +66,19 @@ constexpr auto device_numbers = std::to_array<std::pair<const char*, std::int64_
     {"vector_bytes", &Device::vector_bytes},
     {"ptx_level", &Device::ptx_level},
     {"vendor_id", &Device::vendor_id},
+    {"clock_mhz", &Device::clock_mhz},
+    {"cache_bytes", &Device::cache_bytes},
+});
+constexpr auto probed_numbers = std::to_array<std::pair<const char*, double Probed::*>>({
+    {"launch_us", &Probed::launch_us},
+    {"gigabytes_a_second", &Probed::gigabytes_a_second},
+    {"gflops", &Probed::gflops},
+    {"cache_bytes", &Probed::cache_bytes},
 });
 // Descriptions that the first release stored lack these.
-constexpr auto later_device_fields = std::to_array<std::string_view>(
-    {"layered_on", "driver_uuid", "label", "emulates_gpu", "takes_spirv", "vendor_id"});
+constexpr auto later_device_fields =
+    std::to_array<std::string_view>({"layered_on", "driver_uuid", "label", "emulates_gpu",
+                                     "takes_spirv", "vendor_id", "clock_mhz", "cache_bytes"});
 
 json::object record(const Subject& subject, const Origin& origin) {
   return {{"target", subject.target},
@@ -94,6 +103,7 @@ void add_choice(json::object& object, const Choice& choice, const Problem& probl
   object["config"] = to_json(choice.config);
   object["match"] = match_names[choice.match];
   object["inherited"] = choice.inherited;
+  object["range"] = choice.range.empty() ? nullptr : json::value(choice.range);
   add_timing(object, choice.timing);
   object["gflops"] = choice.timing ? json::value(gflops(problem, choice.timing->time_us)) : nullptr;
 }
@@ -105,7 +115,8 @@ Choice choice_from(const json::value& value) {
           config_from(fields.value("config")),
           fields.choice("match", match_names),
           fields.has("time_us") ? std::optional(timing_from(fields)) : std::nullopt,
-          fields.has("inherited") && fields.flag("inherited")};
+          fields.has("inherited") && fields.flag("inherited"),
+          fields.has("range") ? fields.text("range") : ""};
 }
 
 }  // namespace
@@ -201,6 +212,9 @@ json::object to_json(const Device& device) {
   object["subgroup_sizes"] =
       json::array(device.subgroup_sizes.begin(), device.subgroup_sizes.end());
   object["extensions"] = json::array(device.extensions.begin(), device.extensions.end());
+  if (device.probed == Probed()) return object;
+  json::object& probed = object["probed"].emplace_object();
+  for (const auto& [name, member] : probed_numbers) probed[name] = device.probed.*member;
   return object;
 }
 
@@ -235,6 +249,9 @@ Device device_from(const json::value& value) {
     if (!extension.is_string()) refuse("extensions", "a list of names");
     device.extensions.emplace(extension.get_string());
   }
+  if (!fields.has("probed")) return device;
+  for (const auto& [name, member] : probed_numbers)
+    device.probed.*member = JsonFields(fields.value("probed")).number(name);
   return device;
 }
 
@@ -275,9 +292,55 @@ Winner winner_from(const json::value& value) {
           origin_from(fields)};
 }
 
+json::object to_json(const Call& call) {
+  json::array placements;
+  for (const auto& [offset, ld, stride] : call.placements)
+    placements.emplace_back(json::object{{"offset", offset}, {"ld", ld}, {"stride", stride}});
+  return {{"placements", std::move(placements)},
+          {"buffers_aligned", call.buffers_aligned},
+          {"adds_to_convolution", call.adds_to_convolution}};
+}
+
+Call call_from(const json::value& value) {
+  const JsonFields fields(value);
+  Call call{.buffers_aligned = fields.flag("buffers_aligned"),
+            .adds_to_convolution = fields.flag("adds_to_convolution")};
+  for (std::size_t i = 0; i < call.placements.size(); ++i) {
+    const JsonFields place(fields.list("placements").at(i));
+    call.placements.at(i) = {place.integer("offset"), place.integer("ld"), place.integer("stride")};
+  }
+  return call;
+}
+
+json::object to_json(const StoredRange& range) {
+  json::array parts;
+  for (const StoredRange::Part& part : range.parts) {
+    parts.emplace_back(json::object{{"range", part.range},
+                                    {"family", part.family},
+                                    {"family_hash", part.family_hash},
+                                    {"config", to_json(part.config)}});
+  }
+  return {{"target", range.target},
+          {"range", range.range},
+          {"parts", std::move(parts)},
+          {"host", range.origin.host},
+          {"at", range.origin.at}};
+}
+
+StoredRange stored_range_from(const json::value& value) {
+  const JsonFields fields(value);
+  StoredRange range{fields.text("target"), fields.text("range"), {}, origin_from(fields)};
+  for (const json::value& entry : fields.list("parts")) {
+    const JsonFields part(entry);
+    range.parts.push_back({part.text("range"), part.text("family"), part.text("family_hash"),
+                           config_from(part.value("config"))});
+  }
+  return range;
+}
+
 json::object to_json(const Result& result) {
   json::object object{
-      {"device", result.device}, {"target", result.target}, {"problem", to_string(result.problem)}};
+      {"device", result.device}, {"target", result.target}, {"problem", to_string(result.range())}};
   add_choice(object, result.choices.at(0), result.problem);
   object["due"] = result.due;
   json::array alternatives;
@@ -286,6 +349,14 @@ json::object to_json(const Result& result) {
                result.problem);
   }
   object["alternatives"] = std::move(alternatives);
+  if (!result.least) return object;
+  object["programs"] = result.programs;
+  json::array& parts = object["parts"].emplace_array();
+  for (const auto& [sizes, choice] : result.parts) {
+    const Range range = Range::of(result.problem, sizes);
+    json::value& part = parts.emplace_back(json::object{{"problem", to_string(range)}});
+    add_choice(part.get_object(), choice, range.largest);
+  }
   return object;
 }
 
@@ -295,6 +366,13 @@ std::vector<Choice> choices_from(const json::value& result) {
     choices.push_back(choice_from(other));
   }
   return choices;
+}
+
+std::vector<Stretch> parts_from(const json::value& result) {
+  std::vector<Stretch> parts;
+  for (const auto& part : JsonFields(result).list("parts"))
+    parts.push_back({parse_range(JsonFields(part).text("problem")).box(), choice_from(part)});
+  return parts;
 }
 
 }  // namespace clsweep

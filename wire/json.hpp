@@ -5,6 +5,7 @@
 #include <boost/json/value.hpp>
 
 #include "device/device.hpp"
+#include "kernels/call.hpp"
 #include "os/error.hpp"
 #include "wire/records.hpp"
 
@@ -46,16 +47,21 @@ void add_timing(json::object& object, const std::optional<Timing>& timing);
 Timing timing_from(const JsonFields& fields);
 
 json::object to_json(const Config& config);
+json::object to_json(const Call& call);
 json::object to_json(const Device& device);
 json::object to_json(const Trial& trial);
 json::object to_json(const Winner& winner);
+json::object to_json(const StoredRange& range);
 json::object to_json(const Result& result);
 
 Config config_from(const json::value& value);
+Call call_from(const json::value& value);
 Device device_from(const json::value& value);
 Trial trial_from(const json::value& value);
 Winner winner_from(const json::value& value);
+StoredRange stored_range_from(const json::value& value);
 std::vector<Choice> choices_from(const json::value& result);
+std::vector<Stretch> parts_from(const json::value& result);
 
 template <typename Records>
 json::array to_json_array(const Records& records) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/problem.hpp"
+#include "kernels/range.hpp"
 #include "kernels/space.hpp"
 
 namespace clsweep {
@@ -71,6 +71,21 @@ struct Winner {
   Origin origin;
 };
 
+// The configs that serve a range. Like a subject's problem, ranges stay text.
+struct StoredRange {
+  struct Part {
+    std::string range;
+    std::string family;
+    std::string family_hash;
+    Config config;
+  };
+
+  std::string target;
+  std::string range;
+  std::vector<Part> parts;
+  Origin origin;
+};
+
 enum class Match : std::uint8_t { exact, nearest, related, by_default };
 inline constexpr Names<Match, 4> match_names{{"exact", "nearest", "related", "default"}};
 
@@ -81,6 +96,26 @@ struct Choice {
   Match match = Match::by_default;
   std::optional<Timing> timing;  // only if measured for this problem on this target
   bool inherited = false;        // it won on this target, with another version of the kernel
+  std::string range;             // the tuned range that it comes from, if any
+
+  // Tuning its problem is then not called for, so that is no miss.
+  [[nodiscard]] bool is_tuned() const {
+    return match == Match::exact || (match == Match::nearest && !range.empty());
+  }
+};
+
+inline bool same_kernels(const Choice& a, const Choice& b) {
+  return a.family == b.family && a.config == b.config;
+}
+
+inline bool same_choice(const Choice& a, const Choice& b) {
+  return same_kernels(a, b) && a.match == b.match && a.range == b.range;
+}
+
+// A choice, and the sizes that it serves.
+struct Stretch {
+  Box sizes;
+  Choice choice;
 };
 
 // What to run: the first choice, or else one of the others.
@@ -90,6 +125,17 @@ struct Result {
   Problem problem;
   std::vector<Choice> choices;
   bool due = false;  // it was tuned, but its kernels have changed since
+
+  // These only for a range. `problem` and `choices` are then those of its largest size.
+  std::optional<Sizes> least;
+  std::vector<Stretch> parts;
+  std::int64_t programs = 0;  // that its parts run between them
+
+  [[nodiscard]] bool is_tuned() const {
+    return choices.front().is_tuned() &&
+           std::ranges::all_of(parts, &Choice::is_tuned, &Stretch::choice);
+  }
+  [[nodiscard]] Range range() const { return {problem, least.value_or(sizes_of(problem))}; }
 };
 
 inline double gflops(const Problem& problem, double time_us) {

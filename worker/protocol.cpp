@@ -12,13 +12,9 @@ constexpr Names<Inputs, 3> input_names{{"real", "integer", "non_finite"}};
 }  // namespace
 
 json::object to_json(const Request& request) {
-  json::array placements;
-  for (const auto& [offset, ld, stride] : request.subject.call.placements) {
-    placements.emplace_back(json::object{{"offset", offset}, {"ld", ld}, {"stride", stride}});
-  }
   return {{"action", action_names[request.action]},
           {"problem", to_string(request.subject.problem)},
-          {"placements", placements},
+          {"call", to_json(request.subject.call)},
           {"accumulates", request.subject.accumulates},
           {"family", request.subject.family},
           {"config", to_json(request.subject.config)},
@@ -26,24 +22,23 @@ json::object to_json(const Request& request) {
           {"calls", request.calls},
           {"expected_us", request.expected_us},
           {"best_us", request.best_us},
-          {"max_launch_us", request.max_launch_us}};
+          {"max_launch_us", request.max_launch_us},
+          {"room", request.room ? json::value(to_string(*request.room)) : nullptr}};
 }
 
 Request request_from(const json::value& value) {
   const JsonFields fields(value);
-  Call call;
-  for (std::size_t i = 0; i < call.placements.size(); ++i) {
-    const JsonFields place(fields.list("placements").at(i));
-    call.placements.at(i) = {place.integer("offset"), place.integer("ld"), place.integer("stride")};
-  }
   return {.action = fields.choice("action", action_names),
-          .subject = {parse_problem(fields.text("problem")), call, fields.flag("accumulates"),
-                      fields.text("family"), config_from(fields.value("config"))},
+          .subject = {parse_problem(fields.text("problem")), call_from(fields.value("call")),
+                      fields.flag("accumulates"), fields.text("family"),
+                      config_from(fields.value("config"))},
           .inputs = fields.choice("inputs", input_names),
           .calls = fields.integer("calls"),
           .expected_us = fields.number("expected_us"),
           .best_us = fields.number("best_us"),
-          .max_launch_us = fields.number("max_launch_us")};
+          .max_launch_us = fields.number("max_launch_us"),
+          .room = fields.has("room") ? std::optional(parse_problem(fields.text("room")))
+                                     : std::nullopt};
 }
 
 json::object to_json(const Report& report) {

@@ -24,10 +24,11 @@ enum class Probe : std::uint8_t {
   arithmetic,
   word_stores,
   byte_stores,
-  timer
+  timer,
+  cache
 };
-inline constexpr Names<Probe, 7> probe_names{
-    {"answer", "launch", "bandwidth", "arithmetic", "word_stores", "byte_stores", "timer"}};
+inline constexpr Names<Probe, 8> probe_names{{"answer", "launch", "bandwidth", "arithmetic",
+                                              "word_stores", "byte_stores", "timer", "cache"}};
 
 struct Request {
   Action action;
@@ -37,6 +38,12 @@ struct Request {
   double expected_us = 0;        // check and time: of one call, if known
   double best_us = 0;            // attempt: a config that cannot beat this is cut short
   double max_launch_us = 0;      // attempt: 0 for no limit
+  // time: a larger problem of the same form, whose buffers spare making others
+  std::optional<Problem> room;
+
+  [[nodiscard]] Case data() const {
+    return room ? dense_case(*room, subject.family, subject.config) : subject;
+  }
 };
 
 Request probe_request(Probe probe);

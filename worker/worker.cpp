@@ -50,7 +50,7 @@ Report Worker::ask_once(const Request& request) {
   }
   if (!builds) {
     const std::int64_t kept = device.shares_host() ? testbed_allowance(device) : 0;
-    data_bytes_ = std::max(data_bytes_, kept + 3 * testbed_bytes(request.subject));
+    data_bytes_ = std::max(data_bytes_, kept + 3 * testbed_bytes(request.data()));
   }
   // Windows also charges a process for what it holds in a GPU's memory.
   process_->cap_memory(2 * (limits_.memory_bytes + data_bytes_) + testbed_allowance(device));

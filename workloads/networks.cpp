@@ -10,7 +10,8 @@ Gemm linear(std::int64_t rows, std::int64_t from, std::int64_t to,
           .k = from,
           .b_transposed = true,
           .bias = Bias::per_column,
-          .activation = activation};
+          .activation = activation,
+          .constant = Constant::b};
 }
 
 // Follows square images through a network.
@@ -33,7 +34,8 @@ struct Net {
              .x = direction,
              .groups = groups,
              .bias = fuses_relu,
-             .activation = fuses_relu ? Activation::relu : Activation::none});
+             .activation = fuses_relu ? Activation::relu : Activation::none,
+             .constant_filter = true});
     channels = outputs;
     side = direction.result();
     return *this;
@@ -184,17 +186,24 @@ Workload decode_7b(std::int64_t batch) {
   constexpr std::int64_t heads = 32;
   constexpr std::int64_t layers = 32;
   constexpr std::int64_t context = 2048;
-  const auto product = [](std::int64_t m, std::int64_t n, std::int64_t k, std::int64_t count = 1,
-                          bool transposed = true) {
-    return Gemm{
-        .m = m, .n = n, .k = k, .batch = count, .type = Type::f16, .b_transposed = transposed};
+  const auto weighted = [&](std::int64_t n, std::int64_t k) {
+    return Gemm{.m = batch,
+                .n = n,
+                .k = k,
+                .type = Type::f16,
+                .b_transposed = true,
+                .constant = Constant::b};
   };
-  return {{product(batch, width, width), 4 * layers, "projections"},
-          {product(1, context, width / heads, batch * heads), layers, "scores"},
-          {product(1, width / heads, context, batch * heads, false), layers, "context"},
-          {product(batch, hidden, width), 2 * layers, "gate-and-up"},
-          {product(batch, width, hidden), layers, "down"},
-          {product(batch, 32000, width), 1, "logits"}};
+  const auto attention = [&](std::int64_t n, std::int64_t k, bool transposed) {
+    return Gemm{
+        .n = n, .k = k, .batch = batch * heads, .type = Type::f16, .b_transposed = transposed};
+  };
+  return {{weighted(width, width), 4 * layers, "projections"},
+          {attention(context, width / heads, true), layers, "scores"},
+          {attention(width / heads, context, false), layers, "context"},
+          {weighted(hidden, width), 2 * layers, "gate-and-up"},
+          {weighted(width, hidden), layers, "down"},
+          {weighted(32000, width), 1, "logits"}};
 }
 
 }  // namespace clsweep::networks

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <map>
+#include <set>
 
 #include "os/error.hpp"
 #include "os/paths.hpp"
@@ -45,17 +47,23 @@ std::span<const BuiltInWorkload> built_in_workloads() { return built_in; }
 Workload with_batch(Workload workload, std::optional<std::int64_t> batch) {
   if (!batch) return workload;
   for (WorkloadEntry& entry : workload) {
-    by_operation(entry.problem, [](Gemm&) {}, [&](Conv& conv) { conv.n = *batch; });
+    const auto batched = [&](Problem problem) {
+      by_operation(problem, [](Gemm&) {}, [&](Conv& conv) { conv.n = *batch; });
+      return problem;
+    };
+    const Range range = entry.range();
+    entry = WorkloadEntry::of({batched(range.largest), sizes_of(batched(range.at(range.least)))},
+                              entry.count, std::move(entry.name));
   }
   return validated(std::move(workload), *batch);
 }
 
 Workload with_backward_passes(const Workload& workload) {
   Workload all;
-  for (const WorkloadEntry& entry : workload) {
+  for (WorkloadEntry entry : workload) {
+    entry.problem = without_constant(entry.problem);
     all.push_back(entry);
-    for (const Problem& backward : backward_passes(entry.problem))
-      all.push_back({backward, entry.count, entry.name});
+    std::ranges::move(backward_passes(entry), std::back_inserter(all));
   }
   return all;
 }
@@ -82,9 +90,9 @@ void warn_on_stderr(const std::string& message) { fmt::print(stderr, "clsweep: {
 
 Workload without_repeats(const Workload& workload) {
   Workload joined;
-  std::map<Problem, std::size_t> positions;
+  std::map<Range, std::size_t> positions;
   for (const WorkloadEntry& entry : workload) {
-    const auto [position, is_new] = positions.emplace(entry.problem, joined.size());
+    const auto [position, is_new] = positions.emplace(entry.range(), joined.size());
     if (is_new) {
       joined.push_back(entry);
     } else {
@@ -92,6 +100,27 @@ Workload without_repeats(const Workload& workload) {
     }
   }
   return joined;
+}
+
+Workload with_ranges_sampled(const Workload& workload) {
+  Workload sampled;
+  for (const WorkloadEntry& entry : workload) {
+    const Range range = entry.range();
+    const auto landmarks = landmarks_of(range.box());
+    std::set sizes(landmarks.begin(), landmarks.end());
+    for (std::size_t i = 1; i < landmarks.size(); ++i) {
+      Sizes between{};
+      std::ranges::transform(
+          landmarks[i - 1], landmarks[i], between.begin(), [](auto low, auto high) {
+            const double middle = std::sqrt(static_cast<double>(low) * static_cast<double>(high));
+            return std::min(static_cast<std::int64_t>(middle) | 1, high);
+          });
+      sizes.insert(between);
+    }
+    for (const Sizes& one : sizes)
+      sampled.push_back({range.at(one), ceil_div(entry.count, std::ssize(sizes)), entry.name});
+  }
+  return sampled;
 }
 
 Workload starter_workload(const Device& device) {

@@ -26,6 +26,7 @@ Workload load_workload(const std::string& name_or_path,
 
 // Sets the n of each convolution.
 Workload with_batch(Workload workload, std::optional<std::int64_t> batch);
+// Training changes the weights, so this takes the key const off.
 Workload with_backward_passes(const Workload& workload);
 
 using Warn = std::function<void(const std::string&)>;
@@ -37,6 +38,10 @@ Workload parse_workload(std::string text, const std::string& source,
 
 // Joins entries with the same problem, adding their counts.
 Workload without_repeats(const Workload& workload);
+
+// For measuring. Each range gives way to a few of its sizes, which share its count: its landmarks,
+// and an odd size between each two.
+Workload with_ranges_sampled(const Workload& workload);
 
 // A few common shapes, small enough for this device to tune in a minute.
 Workload starter_workload(const Device& device);

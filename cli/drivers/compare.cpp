@@ -42,7 +42,7 @@ int check_baseline(const Arguments& arguments, const Destination& destination) {
   const std::string path = *arguments.text("baseline");
   InputFile file(path_of(path), max_export_bytes);
   const Export baseline = read_brief_export(path, [&] { return file.read(); });
-  const Workload workload = given_problems(arguments);
+  const Workload workload = with_ranges_sampled(given_problems(arguments));
   const double tolerance =
       static_cast<double>(arguments.integer("tolerance", 0, 10'000).value_or(usual_tolerance)) /
       100;
@@ -67,6 +67,7 @@ int run_compare(const Arguments& arguments) {
   const Families families = chosen_families(arguments);
   SweepOptions options = sweep_options(arguments);
   options.on_warning = warn;
+  options.may_fold = arguments.all("family").empty();
   const auto sides = sides_to_compare(arguments);
   if (workload.empty()) workload = starter_workload(sides.front().device);
   Store store = Store::for_writing(database_path(arguments));
@@ -81,7 +82,8 @@ int run_compare(const Arguments& arguments) {
     if (!summary.failure.empty()) warn(summary.failure);
   }
   fmt::print(stderr, "Measuring {} sides in alternation\n", sides.size());
-  const auto comparisons = compare(sides, workload, families, store, options);
+  const auto comparisons =
+      compare(sides, without_repeats(with_ranges_sampled(workload)), families, store, options);
   destination.write(comparison_document(comparisons));
   return std::ranges::all_of(comparisons,
                              [](const Comparison& pair) { return totals_of(pair).problems > 0; })

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/drivers/commands.hpp"
+#include "cli/options/database.hpp"
 #include "cli/options/devices.hpp"
 #include "cli/output.hpp"
 #include "os/drivers.hpp"
@@ -15,8 +16,12 @@ int run_doctor(const Arguments& arguments) {
   auto findings = examine_drivers(installation, os::has_compatibility_pack());
   for (const LocalDevice& local : arguments.has("device")
                                       ? installation.select(*arguments.text("device"))
-                                      : installation.entries)
+                                      : installation.entries) {
     std::ranges::move(examine_device(local), std::back_inserter(findings));
+    if (findings.back().severity == Severity::error) continue;
+    std::ranges::move(prove_families(local, database_path(arguments)),
+                      std::back_inserter(findings));
+  }
 
   std::string text;
   json::array data;
@@ -41,7 +46,9 @@ Command doctor_command() {
           "",
           "Say what is wrong with the OpenCL set-up, and the cure.",
           "--icd ./libOpenCL.so",
-          {{"device", "DEVICE", "run test kernels only on this one (default: all)"}, icd_option},
+          {{"device", "DEVICE", "run test kernels only on this one (default: all)"},
+           icd_option,
+           database_option},
           run_doctor};
 }
 

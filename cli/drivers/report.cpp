@@ -41,7 +41,7 @@ int run_report(const Arguments& arguments) {
   const Destination destination(arguments);
   own_families(arguments);  // Records need no family, but a bad file is still named.
   destination.write(document_for(arguments, Store::for_reading(database_path(arguments)),
-                                 without_repeats(given_problems(arguments))));
+                                 without_repeats(with_ranges_sampled(given_problems(arguments)))));
   return 0;
 }
 

@@ -66,7 +66,8 @@ std::optional<Suspect> latest_failure(const Store& store, const Families& famili
 
 Suspect suspect_for(const Arguments& arguments, const Families& families, const Device& device) {
   const Workload workload = given_problems(arguments);
-  if (workload.size() > 1) throw InputError("name one problem, or none for the latest failure");
+  if (workload.size() > 1 || (!workload.empty() && workload.front().least))
+    throw InputError("name one problem, or none for the latest failure");
   const auto problem = workload.empty() ? std::nullopt : std::optional(workload.front().problem);
   const auto config = arguments.has("config")
                           ? std::optional(parse_config(*arguments.text("config")))

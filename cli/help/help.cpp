@@ -36,6 +36,11 @@ std::string notation_help() {
       line += (line.empty() ? "" : " ") + item + (&item == &optional.back() ? '.' : ',');
     }
     text += line + '\n';
+    std::vector<std::string_view> ranged;
+    for (const Key& key : keys_of(example)) {
+      if (key.takes_range) ranged.push_back(key.name);
+    }
+    text += fmt::format("A range such as 1..512 may stand for {}.\n", fmt::join(ranged, ", "));
   }
   return text;
 }

@@ -7,6 +7,7 @@
 #include "db/findings.hpp"
 #include "db/intake.hpp"
 #include "db/pages.hpp"
+#include "db/stored_ranges.hpp"
 #include "db/vetting.hpp"
 #include "db/winner_index.hpp"
 #include "os/system.hpp"
@@ -29,6 +30,27 @@ std::string complaint_in(const HttpReply& reply) {
   } catch (const InputError&) {
     return "is it a clsweep daemon?";
   }
+}
+
+bool has_key_const(const auto& record) {
+  return without_key_const(record.subject.problem) != record.subject.problem;
+}
+
+bool is_beyond_first_release(const Export& contents) {
+  return !contents.ranges.empty() || std::ranges::any_of(contents.trials, has_key_const<Trial>) ||
+         std::ranges::any_of(contents.winners, has_key_const<Winner>);
+}
+
+// A winner or a failure holds for the problem without the key const too.
+void fit_to_first_release(Export& contents) {
+  contents.ranges.clear();
+  std::erase_if(contents.trials, [](const Trial& trial) {
+    return has_key_const(trial) && !is_failure(trial.outcome);
+  });
+  for (Trial& trial : contents.trials)
+    trial.subject.problem = without_key_const(trial.subject.problem);
+  for (Winner& winner : contents.winners)
+    winner.subject.problem = without_key_const(winner.subject.problem);
 }
 
 }  // namespace
@@ -76,9 +98,18 @@ void Remote::call(HttpCall call, const std::function<void(const json::value&)>& 
 
 void Remote::probe() const { std::ignore = push(Store::empty(), {}); }
 
+bool Remote::knows_ranges() const {
+  bool knows = false;
+  call({.path = "/openapi.json"}, [&](const json::value& reply) {
+    knows = JsonFields(JsonFields(reply).value("paths")).has("/v1/ranges");
+  });
+  return knows;
+}
+
 Counts Remote::push(const Store& store, const Filter& filter) const {
   Counts changed;
   std::int64_t left_out = 0;
+  std::size_t ranges_left_out = 0;
   std::string cursor;
   do {
     Page page = page_at(store, filter, cursor);
@@ -86,16 +117,27 @@ Counts Remote::push(const Store& store, const Filter& filter) const {
     std::erase_if(page.contents.trials,
                   [](const Trial& trial) { return reach_of(trial) == Reach::attempt; });
     left_out += std::ssize(remove_unsound(page.contents, families_));
+    if (is_beyond_first_release(page.contents) && !knows_ranges()) {
+      ranges_left_out += page.contents.ranges.size();
+      fit_to_first_release(page.contents);
+    }
     call({.path = "/v1/results", .json_body = export_text(page.contents)},
          [&](const json::value& reply) {
            const JsonFields fields(reply);
            changed +=
                {fields.integer("targets"), fields.integer("trials"), fields.integer("winners"),
-                fields.has("comparisons") ? fields.integer("comparisons") : 0};
+                fields.has("comparisons") ? fields.integer("comparisons") : 0,
+                fields.has("ranges") ? fields.integer("ranges") : 0};
            left_out += fields.integer("skipped");
          });
     cursor = page.next;
   } while (!cursor.empty());
+  if (ranges_left_out > 0) {
+    warn(
+        fmt::format("{} ranges were left out, since the daemon is too old for them. Upgrade it, "
+                    "and push again",
+                    ranges_left_out));
+  }
   if (left_out > 0) {
     warn(fmt::format(
         "{} records were left out: they do not fit the kernels of this release, or of the daemon's",
@@ -130,15 +172,17 @@ Counts Remote::pull(Store& store, const Filter& filter) const {
 Workload Remote::claim(const std::string& target, std::int64_t limit, double lease_seconds) const {
   const json::object wanted{{"target", target}, {"limit", limit}, {"lease", lease_seconds}};
   Workload workload;
-  call({.path = "/v1/misses/claim", .json_body = to_text(wanted)}, [&](const json::value& reply) {
-    if (!reply.is_array()) throw InputError("expected a list");
-    for (const auto& miss : reply.get_array()) {
-      const JsonFields fields(miss);
-      if (const auto problem = known_problem(fields.text("problem"))) {
-        workload.push_back({*problem, std::max<std::int64_t>(fields.integer("calls"), 1)});
-      }
-    }
-  });
+  call({.path = "/v1/misses/claim", .query = {{"ranges", "1"}}, .json_body = to_text(wanted)},
+       [&](const json::value& reply) {
+         if (!reply.is_array()) throw InputError("expected a list");
+         for (const auto& miss : reply.get_array()) {
+           const JsonFields fields(miss);
+           if (const auto range = known_range(fields.text("problem"))) {
+             workload.push_back(
+                 WorkloadEntry::of(*range, std::max<std::int64_t>(fields.integer("calls"), 1)));
+           }
+         }
+       });
   return workload;
 }
 

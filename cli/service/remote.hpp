@@ -26,11 +26,12 @@ class Remote {
   // Both count what changed where the records arrived.
   [[nodiscard]] Counts push(const Store& store, const Filter& filter) const;
   [[nodiscard]] Counts pull(Store& store, const Filter& filter) const;
-  // The target's costliest misses, each with its calls as its count.
+  // The target's costliest misses, or ranges of them, each with its calls as its count.
   [[nodiscard]] Workload claim(const std::string& target, std::int64_t limit,
                                double lease_seconds) const;
 
  private:
+  [[nodiscard]] bool knows_ranges() const;
   // `read` takes the reply's JSON.
   void call(HttpCall call, const std::function<void(const json::value&)>& read) const;
   [[nodiscard]] HttpReply with_retries(const HttpCall& call) const;

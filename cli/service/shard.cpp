@@ -16,7 +16,7 @@ Shard::Shard(const std::string& text) {
 
 Workload Shard::part_of(Workload workload) const {
   std::ranges::sort(workload, std::greater(), [](const WorkloadEntry& entry) {
-    return std::pair(flops(entry.problem) * static_cast<double>(entry.count), entry.problem);
+    return std::pair(flops(entry.problem) * static_cast<double>(entry.count), entry.range());
   });
   // Dealt like cards: each shard has one budget, and most of it goes to building configs, so the
   // number of problems matters more than their size.

@@ -28,7 +28,7 @@ void tune(const LocalDevice& local, const Workload& workload, Store& store,
   if (!summary.failure.empty()) warn(summary.failure);
   round.failed = round.failed || !summary.failure.empty();
   round.tuned += std::ranges::count_if(summary.problems, [](const TunedProblem& problem) {
-    return problem.result && problem.result->choices.front().match == Match::exact;
+    return problem.result && problem.result->is_tuned();
   });
 }
 

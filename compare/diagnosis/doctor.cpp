@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "checking/awkward_cases.hpp"
+#include "db/proofs.hpp"
+#include "kernels/notation.hpp"
 #include "os/drivers.hpp"
 #include "worker/worker.hpp"
 
@@ -149,6 +152,42 @@ std::vector<Finding> examine_device(const LocalDevice& local) try {
   return findings;
 } catch (const WorkerTrouble& trouble) {
   return {on_test_kernel(local.device, {Outcome::crashed, trouble.what()})};
+}
+
+std::vector<Finding> prove_families(const LocalDevice& local, const fs::path& database) try {
+  const Device& device = local.device;
+  std::vector<Finding> findings;
+  for (const auto& [family, offer] : offers_for(built_in_families(), proof_problem, device)) {
+    if (may_be_default(*family, device, false) || !may_be_default(*family, device, true)) continue;
+    if (is_trusted(Store::for_reading(database), device, *family)) continue;
+    Worker worker(local, {});
+    const Case subject = dense_case(proof_problem, family->name(), offer.default_config);
+    Report report = check_thoroughly(worker, subject);
+    for (const Case& awkward : awkward_cases(subject, *family, device)) {
+      if (report.ok()) report = check_thoroughly(worker, awkward);
+    }
+    Store store = Store::for_writing(database);
+    store.merge(device);
+    store.record(Trial{.subject = {device.target, to_string(proof_problem), family->name(),
+                                   family->hash(), subject.config},
+                       .outcome = report.outcome,
+                       .checked = true,
+                       .message = report.message,
+                       .origin = here_and_now()});
+    findings.push_back(
+        report.ok()
+            ? Finding{Severity::ok, "proved", device.id,
+                      family->name() + " passed its checks, and now serves without a sweep."}
+            : Finding{Severity::note, "not-proved", device.id,
+                      fmt::format("{} does not work with this driver: {}", family->name(),
+                                  to_string(report)),
+                      "None is needed: other families serve. A newer driver may run it."});
+  }
+  return findings;
+} catch (const std::runtime_error& error) {
+  return {{Severity::warning, "not-proved", local.device.id,
+           fmt::format("Its matrix units could not be proved: {}", error.what()),
+           "If the database cannot be written, name another with --db."}};
 }
 
 }  // namespace clsweep

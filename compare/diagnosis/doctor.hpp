@@ -1,5 +1,6 @@
 #pragma once
 
+#include "os/files.hpp"
 #include "worker/installation.hpp"
 
 namespace clsweep {
@@ -20,5 +21,9 @@ std::vector<Finding> examine_drivers(const Installation& installation,
                                      std::optional<bool> has_pack);
 // Runs a test kernel, and checks the driver's timer against the host's clock.
 std::vector<Finding> examine_device(const LocalDevice& local);
+
+// Checks the families that need a proof on this device and lack one, and stores what comes of it.
+// The database is written only then.
+std::vector<Finding> prove_families(const LocalDevice& local, const fs::path& database);
 
 }  // namespace clsweep

@@ -145,6 +145,10 @@ Device describe(cl_device_id handle) {
   device.max_buffer_bytes = bytes(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   device.vector_bytes =
       std::int64_t{4} * property<cl_uint>(handle, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+  // A CPU's driver may give the clock of the moment.
+  if (device.type != DeviceType::cpu)
+    device.clock_mhz = property<cl_uint>(handle, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  device.cache_bytes = bytes(handle, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
   // PoCL's CUDA back end answers NVIDIA's queries too, but only NVIDIA's compiler has the options.
   if (device.has("cl_nv_device_attribute_query") && device.has("cl_nv_compiler_options")) {
     device.ptx_level = 10 * property<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +

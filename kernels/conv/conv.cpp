@@ -34,6 +34,7 @@ void validate(const Direction& direction, std::string_view image_key, std::strin
 Conv resized(Conv problem, std::int64_t channels, std::int64_t side) {
   const bool depthwise = problem.is_depthwise() && problem.groups > 1;
   problem.n = 3;
+  problem.constant_filter = false;
   problem.groups = depthwise ? round_up(channels, 4) : std::min<std::int64_t>(problem.groups, 2);
   problem.c = problem.groups * (depthwise ? 1 : channels);
   problem.k = problem.groups * (depthwise ? 1 : channels + alignment_period);
@@ -100,6 +101,8 @@ void validate(const Conv& problem) {
   if (problem.pass != Pass::forward && (problem.bias || problem.activation != Activation::none)) {
     throw InputError(fmt::format("key '{}' is only for pass=fwd", problem.bias ? "bias" : "act"));
   }
+  if (problem.constant_filter && problem.pass == Pass::backward_filter)
+    throw InputError("const=filter is not for pass=bwd-filter, which writes the filter's gradient");
   for (const Part part : parts.front()) {
     const auto [outer, channels, height, width] = sizes_of(problem, part);
     require_indexable(part_names[part],
@@ -118,7 +121,10 @@ Tensor tensor(const Conv& problem, Role role) {
           1,
           1,
           outer * channels * height * width,
-          {.key = keys[part], .name = part_names[part], .written = role == Role::c}};
+          {.key = keys[part],
+           .name = part_names[part],
+           .written = role == Role::c,
+           .constant = part == Part::filter && problem.constant_filter}};
 }
 
 double flops(const Conv& problem) {
@@ -127,10 +133,17 @@ double flops(const Conv& problem) {
   return 2 * tensor(forward, Role::c).elements() * static_cast<double>(terms_of(forward));
 }
 
+std::vector<Conv> with_each_constant(const Conv& problem) {
+  std::vector<Conv> all(problem.pass == Pass::backward_filter ? 1 : 2, problem);
+  all.back().constant_filter = true;
+  all.front().constant_filter = false;
+  return all;
+}
+
 std::vector<Conv> backward_passes(const Conv& problem) {
   if (problem.pass != Pass::forward) return {};
   Conv data = problem;
-  data.bias = false;
+  data.bias = data.constant_filter = false;
   data.activation = Activation::none;
   Conv filter = data;
   data.pass = Pass::backward_data;

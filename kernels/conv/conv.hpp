@@ -48,20 +48,23 @@ struct Conv {
   Pass pass = Pass::forward;
   bool bias = false;
   Activation activation = Activation::none;
+  bool constant_filter = false;
 
   [[nodiscard]] bool is_depthwise() const { return groups == c && groups == k; }
 
   auto operator<=>(const Conv&) const = default;
 };
 
+inline constexpr Names<bool, 2> constant_filter_names{{"none", "filter"}};
+
 // In the order in which they are printed.
 constexpr auto fields_of(const Conv& /*problem*/) {
   using Row = Rows<Conv>;
   return std::array{
-      Row::size<&Conv::n>("n"),
+      Row::size<&Conv::n>("n").or_range(),
       Row::size<&Conv::c>("c"),
-      Row::size<&Conv::y, &Direction::image>("h"),
-      Row::size<&Conv::x, &Direction::image>("w"),
+      Row::size<&Conv::y, &Direction::image>("h").or_range(),
+      Row::size<&Conv::x, &Direction::image>("w").or_range(),
       Row::size<&Conv::k>("k"),
       Row::size<&Conv::y, &Direction::filter>("r"),
       Row::size<&Conv::x, &Direction::filter>("s"),
@@ -82,6 +85,7 @@ constexpr auto fields_of(const Conv& /*problem*/) {
       Row::choice<&Conv::pass>("pass", pass_names).or_all(),
       Row::choice<&Conv::bias>("bias", flag_names),
       Row::choice<&Conv::activation>("act", activation_names),
+      Row::choice<&Conv::constant_filter>("const", constant_filter_names),
   };
 }
 
@@ -123,6 +127,7 @@ Tensor tensor(const Conv& problem, Role role);
 double flops(const Conv& problem);
 Features features(const Conv& problem);
 std::optional<Conv> halved(Conv problem);
+std::vector<Conv> with_each_constant(const Conv& problem);
 std::vector<Conv> backward_passes(const Conv& problem);
 std::vector<Awkward<Conv>> awkward_problems(const Conv& problem);
 Conv round_problem(const Conv& problem);

@@ -21,6 +21,7 @@ Gemm resized(Gemm problem, std::int64_t small, std::int64_t large, std::int64_t 
   problem.n = problem.n <= short_side ? small : large + alignment_period;
   problem.k = depth;
   problem.batch = 2;
+  problem.constant = Constant::none;
   return problem;
 }
 
@@ -31,12 +32,15 @@ Tensor tensor(const Gemm& problem, Role role) {
   const auto matrix = [&](std::string_view key, Type type, std::int64_t rows, std::int64_t columns,
                           bool transposed) {
     if (transposed != (p.layout == Layout::column)) std::swap(rows, columns);
-    return Tensor{
-        type,
-        p.batch,
-        rows,
-        columns,
-        {.key = key, .name = role_names[role], .written = role == Role::c, .strided = true}};
+    return Tensor{type,
+                  p.batch,
+                  rows,
+                  columns,
+                  {.key = key,
+                   .name = role_names[role],
+                   .written = role == Role::c,
+                   .strided = true,
+                   .constant = key == constant_names[p.constant]}};
   };
   if (role == Role::a) return matrix("a", p.type, p.m, p.k, p.a_transposed);
   if (role == Role::b) return matrix("b", p.type, p.k, p.n, p.b_transposed);
@@ -73,6 +77,8 @@ Gemm as_row_major(Gemm problem) {
   if (problem.bias != Bias::none) {
     problem.bias = problem.bias == Bias::per_row ? Bias::per_column : Bias::per_row;
   }
+  if (problem.constant != Constant::none)
+    problem.constant = problem.constant == Constant::a ? Constant::b : Constant::a;
   return problem;
 }
 
@@ -88,6 +94,13 @@ Gemm gradient_of_b(const Gemm& problem) {
   if (p.b_transposed)
     return {p.n, p.k, p.m, p.batch, p.type, false, p.layout, true, p.a_transposed};
   return {p.k, p.n, p.m, p.batch, p.type, false, p.layout, !p.a_transposed, false};
+}
+
+std::vector<Gemm> with_each_constant(const Gemm& problem) {
+  std::vector<Gemm> all;
+  for (const Constant constant : {Constant::none, Constant::b, Constant::a})
+    all.emplace_back(problem).constant = constant;
+  return all;
 }
 
 std::vector<Gemm> backward_passes(const Gemm& problem) {

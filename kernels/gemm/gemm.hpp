@@ -16,6 +16,10 @@ inline constexpr Names<Layout, 2> layout_names{{"row", "col"}};
 enum class Bias : std::uint8_t { none, per_column, per_row };
 inline constexpr Names<Bias, 3> bias_names{{"0", "1", "m"}};
 
+// The operand that does not change between calls, as a model's weights do not.
+enum class Constant : std::uint8_t { none, a, b };
+inline constexpr Names<Constant, 3> constant_names{{"none", "a", "b"}};
+
 // C = act(alpha * A * B + beta * C + bias), where A is m x k and B is k x n.
 struct Gemm {
   static constexpr std::string_view name = "gemm";
@@ -31,6 +35,7 @@ struct Gemm {
   bool b_transposed = false;
   Bias bias = Bias::none;
   Activation activation = Activation::none;
+  Constant constant = Constant::none;
 
   auto operator<=>(const Gemm&) const = default;
 };
@@ -41,10 +46,10 @@ inline constexpr Names<bool, 2> integer_output_names{{"i32", "i8"}};
 constexpr auto fields_of(const Gemm& /*problem*/) {
   using Row = Rows<Gemm>;
   return std::array{
-      Row::size<&Gemm::m>("m"),
-      Row::size<&Gemm::n>("n"),
-      Row::size<&Gemm::k>("k"),
-      Row::optional_sizes("batch", "a batch", 1, Row::member<&Gemm::batch>("batch")),
+      Row::size<&Gemm::m>("m").or_range(),
+      Row::size<&Gemm::n>("n").or_range(),
+      Row::size<&Gemm::k>("k").or_range(),
+      Row::optional_sizes("batch", "a batch", 1, Row::member<&Gemm::batch>("batch")).or_range(),
       Row::choice<&Gemm::type>("type", input_type_names),
       Row::choice<&Gemm::i8_output>("out", integer_output_names)
           .only_for("type=i8", [](const Gemm& p) { return p.type == Type::i8; }),
@@ -53,6 +58,7 @@ constexpr auto fields_of(const Gemm& /*problem*/) {
       Row::choice<&Gemm::b_transposed>("tb", flag_names),
       Row::choice<&Gemm::bias>("bias", bias_names),
       Row::choice<&Gemm::activation>("act", activation_names),
+      Row::choice<&Gemm::constant>("const", constant_names),
   };
 }
 
@@ -74,6 +80,7 @@ Tensor tensor(const Gemm& problem, Role role);
 double flops(const Gemm& problem);
 Features features(const Gemm& problem);
 std::optional<Gemm> halved(Gemm problem);
+std::vector<Gemm> with_each_constant(const Gemm& problem);
 std::vector<Gemm> backward_passes(const Gemm& problem);
 std::vector<Awkward<Gemm>> awkward_problems(const Gemm& problem);
 Gemm round_problem(const Gemm& problem);

@@ -85,6 +85,11 @@ std::optional<bool> has_compatibility_pack() { return std::nullopt; }
 
 std::string direct3d_build_id(const void* /*address*/, std::uint32_t /*vendor_id*/) { return ""; }
 
+std::filesystem::path file_holding(const void* address) {
+  Dl_info found{};
+  return dladdr(address, &found) == 0 ? "" : found.dli_fname;
+}
+
 std::string library_build_id(const void* address) {
   struct Search {
     std::uintptr_t address;

@@ -97,6 +97,8 @@ std::string direct3d_build_id(const void* address, std::uint32_t vendor_id) {
   return fmt::format(" {} {:x}", compiler, fmt::join(direct3d_versions(vendor_id), " "));
 }
 
+std::filesystem::path file_holding(const void* address) { return file_of(module_at(address)); }
+
 std::string library_build_id(const void* address) {
   HMODULE module = module_at(address);
   return module == nullptr ? "" : build_id_of(file_of(module));

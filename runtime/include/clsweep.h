@@ -65,25 +65,34 @@ typedef enum clsweep_pass {
   CLSWEEP_BACKWARD_FILTER = 2
 } clsweep_pass;
 
+/* An operand that does not change between calls, such as a layer's weights. */
+typedef enum clsweep_constant {
+  CLSWEEP_NO_CONSTANT = 0,
+  CLSWEEP_CONSTANT_A = 1,
+  CLSWEEP_CONSTANT_B = 2
+} clsweep_constant;
+
 /* As a leading dimension or a batch stride: no gap. */
 #define CLSWEEP_DENSE (-1)
 
 /* Holds configs, built programs and scratch memory. NULL stands for one that the process shares. */
 typedef struct clsweep_handle_s* clsweep_handle;
-/* Fixes one problem's config and the size of its scratch memory. */
+/* Fixes the configs of one problem and of all smaller ones, and the size of their scratch memory.
+ */
 typedef struct clsweep_plan_s* clsweep_plan;
 
 /* NULL or a negative number leaves a setting to the environment; "" turns a source off. */
 typedef struct clsweep_options {
   size_t size;
-  const char* server;        /* CLSWEEP_SERVER */
-  const char* token;         /* CLSWEEP_TOKEN */
-  const char* database;      /* CLSWEEP_DB */
-  const char* cache;         /* CLSWEEP_CACHE */
-  int32_t verbose;           /* CLSWEEP_VERBOSE */
-  int32_t server_timeout_ms; /* CLSWEEP_SERVER_TIMEOUT_MS: the first call's wait, else 200 */
-  const char* record;        /* CLSWEEP_RECORD */
-  int64_t cache_limit_bytes; /* CLSWEEP_CACHE_LIMIT, which 0 leaves it to as well */
+  const char* server;          /* CLSWEEP_SERVER */
+  const char* token;           /* CLSWEEP_TOKEN */
+  const char* database;        /* CLSWEEP_DB */
+  const char* cache;           /* CLSWEEP_CACHE */
+  int32_t verbose;             /* CLSWEEP_VERBOSE */
+  int32_t server_timeout_ms;   /* CLSWEEP_SERVER_TIMEOUT_MS: the first call's wait, else 200 */
+  const char* record;          /* CLSWEEP_RECORD */
+  int64_t cache_limit_bytes;   /* CLSWEEP_CACHE_LIMIT, which 0 leaves it to as well */
+  int64_t build_in_background; /* CLSWEEP_BUILD_IN_BACKGROUND, likewise: 1 turns it on */
 } clsweep_options;
 
 /* C (m x n) = activation(alpha * A (m x k) * B (k x n) + beta * C + bias), `batch` times. Leading
@@ -99,6 +108,10 @@ typedef struct clsweep_gemm_desc {
   int64_t lda, ldb, ldc;
   int64_t stride_a, stride_b, stride_c; /* 0 shares one A or B across the batch */
   size_t scratch_limit;                 /* in bytes */
+  int64_t constant;                     /* clsweep_constant */
+  /* If any is not 0, a plan builds the programs of all sizes from these up when it is made. A 0
+   * stands for the size above. */
+  int64_t min_m, min_n, min_k, min_batch;
 } clsweep_gemm_desc;
 
 typedef struct clsweep_gemm_args {
@@ -123,13 +136,15 @@ typedef struct clsweep_conv_desc {
   int64_t stride_h, stride_w, dilation_h, dilation_w;
   int64_t pad_top, pad_left, pad_bottom, pad_right;
   int64_t groups;
-  int32_t type;            /* CLSWEEP_F32, CLSWEEP_F16 or CLSWEEP_BF16 */
-  int32_t layout;          /* clsweep_image_layout */
-  int32_t pass;            /* clsweep_pass */
-  int32_t bias;            /* 1 for a value for each output channel; forward only */
-  int32_t activation;      /* clsweep_activation; forward only */
-  int32_t forbid_winograd; /* 1 for the rounding errors of direct sums only */
-  size_t scratch_limit;    /* in bytes */
+  int32_t type;                /* CLSWEEP_F32, CLSWEEP_F16 or CLSWEEP_BF16 */
+  int32_t layout;              /* clsweep_image_layout */
+  int32_t pass;                /* clsweep_pass */
+  int32_t bias;                /* 1 for a value for each output channel; forward only */
+  int32_t activation;          /* clsweep_activation; forward only */
+  int32_t forbid_winograd;     /* 1 for the rounding errors of direct sums only */
+  size_t scratch_limit;        /* in bytes */
+  int64_t constant_filter;     /* 1 if it does not change between calls; not in backward-filter */
+  int64_t min_n, min_h, min_w; /* as in clsweep_gemm_desc */
 } clsweep_conv_desc;
 
 /* In a backward pass, `output` and the tensor that is written hold gradients. The fields from
@@ -144,9 +159,10 @@ typedef struct clsweep_conv_args {
   size_t wait_count;
   const cl_event* wait_list;
   cl_event* event;
+  int64_t h, w; /* at most the descriptor's; 0 for all of it. The tensors are dense at this size */
 } clsweep_conv_args;
 
-/* The strings last until the plan is refreshed or destroyed. */
+/* Of the descriptor's own sizes. The strings last until the plan is refreshed or destroyed. */
 typedef struct clsweep_plan_info {
   size_t size;
   const char* family;

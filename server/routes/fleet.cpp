@@ -3,7 +3,7 @@
 
 #include "db/misses.hpp"
 #include "db/pages.hpp"
-#include "db/ranking.hpp"
+#include "db/range_ranking.hpp"
 #include "db/vetting.hpp"
 #include "kernels/notation.hpp"
 #include "os/clock.hpp"
@@ -75,9 +75,8 @@ HttpResponse take_misses(Service& service, const Input& input) {
       try {
         const Problem problem = parse_problem(text);
         require_fit(problem, device);
-        if (!exact_result(store, built_in_families(), device, to_string(problem))) {
+        if (!is_tuned(store, built_in_families(), device, Range::of(problem)))
           untuned.emplace_back(problem, calls);
-        }
       } catch (const InputError& error) {
         throw InputError(fmt::format("in '{}': {}", text.substr(0, 100), error.what()));
       }
@@ -115,10 +114,16 @@ HttpResponse claim(Service& service, const Input& input) {
   const std::string target = fields.text("target");
   const std::int64_t limit = count_in(fields, "limit", max_misses_in_a_report).value_or(1);
   const double lease = seconds_in(fields, "lease", 600);
-  json::array claimed;
+  // In the query, since the first release's daemon refuses a field that it does not know.
+  const Folding folding = input.text("ranges") == "1" ? Folding::on : Folding::off;
+  std::vector<StoredMiss> claimed;
   service.database.write(
-      [&](Store& store) { claimed = to_json_array(claim_misses(store, target, limit, lease)); });
-  return json_response(claimed);
+      [&](Store& store) { claimed = claim_misses(store, target, limit, lease, folding); });
+  // Whoever knows no ranges does not know that key either.
+  for (StoredMiss& miss : claimed) {
+    if (folding == Folding::off) miss.problem = without_key_const(miss.problem);
+  }
+  return json_response(to_json_array(claimed));
 }
 
 }  // namespace clsweep::routes

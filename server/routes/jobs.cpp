@@ -77,7 +77,7 @@ Families families_among(const Families& all, const std::vector<std::string>& nam
 
 std::string title_of(const JsonFields& fields, const Workload& workload) {
   if (fields.has("workload")) return fields.text("workload");
-  const std::string first = to_string(workload.front().problem);
+  const std::string first = to_string(workload.front().range());
   return workload.size() == 1 ? first : fmt::format("{} and {} more", first, workload.size() - 1);
 }
 

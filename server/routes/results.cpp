@@ -114,4 +114,13 @@ HttpResponse all_configs(Service& service, const Input& input) {
   return response;
 }
 
+HttpResponse ranges(Service& service, const Input& input) {
+  const Families families = families_for(service.families, input.text("kernels"));
+  Device device;
+  service.database.read([&](const Store& store) {
+    device = find_device(service.devices, store, input.text("device").value_or(""));
+  });
+  return service.listings.ranges_of(device, families);
+}
+
 }  // namespace clsweep::routes

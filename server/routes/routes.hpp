@@ -34,6 +34,7 @@ HttpResponse targets(Service& service, const Input& input);
 HttpResponse answer_response(Service& service, const Answers::Answer& answer);
 HttpResponse one_config(Service& service, const Input& input);
 HttpResponse all_configs(Service& service, const Input& input);
+HttpResponse ranges(Service& service, const Input& input);
 
 // jobs.cpp
 HttpResponse workloads(Service& service, const Input& input);

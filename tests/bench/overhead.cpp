@@ -1,8 +1,9 @@
 // What a call through libclsweep costs on the host.
-// Usage: clsweep-overhead warm|first DEVICE M N K, or clsweep-overhead shapes DEVICE
+// Usage: clsweep-overhead warm|first DEVICE M N K, or clsweep-overhead shapes|sentences DEVICE
 //   warm   times calls of a single call, a plan and the same kernels enqueued by hand, in turn
 //   first  prints the ms from a new process's first call to its result
 //   shapes times the first calls of new shapes, with 10,000 winners in a database of its own
+//   sentences lists the requests of a language model that wait for a compile
 #include <fmt/core.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -208,6 +209,70 @@ void time_new_shapes(cl_device_id handle) {
   fs::remove_all(folder);
 }
 
+// The products of MiniLM's six layers, for fifty sentences that come 50 ms apart.
+void time_sentences(cl_device_id device) {
+  constexpr std::int64_t longest = 128, width = 384, heads = 12;
+  const OneQueue own(device);
+  const Gemm room{.m = 4 * width, .n = 4 * width, .k = 4 * width, .bias = Bias::per_column};
+  const SpareOperands spare(own.context.get(), room, dense_call(room), 0);
+  GemmArgs args(spare.bindings[Role::a], spare.bindings[Role::b], spare.bindings[Role::c]);
+  args.bias = spare.bindings[Role::bias];
+  for (const Role role : tensor_roles) {
+    const float zero = 0;
+    clEnqueueFillBuffer(own.queue.get(), spare.bindings[role], &zero, sizeof zero, 0,
+                        static_cast<std::size_t>(tensor(room, role).elements()) * sizeof zero, 0,
+                        nullptr, nullptr);
+  }
+  const Handle library;
+  const auto dense = [&](std::int64_t m, std::int64_t n, std::int64_t k, int activation) {
+    GemmDesc desc(m, n, k);
+    desc.transpose_b = 1;
+    desc.bias = CLSWEEP_BIAS_PER_COLUMN;
+    desc.activation = activation;
+    desc.constant = CLSWEEP_CONSTANT_B;
+    library.gemm(own.queue.get(), desc, args);
+  };
+  const auto attend = [&](std::int64_t m, std::int64_t n, std::int64_t k, int transposes) {
+    GemmDesc desc(m, n, k);
+    desc.batch = heads;
+    desc.transpose_b = transposes;
+    library.gemm(own.queue.get(), desc, args);
+  };
+  std::vector<std::int64_t> lengths(longest - 3);
+  std::iota(lengths.begin(), lengths.end(), 4);
+  std::ranges::shuffle(lengths, std::mt19937(std::random_device()()));
+  lengths.resize(50);
+
+  // A stall is what a request takes beyond its time once all is built.
+  const auto time_all = [&] {
+    std::vector<double> times;
+    for (const std::int64_t length : lengths) {
+      const double start = now();
+      for (int layer = 0; layer < 6; ++layer) {
+        for (int i = 0; i < 4; ++i) dense(length, width, width, CLSWEEP_NO_ACTIVATION);
+        attend(length, length, width / heads, 1);
+        attend(length, width / heads, length, 0);
+        dense(length, 4 * width, width, CLSWEEP_GELU);
+        dense(length, width, 4 * width, CLSWEEP_NO_ACTIVATION);
+      }
+      opencl::check(clFinish(own.queue.get()), "clFinish");
+      times.push_back((now() - start) * 1e3);
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+    return times;
+  };
+  const std::vector<double> first = time_all();
+  std::this_thread::sleep_for(std::chrono::seconds(15));
+  const std::vector<double> again = time_all();
+  for (std::size_t i = 0; i < lengths.size(); ++i) {
+    if (first[i] > again[i] + 100)
+      fmt::print("request {} of length {} stalled for {:.0f} ms\n", i + 1, lengths[i],
+                 first[i] - again[i]);
+  }
+  fmt::print("median request {:.1f} ms, and {:.1f} ms once all is built\n", median(first),
+             median(again));
+}
+
 void run(std::string_view what, cl_device_id device, const Gemm& problem) {
   const auto [context, owned] = OneQueue(device);
   cl_command_queue queue = owned.get();
@@ -258,8 +323,13 @@ int main(int argc, char** argv) try {
     time_new_shapes(device_named(argv[2]));
     return 0;
   }
+  if (argc == 3 && std::string_view(argv[1]) == "sentences") {
+    time_sentences(device_named(argv[2]));
+    return 0;
+  }
   if (argc != 6)
-    throw std::runtime_error("Usage: clsweep-overhead warm|first DEVICE M N K, or shapes DEVICE");
+    throw std::runtime_error(
+        "Usage: clsweep-overhead warm|first DEVICE M N K, or shapes|sentences DEVICE");
   run(argv[1], device_named(argv[2]),
       {std::stoll(argv[3]), std::stoll(argv[4]), std::stoll(argv[5])});
   return 0;

@@ -74,9 +74,9 @@ TEST(WinnerIndex, FollowsWhatAnotherConnectionChanges) {
         .choices.front();
   };
   EXPECT_EQ(served().match, Match::by_default);
-  writer.save(winner_for(gpu(), "gemm m=512 n=512 k=512", "tiled", 1, {{"BAND", 4}}));
+  writer.save(winner_for(gpu(), "gemm m=320 n=320 k=480", "tiled", 1, {{"BAND", 4}}));
   EXPECT_EQ(served().config.at("BAND"), 4);
-  const Winner nearer = winner_for(gpu(), "gemm m=256 n=256 k=256", "tiled", 1, {{"BAND", 1}});
+  const Winner nearer = winner_for(gpu(), "gemm m=300 n=300 k=320", "tiled", 1, {{"BAND", 1}});
   writer.save(nearer);
   EXPECT_EQ(served().config.at("BAND"), 1);
   writer.forget_winner(nearer.subject);

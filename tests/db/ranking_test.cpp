@@ -7,11 +7,15 @@ namespace clsweep {
 namespace {
 
 constexpr const char* square = "gemm m=1024 n=1024 k=1024 type=f16";
-constexpr const char* beside = "gemm m=1100 n=1000 k=1000 type=f16";
+constexpr const char* beside = "gemm m=1020 n=1000 k=1000 type=f16";
 
 class Ranking : public testing::Test {
  public:
   Store store = Store::empty();
+
+  // These tests are about what happens where matrix units serve only as winners.
+  Ranking() { setenv(matrix_defaults_variable, "0", 1); }
+  ~Ranking() override { unsetenv(matrix_defaults_variable); }
 
   Winner add(const Device& device, const Winner& winner) {
     store.merge(device);

@@ -59,7 +59,7 @@ TEST(Families, DefaultsSaveLaunchesWhereThoseAreSlow) {
     return default_plan(text, device).launches.size();
   };
   const Device zink = layered_gpu("rusticl", "zink");
-  for (const char* problem : {"gemm m=96 n=700 k=3000", "gemm m=1200 n=1100 k=900"}) {
+  for (const char* problem : {"gemm m=96 n=700 k=3000", "gemm m=520 n=700 k=2000"}) {
     EXPECT_GT(launches(problem, gpu()), 1) << problem;
     EXPECT_EQ(launches(problem, zink), 1) << problem;
   }

@@ -18,13 +18,14 @@ class Edited final : public Family {
       : Family("edited"), edit_plan_(std::move(edit_plan)), edit_offer_(std::move(edit_offer)) {}
 
   [[nodiscard]] bool built_in() const override { return false; }
-  [[nodiscard]] Answer offer(const Problem& problem, const Device& device) const override {
+
+ private:
+  [[nodiscard]] Answer make_offer(const Problem& problem, const Device& device) const override {
     Answer answer = family_named("registers").offer(problem, device);
     if (auto* offer = std::get_if<Offer>(&answer)) edit_offer_(*offer);
     return answer;
   }
 
- private:
   [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
                                const Config& config) const override {
     Plan plan = family_named("registers").plan(problem, call, device, config);

@@ -80,6 +80,7 @@ TEST_F(LibraryTest, APlanKeepsItsConfigUntilRefreshed) {
 
 TEST_F(LibraryTest, APlanTakesASmallerBatchAndTheCallersScratch) {
   store_split_winner(folder / "db", deep);
+  store_split_winner(folder / "db", "gemm m=20 n=24 k=200 batch=2");
   const PlanHandle plan = library.plan(queue, Product(application, deep).desc);
   Product two(application, "gemm m=20 n=24 k=200 batch=2");
   const auto enough = opencl::create_buffer(application.context.get(), plan.info().scratch_bytes);

@@ -5,6 +5,8 @@
 //   add PROBLEM     the same with a beta, on an out-of-order queue
 //   plan PROBLEM    makes the plan, and runs it; answers its family and match
 //   rerun, refresh  the same after nothing, and after a refresh
+//   span RANGE      makes a plan that builds for all of a range of m; answers its family
+//   part PROBLEM    runs that plan on a smaller problem; answers the seconds that took
 //   wait MS         clsweep_wait_for_server; answers 1 or 0
 //   destroy         replaces the handle; answers the seconds that took
 //   fork            a child uses the handle and exits; answers what it was told
@@ -42,6 +44,18 @@ class Script {
       plan_->run(queue_, product.args);
       check(product);
       std::cout << plan_->info().family << ' ' << plan_->info().match;
+    } else if (command == "span") {
+      const Range range = parse_range(operand);
+      GemmDesc desc = desc_of(std::get<Gemm>(range.largest), dense_call(range.largest));
+      desc.min_m = range.least[0];
+      plan_ = library_.plan(queue_, desc);
+      std::cout << plan_->info().family;
+    } else if (command == "part") {
+      Product product(application_, operand);
+      product.args.m = product.desc.m;
+      plan_->run(queue_, product.args);
+      check(product);
+      std::cout << now() - start;
     } else if (command == "wait") {
       std::cout << library_.wait_for_server(std::stoi(operand));
     } else if (command == "destroy") {

@@ -63,7 +63,7 @@ class Refusals(VerboseTest):
         layer = "add conv n=1 c=4 h=6 w=6 k=4 r=1 s=1 stride=2 pass=bwd-data"
         self.misbehave("launch-error", "Spot", FAULT_AFTER="1")
         families, _ = self.served_by(layer, layer)
-        self.assertEqual((families[0], families[-1]), ("implicit-cpu", "naive"))
+        self.assertEqual((families[0].split("-")[0], families[-1]), ("implicit", "naive"))
 
     def test_the_error_names_each_refusal_if_nothing_runs(self):
         self.misbehave("launch-error")

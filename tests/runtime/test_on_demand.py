@@ -31,9 +31,12 @@ class StandIn(http.server.ThreadingHTTPServer):
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.answering.wait()
+        if self.path.startswith("/v1/ranges"):
+            return self.reply(404, {})
         asked = parse_qs(urlsplit(self.path).query).get("problem")
         found = [result for result in self.server.results if [result["problem"]] == asked]
-        self.reply(404 if asked and not found else 200, found[0] if found else self.server.results)
+        status = 404 if asked and not found else 200
+        return self.reply(status, found[0] if found else self.server.results)
 
     def do_POST(self):
         report = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

@@ -103,6 +103,7 @@ TEST_F(Policy, ALongWorkloadStartsWithItsCostliestUntunedProblems) {
   Workload workload;
   for (std::int64_t i = 1; i <= 300; ++i) workload.push_back({Gemm{.m = 2 * i, .n = 64, .k = 64}});
   device.options.budget_seconds = 2;
+  device.options.may_fold = false;
   const auto once = device.run(store, workload).problems;
   EXPECT_GT(once.back().evaluated, 0);
   EXPECT_EQ(once.front().evaluated, 0);

@@ -15,7 +15,7 @@ class ToyFamily final : public Family {
   struct Traits {
     std::string name;
     std::string hash = "v1";
-    Promise promise = Promise::good;
+    bool is_last_resort = false;
     bool portable = true;
     bool has_z = false;  // a parameter that a later version gained
   };
@@ -24,9 +24,12 @@ class ToyFamily final : public Family {
       : Family(Identity{traits.name, traits.hash}), traits_(traits) {}
 
   [[nodiscard]] bool portable() const override { return traits_.portable; }
-  [[nodiscard]] Answer offer(const Problem& /*problem*/, const Device& /*device*/) const override {
-    const bool small = traits_.promise == Promise::last_resort;
-    Offer offer{.default_config = {{"X", 1}, {"Y", 1}}, .promise = traits_.promise};
+
+ private:
+  [[nodiscard]] Answer make_offer(const Problem& /*problem*/,
+                                  const Device& /*device*/) const override {
+    const bool small = traits_.is_last_resort;
+    Offer offer{.default_config = {{"X", 1}, {"Y", 1}}, .is_last_resort = small};
     offer.space.parameter("X", small ? std::vector{1} : std::vector{1, 2, 3, 4, 5});
     offer.space.launch_parameter("Y", small ? std::vector{1} : std::vector{1, 2, 3, 4});
     if (traits_.has_z) {
@@ -36,7 +39,6 @@ class ToyFamily final : public Family {
     return offer;
   }
 
- private:
   // Odd sizes run a program of their own.
   [[nodiscard]] Plan make_plan(const Problem& problem, const Call& /*call*/,
                                const Device& /*device*/, const Config& config) const override {
@@ -49,7 +51,7 @@ class ToyFamily final : public Family {
 
 inline Families toy_families(const ToyFamily::Traits& fast = {"fast"}) {
   return {std::make_shared<ToyFamily>(fast),
-          std::make_shared<ToyFamily>(ToyFamily::Traits{"slow", "v1", Promise::last_resort})};
+          std::make_shared<ToyFamily>(ToyFamily::Traits{"slow", "v1", true})};
 }
 
 inline double true_time_us(const Problem& problem, const std::string& family,
@@ -68,6 +70,9 @@ class Simulation final : public Evaluator, public Clock {
   // Nothing if the request goes well.
   std::function<std::optional<Report>(const Request&)> fault = [](const Request&) {
     return std::nullopt;
+  };
+  std::function<double(const Case&)> time_us = [](const Case& subject) {
+    return true_time_us(subject.problem, subject.family, subject.config);
   };
   // What a time is multiplied by.
   std::function<double()> disturbance = [] { return 1; };
@@ -102,8 +107,7 @@ class Simulation final : public Evaluator, public Clock {
   Report ask(const Request& request) override {
     if (budget_->is_spent()) throw Stopped();
     requests.push_back(request);
-    const Case& subject = request.subject;
-    const double us = true_time_us(subject.problem, subject.family, subject.config) * disturbance();
+    const double us = time_us(request.subject) * disturbance();
     time_ += 0.02 + us * static_cast<double>(request.calls) / 1e6;
     return fault(request).value_or(Report{.timing = {us}});
   }

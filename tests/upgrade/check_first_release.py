@@ -87,6 +87,32 @@ class TwoReleases(DaemonTest):
             match = self.carried_match(problem, family, hashes)
             self.assertEqual(self.through_daemon(NEW, problem), (family, match))
 
+    def tune_a_range(self, *words):
+        whole = "gemm m=8..64 n=32 k=32 const=b"
+        return self.run_program("tune", whole, "--only", "plain", "--evals", 1, *words)[1]
+
+    def test_old_programs_work_beside_ranges_and_constant_operands(self):
+        self.serve("--db", "central.db")
+        self.tune_a_range("--push", self.url)
+        inside = "gemm m=37 n=32 k=32"
+        self.assertEqual(self.through_daemon(OLD, inside), ("plain", "nearest"))
+        self.chosen(OLD, inside)
+        self.command(OLD, "best")
+        self.run_program("db", "export", "-o", "all.json")
+        self.command(OLD, "db", "import", "all.json", "--db", "copy.db")
+
+        self.through_daemon(NEW, "gemm m=8 n=8 k=8 const=b")
+        done = self.command(OLD, "sync", self.url, "--only", "plain", "--evals", 1, "--db", "o.db")
+        self.assertEqual((done["claimed"], done["tuned"]), (1, 1))
+
+    def test_an_old_daemon_hears_of_no_range_and_no_constant_operand(self):
+        self.serve("--db", "central.db", program=OLD / "clsweep")
+        self.assertIn("ranges were left out", self.tune_a_range("--push", self.url))
+        tuned = "gemm m=64 n=32 k=32 const=b"
+        self.assertEqual(self.through_daemon(NEW, tuned), ("plain", "exact"))
+        self.through_daemon(NEW, "gemm m=8 n=8 k=8 const=b")
+        self.assertEqual([miss["problem"] for miss in self.ok("/v1/misses")], ["gemm m=8 n=8 k=8"])
+
     def sync_with(self, daemon, machine):
         self.serve("--db", "central.db", program=daemon / "clsweep")
         for problem, _, family in CASES:

@@ -139,11 +139,11 @@ Space OwnFamily::space_for(const Values& given, const Device& device) const {
   return space;
 }
 
-Answer OwnFamily::offer(const Problem& problem, const Device& device) const {
+Answer OwnFamily::make_offer(const Problem& problem, const Device& device) const {
   if (const auto reason = objection(problem, device)) return Declined(*reason);
   Values given = problem_values(problem);
   given.merge(device_values(device));
-  Offer offer{space_for(given, device), definition_.defaults, Promise::good};
+  Offer offer{space_for(given, device), definition_.defaults};
   if (const auto reason = offer.space.objection(offer.default_config)) {
     std::mt19937_64 random;
     const auto other = offer.space.sample(random);

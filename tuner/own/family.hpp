@@ -18,9 +18,9 @@ class OwnFamily final : public Family {
   [[nodiscard]] bool portable() const override { return false; }
   [[nodiscard]] std::string bundle() const override;
   [[nodiscard]] Conventions conventions() const override;
-  [[nodiscard]] Answer offer(const Problem& problem, const Device& device) const override;
 
  private:
+  [[nodiscard]] Answer make_offer(const Problem& problem, const Device& device) const override;
   [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& device,
                                const Config& config) const override;
   [[nodiscard]] std::optional<std::string> objection(const Problem& problem,

@@ -14,6 +14,8 @@ struct SweepContext {
   Store& store;
   Evaluator& evaluator;
   Budget& budget;
+  // The problems that are tuned for a range's sake, whose winners must serve other sizes too.
+  std::set<Problem> landmarks;
 
   // Such a call on a GPU lasts about as long as its launches take the host, which varies by half.
   [[nodiscard]] bool is_bound_by_launches(std::optional<double> time_us) const {

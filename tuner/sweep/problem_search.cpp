@@ -1,5 +1,7 @@
 #include "tuner/sweep/problem_search.hpp"
 
+#include "db/proofs.hpp"
+
 namespace clsweep {
 namespace {
 
@@ -12,9 +14,12 @@ std::vector<const Space*> spaces_of(const std::vector<FamilyOffer>& offers) {
 
 // Programs with no geometry in them serve every problem of a workload, and builds are what a sweep
 // is short of. So the model keeps to those, and only a leader is tried the other way.
-std::vector<FamilyOffer> sparing_builds(std::vector<FamilyOffer> offers, StrategyKind strategy) {
+std::vector<FamilyOffer> sparing_builds(std::vector<FamilyOffer> offers, StrategyKind strategy,
+                                        bool may_fix) {
   for (auto& [family, offer] : offers) {
-    if (!offer.fixing_gains_little || strategy != StrategyKind::model) continue;
+    const bool spares = may_fix ? offer.fixing_gains_little && strategy == StrategyKind::model
+                                : family->built_in() && offer.default_config.contains("FIXED");
+    if (!spares) continue;
     const auto& parameters = offer.space.parameters();
     const auto fixed =
         std::ranges::find(parameters, "FIXED", &Space::Parameter::name) - parameters.begin();
@@ -26,23 +31,22 @@ std::vector<FamilyOffer> sparing_builds(std::vector<FamilyOffer> offers, Strateg
 
 }  // namespace
 
-ProblemSearch::ProblemSearch(const Problem& problem, const Device& device, const Families& families,
-                             const SweepOptions& options)
+ProblemSearch::ProblemSearch(const Problem& problem, const SweepContext& context)
     : problem_(problem),
-      strategy_(options.strategy),
-      offers_(sparing_builds(offers_for(families, problem, device), options.strategy)),
-      search_(spaces_of(offers_), options.strategy, options.seed) {
+      strategy_(context.options.strategy),
+      may_fix_(!context.landmarks.contains(problem)),
+      offers_(sparing_builds(offers_for(context.families, problem, context.device), strategy_,
+                             may_fix_)),
+      search_(spaces_of(offers_), strategy_, context.options.seed) {
   for (const auto& [family, offer] : offers_) {
     const auto candidate = candidate_for(family->name(), offer.default_config);
     if (!candidate) continue;
-    const auto names_it = [&name = family->name()](const auto& wanted) {
-      return goes_by(name, wanted);
-    };
-    if (!options.only.empty() && std::ranges::none_of(options.only, names_it)) {
+    if (!context.options.tries(family->name())) {
       search_.close(candidate->space);
       continue;
     }
-    if (!default_ && (family->portable() || !family->built_in())) default_ = candidate;
+    if (!default_ && (!family->built_in() || is_trusted(context.store, context.device, *family)))
+      default_ = candidate;
     search_.open_with(*candidate);
   }
 }
@@ -63,10 +67,28 @@ std::optional<Candidate> ProblemSearch::candidate_for(const std::string& family,
   return std::nullopt;
 }
 
-void ProblemSearch::suggest_defaults(Promise least) {
-  for (const auto& [family, offer] : offers_) {
-    const auto candidate = candidate_for(family->name(), offer.default_config);
-    if (candidate && offer.promise >= least) search_.suggest(*candidate);
+void ProblemSearch::suggest_favourites(std::int64_t evaluations) {
+  // The model may be this far out between families, and between one family's programs.
+  constexpr double doubt_of_a_family = 2.5;
+  constexpr double doubt_of_a_program = 1.3;
+  // A sweep of a few trials must still reach every family.
+  const std::int64_t most_programs = std::min<std::int64_t>(3, evaluations / 8);
+  const double best_us = default_ ? offer_of(*default_).offer.default_us : unknown_us;
+  std::multimap<double, Candidate> others;
+  for (std::size_t i = 0; i < offers_.size(); ++i) {
+    const Offer& offer = offers_[i].offer;
+    const auto usual = candidate_for(offers_[i].family->name(), offer.default_config);
+    if (!usual || offer.is_last_resort) continue;
+    if (!offer.estimate || offer.default_us <= doubt_of_a_family * best_us) search_.suggest(*usual);
+    for (const Point& point : offer.menu) {
+      const double us = offer.estimate(point);
+      if (point != usual->point && us <= doubt_of_a_program * best_us)
+        others.emplace(us, Candidate{i, point});
+    }
+  }
+  if (strategy_ != StrategyKind::model) return;
+  for (std::int64_t taken = 0; const auto& entry : others) {
+    if (taken++ < most_programs) search_.suggest(entry.second);
   }
 }
 
@@ -79,7 +101,8 @@ bool ProblemSearch::suggest(const std::string& family, Config config, bool urgen
     }
   }
   auto candidate = candidate_for(family, config);
-  if (candidate && offers_[candidate->space].offer.fixing_gains_little) {
+  if (candidate && config.contains("FIXED") &&
+      (!may_fix_ || offers_[candidate->space].offer.fixing_gains_little)) {
     config["FIXED"] = 0;
     candidate = candidate_for(family, config);
   }
@@ -93,7 +116,7 @@ void ProblemSearch::suggest_fixed_twin(const Candidate& tried, const Standings& 
                                        std::int64_t trials) {
   constexpr double greatest_gain = 1.25;
   const auto best = standings.best_us();
-  if (strategy_ != StrategyKind::model || !best) return;
+  if (strategy_ != StrategyKind::model || !best || !may_fix_) return;
   if (trials >= next_fixing_) {
     next_fixing_ *= 2;
     Case leader = case_of(standings.fastest(1).front());

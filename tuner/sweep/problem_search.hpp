@@ -2,7 +2,7 @@
 
 #include "checking/case.hpp"
 #include "tuner/search/search.hpp"
-#include "tuner/sweep/options.hpp"
+#include "tuner/sweep/context.hpp"
 #include "tuner/sweep/standings.hpp"
 
 namespace clsweep {
@@ -10,8 +10,7 @@ namespace clsweep {
 // The spaces of one problem, and which of their configs to try next. It stores and runs nothing.
 class ProblemSearch {
  public:
-  ProblemSearch(const Problem& problem, const Device& device, const Families& families,
-                const SweepOptions& options);
+  ProblemSearch(const Problem& problem, const SweepContext& context);
   ProblemSearch(const ProblemSearch&) = delete;
   ProblemSearch& operator=(const ProblemSearch&) = delete;
 
@@ -28,8 +27,8 @@ class ProblemSearch {
   [[nodiscard]] const std::optional<Candidate>& default_candidate() const { return default_; }
 
   Search& proposals() { return search_; }
-  // Of the families that promise at least this much.
-  void suggest_defaults(Promise least);
+  // What the cost model expects most of: the defaults, and then other programs on the menus.
+  void suggest_favourites(std::int64_t evaluations);
   // Another problem's or device's config. Returns whether it is worth trying here.
   bool suggest(const std::string& family, Config config, bool urgent);
   // Compiling the geometry in often gains a little, so a config that leads is tried that way too.
@@ -43,6 +42,7 @@ class ProblemSearch {
  private:
   Problem problem_;
   StrategyKind strategy_;
+  bool may_fix_;  // its geometry
   std::vector<FamilyOffer> offers_;
   Search search_;
   std::optional<Candidate> default_;

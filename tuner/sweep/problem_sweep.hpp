@@ -18,9 +18,7 @@ struct Tally {
 // One problem's search and standings, and what the sweep has learned of its winners.
 struct ProblemSweep {
   ProblemSweep(WorkloadEntry given, const SweepContext& context)
-      : entry(std::move(given)),
-        target(context.device.target),
-        search(entry.problem, context.device, context.families, context.options) {}
+      : entry(std::move(given)), target(context.device.target), search(entry.problem, context) {}
 
   [[nodiscard]] Subject subject_of(const Candidate& candidate) const;
   // `slowdown` is how much slower the device ran than when the sweep began.

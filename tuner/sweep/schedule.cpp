@@ -16,6 +16,7 @@ Schedule::Schedule(const SweepContext& context, FaultTally& faults,
       entries_(std::move(entries)),
       start_(context.budget.spent()),
       until_(until),
+      last_gain_(start_),
       on_progress_(std::move(on_progress)),
       trials_(context, faults),
       races_(context, trials_),
@@ -35,6 +36,28 @@ void Schedule::run() {
   finals_.time_gains(problems_, until_);
 }
 
+// A larger budget buys more patience.
+void Schedule::stop_if_stalled() {
+  constexpr double share_without_gain = 0.3;
+  constexpr std::int64_t trials_without_gain = 40;
+  const SweepOptions& options = context_.options;
+  if (stalled_ || options.strategy != StrategyKind::model || !options.is_open_ended() ||
+      problems_.size() < entries_.size())
+    return;
+  const double spent = context_.budget.spent();
+  const double patience = std::max(share_without_gain * (until_ - start_), last_gain_ - start_);
+  const auto may_gain = [&](const ProblemSweep& problem) {
+    return wants_more(problem) &&
+           (problem.tally.since_gain < trials_without_gain || !problem.standings.best_us());
+  };
+  if (spent - last_gain_ < patience || std::ranges::any_of(problems_, may_gain) ||
+      search_is_over(share_without_gain / 3 * (until_ - start_)))
+    return;
+  stalled_ = true;
+  options.on_warning(fmt::format(
+      "the search ends early, at {:.0f} s: nothing has gained since {:.0f} s", spent, last_gain_));
+}
+
 bool Schedule::wants_more(const ProblemSweep& problem) const {
   return !problem.exhausted &&
          problem.tally.evaluated + problem.tally.pending < context_.options.evaluations;
@@ -48,7 +71,7 @@ bool Schedule::has_work() const {
 
 bool Schedule::search_is_over(double margin) const {
   constexpr double max_finals_share = 0.45;
-  if (context_.budget.is_spent() || context_.options.interrupted()) return true;
+  if (stalled_ || context_.budget.is_spent() || context_.options.interrupted()) return true;
   const double left = until_ - context_.budget.spent() - margin;
   if (left > max_finals_share * (until_ - start_)) return false;
   const bool has_a_result = std::ranges::any_of(
@@ -237,13 +260,11 @@ void Schedule::measure_next() {
 }
 
 void Schedule::follow_up(ProblemSweep& problem, const Candidate& tried) {
+  if (problem.tally.since_gain == 0) last_gain_ = context_.budget.spent();
+  stop_if_stalled();
   if (entries_.size() > 1 && problem.tally.since_gain == 0)
     leaders_.push_back(problem.search.case_of(tried));
   problem.search.suggest_fixed_twin(tried, problem.standings, problem.tally.evaluated);
-  // Where launches decide, a family that promises little may win by needing one fewer.
-  if (problem.tally.evaluated == 4 && context_.options.strategy == StrategyKind::model &&
-      context_.is_bound_by_launches(problem.standings.best_us()))
-    problem.search.suggest_defaults(Promise::poor);
   challenge(problem, false);
   races_.time_leader(problem);
 }

@@ -36,6 +36,7 @@ class Schedule {
   [[nodiscard]] bool wants_more(const ProblemSweep& problem) const;
   [[nodiscard]] bool has_work() const;
   [[nodiscard]] bool search_is_over(double margin = 0) const;
+  void stop_if_stalled();
   void search();
   void build_then_measure();
   void measure_while_building();
@@ -57,6 +58,8 @@ class Schedule {
   std::vector<WorkloadEntry> entries_;
   double start_;
   double until_;
+  double last_gain_;
+  bool stalled_ = false;
   std::function<void()> on_progress_;
   Trials trials_;
   Races races_;

@@ -94,7 +94,7 @@ void resume(ProblemSweep& problem, const SweepContext& context) {
   for (const auto& [candidate, winner] : problem.standings.records())
     problem.standings.set_time(candidate, winner.timing.time_us, true);
   suggest_starting_points(problem, context);
-  problem.search.suggest_defaults(Promise::good);
+  problem.search.suggest_favourites(context.options.evaluations);
 }
 
 std::vector<Trial> failures_against(const ProblemSweep& problem, const Candidate& candidate,

@@ -4,7 +4,11 @@
 
 #include <numeric>
 
+#include "db/range_ranking.hpp"
 #include "db/ranking.hpp"
+#include "tuner/ranges/range_sweep.hpp"
+#include "tuner/sweep/agenda.hpp"
+#include "tuner/sweep/calibration.hpp"
 #include "tuner/sweep/schedule.hpp"
 #include "tuner/sweep/worker_evaluator.hpp"
 
@@ -14,6 +18,9 @@ namespace {
 // A problem under way takes over 100 KB, so a longer workload is tuned in parts.
 constexpr std::size_t problems_at_once = 256;
 constexpr double least_seconds_a_problem = 1;
+constexpr std::size_t ranges_at_once = 16;
+// Of the time that a range gets. The rest goes to its landmarks.
+constexpr double share_for_steps = 0.4;
 
 // Positions in the workload. If it needs parts: the untuned first, and of those the costliest.
 std::vector<std::size_t> order_of(const Workload& workload, const SweepContext& context) {
@@ -23,7 +30,7 @@ std::vector<std::size_t> order_of(const Workload& workload, const SweepContext& 
   const auto tuned = problems_with_winners(context.store, context.device.target);
   std::vector<std::pair<bool, double>> keys;
   keys.reserve(workload.size());
-  for (const auto& [problem, count, name] : workload) {
+  for (const auto& [problem, count, name, least] : workload) {
     keys.emplace_back(!tuned.empty() && std::ranges::binary_search(tuned, to_string(problem)),
                       -flops(problem) * static_cast<double>(count));
   }
@@ -58,21 +65,20 @@ class Totals {
 
 class Sweep {
  public:
-  Sweep(const SweepContext& context, const Workload& workload)
-      : context_(context), workload_(workload), faults_(context) {
+  Sweep(const SweepContext& context, const Workload& workload, const Agenda& agenda)
+      : context_(context), agenda_(agenda), faults_(context) {
     summary_.problems.reserve(workload.size());
     for (const WorkloadEntry& entry : workload)
       summary_.problems.push_back({.entry = entry, .looked_up = false});
   }
 
   SweepSummary run() && {
-    context_.store.merge(context_.device);
-    const std::vector<std::size_t> order = order_of(workload_, context_);
-    for (std::span left(order); !left.empty() && !is_over();) {
-      const auto part = left.first(std::min(left.size(), problems_at_once));
-      tune(part, end_of_part(part.size(), left.size()));
-      left = left.subspan(part.size());
-    }
+    const double share_of_ranges = static_cast<double>(context_.landmarks.size()) /
+                                   std::max(static_cast<double>(agenda_.problems.size()), 1.0);
+    const double until = context_.budget.end() * (1 - share_for_steps * share_of_ranges);
+    const std::vector<std::size_t> order = order_of(agenda_.problems, context_);
+    in_parts(std::span(order), problems_at_once, until, &Sweep::search);
+    in_parts(std::span(agenda_.ranges), ranges_at_once, context_.budget.end(), &Sweep::find_steps);
     if (context_.options.interrupted())
       summary_.failure = "interrupted; what was found so far is kept";
     faults_.warn();
@@ -82,7 +88,7 @@ class Sweep {
                       "only their own. Run it again or raise --budget",
                       not_lent_));
     }
-    look_up_the_rest();
+    look_up_all();
     return std::move(summary_);
   }
 
@@ -91,20 +97,22 @@ class Sweep {
     return context_.budget.is_spent() || context_.options.interrupted() || ended_early_;
   }
 
-  [[nodiscard]] double end_of_part(std::size_t size, std::size_t problems_left) const {
+  void in_parts(auto left, std::size_t at_once, double until, auto work) {
     const Budget& budget = context_.budget;
-    const double each = (budget.end() - budget.spent()) / static_cast<double>(problems_left);
-    return std::min(budget.end(), budget.spent() + std::max(each, least_seconds_a_problem) *
-                                                       static_cast<double>(size));
+    for (bool first = true; !left.empty() && !is_over() && (first || budget.spent() < until);
+         first = false) {
+      const auto part = left.first(std::min(left.size(), at_once));
+      const double each = (until - budget.spent()) / static_cast<double>(left.size());
+      const double seconds =
+          std::max(each, least_seconds_a_problem) * static_cast<double>(part.size());
+      (this->*work)(part, std::min(until, budget.spent() + seconds));
+      left = left.subspan(part.size());
+    }
   }
 
-  void tune(std::span<const std::size_t> part, double until) {
-    std::vector<WorkloadEntry> entries;
-    for (const std::size_t i : part) entries.push_back(workload_[i]);
-    Schedule schedule(context_, faults_, std::move(entries), until,
-                      [&] { report_progress(schedule); });
+  void until_it_must_end(const std::function<void()>& work) {
     try {
-      schedule.run();
+      work();
     } catch (const Stopped&) {
       ended_early_ = true;  // The budget is spent, and all that was found is stored.
     } catch (const DeviceUnstable& error) {
@@ -112,9 +120,41 @@ class Sweep {
     } catch (const DeviceBusy& error) {
       end_with(error);
     }
-    for (auto position = part.begin(); const ProblemSweep& problem : schedule.problems())
-      take(problem, summary_.problems[*position++]);
+  }
+
+  void search(std::span<const std::size_t> part, double until) {
+    std::vector<WorkloadEntry> entries;
+    for (const std::size_t i : part) entries.push_back(agenda_.problems[i]);
+    Schedule schedule(context_, faults_, std::move(entries), until,
+                      [&] { report_progress(schedule); });
+    until_it_must_end([&] { schedule.run(); });
+    for (const ProblemSweep& problem : schedule.problems()) take(problem);
     context_.options.on_progress(finished_.progress(context_.budget.spent()));
+  }
+
+  // The ranges take turns, a race at a time.
+  void find_steps(std::span<const WorkloadEntry> part, double until) {
+    std::list<RangeSweep> ranges;
+    std::deque<RangeSweep*> turns;
+    for (const WorkloadEntry& entry : part)
+      turns.push_back(&ranges.emplace_back(entry.range(), context_, faults_));
+    until_it_must_end([&] {
+      for (; !turns.empty() && !is_over() && context_.budget.spent() < until; turns.pop_front()) {
+        try {
+          if (turns.front()->hold_next_race()) turns.push_back(turns.front());
+        } catch (const WorkerTrouble& error) {
+          context_.options.on_warning(fmt::format("a range cannot be tuned: {}", error.what()));
+        }
+        context_.options.on_progress(finished_.progress(context_.budget.spent()));
+      }
+    });
+    context_.evaluator.cancel_builds();
+    for (auto entry = part.begin(); const RangeSweep& range : ranges) {
+      range.store();
+      TunedProblem& tuned = tallies_[entry++->range()];
+      tuned.evaluated = range.timed();
+      tuned.failed = range.failed();
+    }
   }
 
   void end_with(const std::exception& error) {
@@ -132,12 +172,12 @@ class Sweep {
     context_.options.on_progress(totals.progress(spent));
   }
 
-  void take(const ProblemSweep& problem, TunedProblem& tuned) {
+  void take(const ProblemSweep& problem) {
+    TunedProblem& tuned = tallies_[Range::of(problem.entry.problem)];
     finished_.add(problem);
     tuned.evaluated = problem.tally.evaluated;
     tuned.failed = problem.tally.failed;
     tuned.checking_seconds = problem.tally.checking_seconds;
-    look_up(tuned);
     for (const Candidate& winner : problem.champions()) {
       if (problem.search.family_of(winner).built_in() &&
           winner != problem.search.default_candidate() &&
@@ -150,16 +190,40 @@ class Sweep {
     }
   }
 
+  // A range's tally takes in those of its landmarks.
   void look_up(TunedProblem& tuned) {
+    const Range range = tuned.entry.range();
+    if (const auto found = tallies_.find(range); found != tallies_.end()) {
+      found->second.entry = std::move(tuned.entry);
+      tuned = found->second;
+    }
+    for (const Sizes& sizes :
+         range.is_single() ? std::vector<Sizes>() : landmarks_of(range.box())) {
+      const auto landmark = tallies_.find(Range::of(range.at(sizes)));
+      if (landmark == tallies_.end()) continue;
+      tuned.evaluated += landmark->second.evaluated;
+      tuned.failed += landmark->second.failed;
+      tuned.checking_seconds += landmark->second.checking_seconds;
+    }
     tuned.looked_up = true;
     try {
-      tuned.result = rank(context_.store, context_.families, context_.device, tuned.entry.problem);
+      tuned.result = rank(context_.store, context_.families, context_.device, range);
     } catch (const Declined& reason) {
       if (summary_.failure.empty()) summary_.failure = reason.what();
     }
   }
 
-  void look_up_the_rest() {
+  // Those that the sweep reached, and then others for a moment.
+  void look_up_all() {
+    std::set<Range> given;
+    for (TunedProblem& tuned : summary_.problems) {
+      if (tuned.entry.least) given.insert(tuned.entry.range());
+      if (tallies_.contains(tuned.entry.range())) look_up(tuned);
+    }
+    for (const WorkloadEntry& entry : agenda_.ranges) {
+      if (tallies_.contains(entry.range()) && !given.contains(entry.range()))
+        look_up(summary_.folded.emplace_back(TunedProblem{entry}));
+    }
     const double until = context_.budget.spent() + (context_.options.interrupted() ? 0.2 : 1);
     for (TunedProblem& tuned : summary_.problems) {
       if (context_.budget.spent() > until) return;
@@ -168,9 +232,10 @@ class Sweep {
   }
 
   const SweepContext& context_;
-  const Workload& workload_;
+  const Agenda& agenda_;
   FaultTally faults_;
   SweepSummary summary_;
+  std::map<Range, TunedProblem> tallies_;  // of the problems and ranges that it has reached
   Totals finished_;
   double next_report_ = 0;
   std::int64_t not_lent_ = 0;
@@ -187,8 +252,12 @@ std::optional<Gain> TunedProblem::gain_of(const Choice& choice) const {
 SweepSummary sweep(const Device& device, Evaluator& evaluator, Budget& budget,
                    const Workload& workload, const Families& families, Store& store,
                    const SweepOptions& options) {
-  const SweepContext context{device, families, options, store, evaluator, budget};
-  return Sweep(context, workload).run();
+  store.merge(device);
+  const Device measured = calibrated(store, device);
+  const Agenda agenda = agenda_for(workload, device, options);
+  const SweepContext context{measured,  families, options,         store,
+                             evaluator, budget,   agenda.landmarks};
+  return Sweep(context, workload, agenda).run();
 }
 
 SweepSummary sweep(const LocalDevice& local, const Workload& workload, const Families& families,
@@ -205,6 +274,10 @@ SweepSummary sweep(const LocalDevice& local, const Workload& workload, const Fam
                              .should_stop = [&] { return budget.is_spent(); },
                              .clock = &clock},
                             jobs);
+  // The probes take a second or two, which a short sweep cannot spare.
+  constexpr double seconds_worth_probing = 20;
+  if (options.is_open_ended() && options.budget_seconds >= seconds_worth_probing)
+    calibrate(store, local.device, evaluator);
   return sweep(local.device, evaluator, budget, workload, families, store, options);
 }
 

@@ -23,6 +23,7 @@ struct TunedProblem {
 
 struct SweepSummary {
   std::vector<TunedProblem> problems;  // in the workload's order
+  std::vector<TunedProblem> folded;    // the ranges that were tuned in the place of some of those
   std::string failure;                 // why it ended early, if it did
 };
 

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "device/opencl/discovery.hpp"
+#include "device/rates.hpp"
 #include "kernels/family.hpp"
 #include "os/clock.hpp"
 #include "runtime/pacer.hpp"
@@ -137,13 +138,40 @@ void DeviceSession::launch_first(Executable& executable, const Bindings& binding
   executable.enqueue_and_confirm(queue_.get(), bindings, [&] { stage_ = Stage::running; });
 }
 
-double DeviceSession::microseconds_per_call(Executable& executable, const Bindings& bindings,
-                                            std::int64_t calls, double expected_us) {
+// Probed once for a target, and kept in the cache folder for other workers.
+double DeviceSession::cache_bytes() {
+  const fs::path entry = cache_entry(cache_folder(), "probes", device_.target);
+  if (const auto known = to_number<std::int64_t>(read_cache_entry(entry).value_or("")))
+    return static_cast<double>(*known);
+  const double bytes =
+      run_probe(Probe::cache, {context_.get(), handle_, device_, programs_, [] {}}).reading;
+  write_cache_entry(entry, fmt::format("{:.0f}", bytes));
+  return bytes;
+}
+
+bool DeviceSession::make_cold(const Case& subject, const Bindings& bindings) {
+  if (!constant_of(subject.problem) || !family_of(subject).conventions().offsets_are_bound)
+    return false;
+  enter(Stage::preparing);
+  if (!cold_) {
+    cold_.emplace(context_.get(), queue_.get(), device_,
+                  std::max(cache_bytes(), rates_of(device_).cache_bytes));
+  }
+  return cold_->fill_for(subject, bindings);
+}
+
+double DeviceSession::microseconds_per_call(const Case& subject, Executable& executable,
+                                            Bindings bindings, std::int64_t calls,
+                                            double expected_us) {
+  const bool is_cold = make_cold(subject, bindings);
   enter(Stage::running, expected_us * static_cast<double>(calls));
   opencl::check(clFinish(queue_.get()), "clFinish");
   Pacer pacer(device_);
   const double start = now();
-  for (std::int64_t i = 0; i < calls; ++i) pacer.enqueue(executable, queue_.get(), bindings);
+  for (std::int64_t i = 0; i < calls; ++i) {
+    if (is_cold) cold_->take_turn(bindings);
+    pacer.enqueue(executable, queue_.get(), bindings);
+  }
   opencl::check(clFinish(queue_.get()), "clFinish");
   return (now() - start) * 1e6 / static_cast<double>(calls);
 }
@@ -181,6 +209,7 @@ Report DeviceSession::build_afresh(const Case& subject) {
 
 Report DeviceSession::probe(Probe kind) {
   enter(Stage::building);
+  if (kind == Probe::cache) return {.reading = cache_bytes()};
   return run_probe(kind,
                    {context_.get(), handle_, device_, programs_, [&] { enter(Stage::running); }});
 }
@@ -214,7 +243,8 @@ Report DeviceSession::attempt(const Request& request) {
   Executable executable = built(ladder[rung]);
   launch_first(executable, testbed.bindings_for(executable), 0);
   const auto time_once = [&](double expected_us) {
-    return microseconds_per_call(executable, testbed.bindings_for(executable), 1, expected_us);
+    return microseconds_per_call(subject, executable, testbed.bindings_for(executable), 1,
+                                 expected_us);
   };
   const auto scaled = [&](double us, std::size_t to) {
     return us * flops(ladder[to].problem) / flops(ladder[rung].problem);
@@ -250,7 +280,7 @@ Report DeviceSession::attempt(const Request& request) {
     if (once > long_call_us) samples.push_back(once);
     const std::size_t wanted = hopeless(once) ? 1 : once > long_call_us ? 2 : 3;
     while (samples.size() < wanted) {
-      once = microseconds_per_call(executable, testbed.bindings_for(executable),
+      once = microseconds_per_call(subject, executable, testbed.bindings_for(executable),
                                    calls_per_sample(once / samples_long_on(device_, 1)), once);
       samples.push_back(once);
     }
@@ -282,7 +312,7 @@ Report DeviceSession::check(const Request& request) {
 }
 
 Report DeviceSession::time(const Request& request) {
-  Testbed& testbed = testbed_for(request.subject, Inputs::real);
+  Testbed& testbed = testbed_for(request.data(), Inputs::real);
   Executable executable = built(request.subject);
   const Bindings& bindings = testbed.bindings_for(executable);
   // A long call gains nothing from warm caches, once its driver has compiled it.
@@ -291,8 +321,8 @@ Report DeviceSession::time(const Request& request) {
   if (request.expected_us < long_call_us || launched_.insert(name).second) {
     launch_first(executable, bindings, request.expected_us);
   }
-  return {
-      .timing = {microseconds_per_call(executable, bindings, request.calls, request.expected_us)}};
+  return {.timing = {microseconds_per_call(request.subject, executable, bindings, request.calls,
+                                           request.expected_us)}};
 }
 
 }  // namespace clsweep

@@ -3,6 +3,7 @@
 #include <functional>
 #include <list>
 
+#include "worker/process/cold_copies.hpp"
 #include "worker/process/testbed.hpp"
 #include "worker/protocol.hpp"
 
@@ -35,8 +36,11 @@ class DeviceSession {
   Testbed& testbed_for(const Case& subject, Inputs inputs);
   Executable built(const Case& subject);
   void launch_first(Executable& executable, const Bindings& bindings, double expected_us);
-  double microseconds_per_call(Executable& executable, const Bindings& bindings, std::int64_t calls,
-                               double expected_us);
+  double cache_bytes();
+  // Returns whether the case's calls are to take turns through `cold_`.
+  bool make_cold(const Case& subject, const Bindings& bindings);
+  double microseconds_per_call(const Case& subject, Executable& executable, Bindings bindings,
+                               std::int64_t calls, double expected_us);
 
   cl_device_id handle_;
   Families families_;
@@ -48,6 +52,7 @@ class DeviceSession {
   opencl::Programs programs_;
   std::set<std::string> launched_;
   std::list<Testbed> testbeds_;  // the latest used first
+  std::optional<ColdCopies> cold_;
 };
 
 }  // namespace clsweep

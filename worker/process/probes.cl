@@ -16,6 +16,15 @@ kernel void bandwidth(global float4* data) {
   data[get_global_size(0) + get_global_id(0)] = data[get_global_id(0)];
 }
 
+// Reads four quads for each work-item, round and round in as many as the first word says.
+kernel void cache(global uint4* data) {
+  const uint last = data[0].x;
+  uint4 sum = 0;
+  for (uint i = 0; i < 4; ++i)
+    sum += data[(((uint)get_group_id(0) * 4 + i) * GROUP_SIZE + (uint)get_local_id(0)) & last];
+  if (sum.w == 1) data[1] = sum;  // never, but the compiler cannot know
+}
+
 // zink works fma() out in software, and clspv makes two instructions of mad().
 #ifdef VULKAN
 #define mad(a, b, c) ((a) * (b) + (c))

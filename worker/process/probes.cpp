@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "kernels/launches.hpp"
 #include "os/clock.hpp"
 #include "worker/sampling.hpp"
@@ -55,6 +57,12 @@ class Rig {
           "clEnqueueFillBuffer");
     check(clSetKernelArg(kernel_.get(), 0, sizeof(cl_mem), static_cast<const void*>(&handle)),
           "clSetKernelArg");
+  }
+
+  void set_first_word(cl_uint word) {
+    check(clEnqueueWriteBuffer(queue_.get(), buffer_.get(), CL_TRUE, 0, sizeof word, &word, 0,
+                               nullptr, nullptr),
+          "clEnqueueWriteBuffer");
   }
 
   // Of one of these back-to-back launches.
@@ -140,6 +148,27 @@ Report check_answer(const ProbeSite& site) {
   return {};
 }
 
+// The most data that is read clearly faster than a great deal of it. Drivers misreport that:
+// NVIDIA's gives the first level's size.
+double cache_bytes(const ProbeSite& site) {
+  constexpr std::size_t bytes_per_item = 4 * sizeof(cl_uint4);
+  constexpr std::size_t least_bytes = 256 << 10;
+  constexpr double clearly = 1.3;
+  const auto most_bytes = std::bit_floor(
+      static_cast<std::size_t>(std::min({std::int64_t{256} << 20, site.device.max_buffer_bytes,
+                                         site.device.global_memory_bytes / 8})));
+  Rig rig(site, Probe::cache, bytes_per_item);
+  rig.resize(most_bytes / bytes_per_item);
+  const auto microseconds_over = [&](std::size_t bytes) {
+    rig.set_first_word(static_cast<cl_uint>(bytes / sizeof(cl_uint4) - 1));
+    return std::min({rig.microseconds(2), rig.microseconds(2), rig.microseconds(2)});
+  };
+  const double from_memory = microseconds_over(most_bytes);
+  std::size_t bytes = most_bytes / 2;
+  while (bytes > least_bytes && clearly * microseconds_over(bytes) > from_memory) bytes /= 2;
+  return static_cast<double>(bytes);
+}
+
 double event_time_over_host_time(const ProbeSite& site) {
   Rig rig(site, Probe::arithmetic, sizeof(cl_float), true);
   rig.grow();
@@ -175,6 +204,8 @@ Report run_probe(Probe kind, const ProbeSite& site) {
       Rig rig(site, kind, sizeof(cl_float));
       return {.reading = rig.rate(rig.lanes() * arithmetic_steps * 8 * 2)};
     }
+    case Probe::cache:
+      return {.reading = cache_bytes(site)};
     case Probe::timer:
       return {.reading = event_time_over_host_time(site)};
     default:

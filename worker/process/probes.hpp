@@ -14,8 +14,8 @@ struct ProbeSite {
 };
 
 // The reading is in microseconds for `launch`, GB/s for `bandwidth`, GFLOP/s for `arithmetic`, and
-// 10^9 a second for stores. For `timer` it is the events' time over the host's. `answer` has none,
-// and is wrong or not.
+// 10^9 a second for stores. For `cache` it is in bytes, and for `timer` the events' time over the
+// host's. `answer` has none, and is wrong or not.
 Report run_probe(Probe kind, const ProbeSite& site);
 
 }  // namespace clsweep

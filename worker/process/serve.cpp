@@ -5,6 +5,7 @@
 #include "device/opencl/discovery.hpp"
 #include "os/drivers.hpp"
 #include "os/system.hpp"
+#include "runtime/outside_rehearsal.hpp"
 #include "worker/process/device_session.hpp"
 #include "worker/protocol.hpp"
 
@@ -19,6 +20,12 @@ int serve_requests(const FamilyFromBundle& from_bundle) try {
   const auto announce = [&](Stage stage, double seconds) {
     say(json::object{{"stage", stage_names[stage]}, {"seconds", seconds}});
   };
+
+  if (const auto order = os::environment(rehearsal_variable)) {
+    rehearse_for_parent(*order);
+    say(json::object{{"outcome", "ok"}});
+    std::_Exit(0);
+  }
 
   const auto library = os::environment("OCL_ICD_FILENAMES");
   auto handles = opencl::all_devices();

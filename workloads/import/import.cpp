@@ -47,14 +47,14 @@ void Import::at_line(std::size_t line, const std::function<void()>& read, std::i
   }
 }
 
-void Import::add(const Problem& problem, std::int64_t count, std::string_view name) {
+void Import::add(const Range& range, std::int64_t count, std::string_view name) {
   try {
-    std::visit([](const auto& operation) { validate(operation); }, problem);
+    std::visit([](const auto& operation) { validate(operation); }, range.largest);
   } catch (const InputError& error) {
     throw Inexpressible(error.what());
   }
-  const auto [position, is_new] = positions_.try_emplace(problem, workload_.size());
-  if (is_new) workload_.push_back({problem, 0, one_word(name)});
+  const auto [position, is_new] = positions_.try_emplace(range, workload_.size());
+  if (is_new) workload_.push_back(WorkloadEntry::of(range, 0, one_word(name)));
   require_at_least("count", workload_[position->second].count += count * repeats_, 1);
   for (const std::string& detail : dropped_) remark(line_, "read without " + detail);
   dropped_.clear();

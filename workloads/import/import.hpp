@@ -28,7 +28,10 @@ class Import {
   // inexpressible becomes a remark, and any other InputError is thrown again with its place.
   void at_line(std::size_t line, const std::function<void()>& read, std::int64_t repeats = 1);
   // Throws Inexpressible unless the problem is valid.
-  void add(const Problem& problem, std::int64_t count = 1, std::string_view name = "");
+  void add(const Range& range, std::int64_t count = 1, std::string_view name = "");
+  void add(const Problem& problem, std::int64_t count = 1, std::string_view name = "") {
+    add(Range::of(problem), count, name);
+  }
   // Of the problem that is added next: it is read without something.
   void drop(std::string_view detail);
   void remark(std::size_t line, const std::string& text);
@@ -50,7 +53,7 @@ class Import {
   std::int64_t repeats_ = 1;
   std::size_t attempts_ = 0;
   Workload workload_;
-  std::map<Problem, std::size_t> positions_;
+  std::map<Range, std::size_t> positions_;
   std::vector<std::string> dropped_;
   std::map<std::pair<std::string, std::string>, Lines> remarks_;  // by source and text
 };

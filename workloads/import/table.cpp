@@ -44,6 +44,7 @@ constexpr auto headings =
                                      "tb transb bt transposeb btranspose btrans",
                                      "bias",
                                      "act activation",
+                                     "const constant",
                                      "depth d kerneld filterd"});
 
 // Empty for a heading that is not ours. Only its letters and digits count.
@@ -108,6 +109,10 @@ std::string spelled(const std::string& key, const std::string& cell, char separa
                                {"int8", "i8"},     {"bfloat16", "bf16"}, {"int32", "i32"},
                                {"matmul", "gemm"}, {"conv2d", "conv"},   {"forward", "fwd"}};
   if (synonyms.contains(value)) return synonyms.at(value);
+  if (contains(value, "..")) {
+    std::erase(value, ' ');
+    return value;
+  }
   if (is_among(key, {"stride", "pad", "dilation", "kernel"})) {
     if (contains("([", value.substr(0, 1)) && contains(")]", value.substr(value.size() - 1))) {
       value = value.substr(1, value.size() - 2);
@@ -239,7 +244,7 @@ void read_cells(const Header& header, std::size_t header_line,
   }
   const auto name = take(values, "name");
   for (const WorkloadEntry& entry : parse_entries(notation_of(values)))
-    import.add(entry.problem, entry.count, name.value_or(entry.name));
+    import.add(entry.range(), entry.count, name.value_or(entry.name));
 }
 
 class SheetReader {

@@ -110,7 +110,11 @@ class Depthwise final : public FamilyOf<Conv> {
     if (given.y.filter * given.x.filter > max_taps)
       return Declined("the filter has more than 81 taps");
     const Conv problem = reshaped(given);
-    Offer offer{space_for(problem, device), default_config(problem, device), Promise::excellent};
+    // Its configs differ in ways that the model does not know.
+    const double us =
+        simple_launch_us(rates_of(device), 1.5 * flops(problem), total_bytes(problem));
+    Offer offer{space_for(problem, device), default_config(problem, device),
+                [us](const Point& /*point*/) { return us; }};
     if (offer.space.objection(offer.default_config))
       return Declined("no block spans whole strides");
     return offer;

@@ -1,6 +1,7 @@
 #include "kernels/conv/common/layer.hpp"
 #include "kernels/conv/families.hpp"
 #include "kernels/conv/implicit/windows.hpp"
+#include "kernels/cost.hpp"
 
 namespace clsweep::conv {
 namespace {
@@ -99,6 +100,9 @@ class Implicit final : public FamilyOf<Conv> {
       : FamilyOf("implicit-" + core.name()), core_(core), run_(run) {}
 
   [[nodiscard]] bool portable() const override { return core_.portable(); }
+  [[nodiscard]] Trust trust_on(const Device& device) const override {
+    return core_.trust_on(device);
+  }
 
  private:
   // Going forward, input channels of zeros change nothing.
@@ -106,6 +110,19 @@ class Implicit final : public FamilyOf<Conv> {
     if (problem.pass == Pass::forward)
       problem.c = round_up(problem.c / problem.groups, run_) * problem.groups;
     return problem;
+  }
+
+  [[nodiscard]] double helpers_us(const Conv& problem, const Rates& rates) const {
+    const auto pass_over = [&](const Tensor& shape, double times) {
+      return simple_launch_us(rates, 2 * shape.elements(), times * shape.bytes());
+    };
+    const Conv padded = with_whole_runs(problem);
+    double us = 0;
+    if (padded.c != problem.c)
+      us += pass_over(tensor(padded, Role::a), 2) + pass_over(tensor(padded, Role::b), 2);
+    if (!covers_output(problem)) us += pass_over(tensor(problem, Role::c), 1);
+    if (has_uneven_taps(problem)) us += pass_over(tensor(problem, Role::c), 1);
+    return us;
   }
 
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
@@ -126,12 +143,7 @@ class Implicit final : public FamilyOf<Conv> {
             fmt::format("a backward pass needs groups of a multiple of {} channels", run_));
       }
     }
-    const std::int64_t short_side = std::min(product.m, product.n);
-    if (short_side == 1 && problem.groups > 1)
-      offer->promise = std::min(offer->promise, Promise::poor);
-    // A few rows leave most of a tile idle, so what reads straight into registers deserves a trial.
-    if (short_side > 1 && short_side <= 16 && offer->promise == Promise::fair)
-      offer->promise = Promise::good;
+    offer->add_to_estimate(helpers_us(problem, rates_of(device)));
     return answer;
   }
 

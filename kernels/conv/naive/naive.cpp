@@ -13,8 +13,9 @@ class Naive final : public FamilyOf<Conv> {
 
  private:
   // Like plain GEMM, it has only its work-group's size to tune.
-  [[nodiscard]] Answer offer_for(const Conv& /*problem*/, const Device& device) const override {
-    return gemm::plain_core().offer({}, device, gemm::Operands::strided);
+  [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
+    const Gemm as_much_work{.m = tensor(problem, Role::c).length, .k = terms_of(problem)};
+    return gemm::plain_core().offer(as_much_work, device, gemm::Operands::strided);
   }
 
   [[nodiscard]] Plan plan_for(const Conv& problem, const Call& /*call*/, const Device& /*device*/,

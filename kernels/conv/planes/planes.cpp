@@ -66,8 +66,11 @@ class Planes final : public FamilyOf<Conv> {
         {"WIDTH", largest_within({4, 8, 16}, std::min(2 * sizes.x - 1, device.vector_bytes / 4))},
         {"SHARE", largest_within(share_values, planes_of(given) / (4 * device.compute_units))},
         {"FIXED", 0}};
-    return Offer{std::move(space), config,
-                 given.x.stride <= 2 ? Promise::excellent : Promise::poor};
+    // A multiply-add and a load for each vector. Beyond a stride of 2, elements are gathered.
+    const Rates rates = rates_of(device);
+    const double at_once = given.x.stride > 2 ? 0.25 : config.at("WIDTH") / 2.0;
+    const double us = simple_launch_us(rates, flops(given) / at_once, total_bytes(given));
+    return Offer{std::move(space), config, [us](const Point& /*point*/) { return us; }};
   }
 
   [[nodiscard]] Plan plan_for(const Conv& problem, const Call& /*call*/, const Device& /*device*/,

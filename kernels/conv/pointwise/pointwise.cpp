@@ -51,6 +51,9 @@ class Pointwise final : public FamilyOf<Conv> {
   explicit Pointwise(const gemm::Core& core) : FamilyOf("pointwise-" + core.name()), core_(core) {}
 
   [[nodiscard]] bool portable() const override { return core_.portable(); }
+  [[nodiscard]] Trust trust_on(const Device& device) const override {
+    return core_.trust_on(device);
+  }
 
  private:
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {

@@ -1,4 +1,5 @@
 #include "kernels/conv/families.hpp"
+#include "kernels/cost.hpp"
 #include "kernels/gemm/common/strided_planner.hpp"
 
 namespace clsweep::conv {
@@ -122,6 +123,19 @@ Launch transform(const Conv& problem, const Call& call, const Squares& squares, 
   return {{text}, "transform", ceil_div(squares.plane(), group_size), group_size, arguments};
 }
 
+double transforms_us(const Conv& problem, std::int64_t tile, const Rates& rates) {
+  constexpr double instructions_for_a_point = 14;
+  const Scheme scheme = scheme_of(problem, tile);
+  double us = 0;
+  for (const Squares& squares : scheme.tensors) {
+    const double points =
+        static_cast<double>(scheme.product.batch) * static_cast<double>(squares.plane());
+    us += simple_launch_us(rates, instructions_for_a_point * points,
+                           4 * points + tensor(problem, squares.role).bytes());
+  }
+  return us;
+}
+
 class Winograd final : public FamilyOf<Conv> {
  public:
   explicit Winograd(const gemm::Core& core) : FamilyOf("winograd-" + core.name()), core_(core) {}
@@ -141,10 +155,16 @@ class Winograd final : public FamilyOf<Conv> {
     }
     auto& offer = std::get<Offer>(answer);
     offer.space.parameter("TILE", {2, 4});
-    offer.default_config["TILE"] = 4;
-    // The transforms cost more than they save when there are few channels.
-    offer.promise = std::min(offer.promise,
-                             std::min(problem.c, problem.k) >= 16 ? Promise::good : Promise::poor);
+    for (Point& point : offer.menu) point.push_back(4);
+    const Rates rates = rates_of(device);
+    offer.add_to_estimate(transforms_us(problem, 4, rates));
+    Offer small =
+        std::get<Offer>(core_.offer(scheme_of(problem, 2).product, device, Operands::strided));
+    small.add_to_estimate(transforms_us(problem, 2, rates));
+    offer.estimate = [by_4 = std::move(offer.estimate),
+                      by_2 = std::move(small.estimate)](const Point& point) {
+      return point.back() == 4 ? by_4(point) : by_2(point);
+    };
     return answer;
   }
 

@@ -16,6 +16,9 @@ class GemmFamily final : public FamilyOf<Gemm> {
   explicit GemmFamily(const Core& core) : FamilyOf(core.name()), core_(core) {}
 
   [[nodiscard]] bool portable() const override { return core_.portable(); }
+  [[nodiscard]] Trust trust_on(const Device& device) const override {
+    return core_.trust_on(device);
+  }
 
  private:
   [[nodiscard]] Answer offer_for(const Gemm& problem, const Device& device) const override {

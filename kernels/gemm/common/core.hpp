@@ -18,6 +18,9 @@ class Core {
 
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual bool portable() const { return true; }
+  [[nodiscard]] virtual Trust trust_on(const Device& /*device*/) const {
+    return portable() ? Trust::always : Trust::winners_only;
+  }
   // Its own files: those that come before the common ones, and those that come after.
   [[nodiscard]] virtual Files prelude() const { return {}; }
   [[nodiscard]] virtual Files files(Operands operands) const = 0;

@@ -1,7 +1,5 @@
 #include "kernels/gemm/common/spaces.hpp"
 
-#include "device/quirks.hpp"
-
 namespace clsweep::gemm {
 namespace {
 
@@ -10,29 +8,20 @@ constexpr std::initializer_list<int> split_values{1,  2,  3,  4,  5,   6,   7,  
 
 }  // namespace
 
-void add_split_k(Space& space, const Gemm& problem, const Device& device, const Formula& tile_m,
-                 const Formula& tile_n, const Formula& step) {
-  const auto split = space.launch_parameter("SPLIT_K", split_values);
+Formula add_split_k(Space& space, const Gemm& problem, const Device& device, const Formula& tile_m,
+                    const Formula& tile_n, const Formula& step) {
+  Formula split = space.launch_parameter("SPLIT_K", split_values);
   const auto tiles = ceil_div(problem.m, tile_m) * ceil_div(problem.n, tile_n) * problem.batch;
   space.prefer("K is split only to fill the device",
                split == 1 || tiles * split <= 16 * device.compute_units);
   space.prefer("each part of K takes two steps", split == 1 || split * step * 2 <= problem.k);
+  return split;
 }
 
-int default_split_k(const Gemm& problem, const Device& device, std::int64_t tile_m,
-                    std::int64_t tile_n, std::int64_t groups_per_unit) {
-  // A second launch costs about as much as this depth of K.
-  constexpr std::int64_t min_depth = 128;
-  if (problem.k < (has_quirk(device, Quirk::launches_are_slow) ? 32 : 4) * min_depth) return 1;
-  if (has_quirk(device, Quirk::buffers_on_host)) groups_per_unit = 1;
-  const auto tiles = ceil_div(problem.m, tile_m) * ceil_div(problem.n, tile_n) * problem.batch;
-  return largest_within(split_values, std::min(groups_per_unit * device.compute_units / tiles,
-                                               problem.k / min_depth));
-}
-
-void add_band(Space& space, const Gemm& problem, const Formula& tile_m) {
-  const auto band = space.launch_parameter("BAND", {1, 4, 8, 16});
+Formula add_band(Space& space, const Gemm& problem, const Formula& tile_m) {
+  Formula band = space.launch_parameter("BAND", {1, 4, 8, 16});
   space.prefer("a band is no taller than C", band == 1 || band <= ceil_div(problem.m, tile_m));
+  return band;
 }
 
 int default_band(const Gemm& problem, std::int64_t tile_m) {

@@ -2,19 +2,17 @@
 #pragma once
 
 #include "kernels/family.hpp"
+#include "kernels/gemm/common/product_cost.hpp"
 
 namespace clsweep::gemm {
 
 // Adds SPLIT_K, which pays only while the tiles alone are too few to fill the device.
-void add_split_k(Space& space, const Gemm& problem, const Device& device, const Formula& tile_m,
-                 const Formula& tile_n, const Formula& step);
-
-// A value of SPLIT_K that gives each compute unit about `groups_per_unit` work-groups.
-int default_split_k(const Gemm& problem, const Device& device, std::int64_t tile_m,
-                    std::int64_t tile_n, std::int64_t groups_per_unit);
+Formula add_split_k(Space& space, const Gemm& problem, const Device& device, const Formula& tile_m,
+                    const Formula& tile_n, const Formula& step);
 
 // Adds BAND, the order in which tiles are visited.
-void add_band(Space& space, const Gemm& problem, const Formula& tile_m);
+Formula add_band(Space& space, const Gemm& problem, const Formula& tile_m);
+// Where a menu starts it.
 int default_band(const Gemm& problem, std::int64_t tile_m);
 
 // A tile much larger than the problem only multiplies padding, unless it is the `smallest` there

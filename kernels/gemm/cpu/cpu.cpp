@@ -1,6 +1,7 @@
 #include "kernels/gemm/cpu/cpu.hpp"
 
 #include "kernels/gemm/common/spaces.hpp"
+#include "kernels/gemm/cpu/cpu_cost.hpp"
 
 namespace clsweep::gemm {
 namespace {
@@ -13,15 +14,21 @@ int native_width(const Gemm& problem, const Device& device) {
   return largest_within({4, 8, 16}, device.vector_bytes / size_of(sum_type(problem.type)));
 }
 
-Space cpu_space(const Gemm& problem, const Device& device, Operands operands) {
+// Blocks of equal size, so that no core is left with a sliver.
+std::int64_t even_block(std::int64_t size, std::int64_t limit, std::int64_t unit) {
+  return round_up(ceil_div(size, ceil_div(size, round_up(limit, unit))), unit);
+}
+
+Offer cpu_offer(const Gemm& problem, const Device& device, Operands operands) {
   const std::int64_t bytes = size_of(sum_type(problem.type));
   const bool strided = operands == Operands::strided;
-  Space space;
+  Offer offer;
+  Space& space = offer.space;
   const auto rows = space.parameter("ROWS", {1, 2, 4, 5, 6, 8, 12, 14, 16});
   const auto vectors = space.parameter("VECTORS", {1, 2, 3, 4, 5, 6});
   const auto width = space.parameter("WIDTH", {4, 8, 16});
   const auto pack_a = space.parameter("PACK_A", strided ? std::vector{0, 1} : std::vector{1});
-  space.parameter("PREFETCH", strided ? std::vector{0, 1} : std::vector{0});
+  const auto prefetch = space.parameter("PREFETCH", strided ? std::vector{0, 1} : std::vector{0});
   const auto block_m = space.launch_parameter("BLOCK_M", block_sizes);
   const auto block_n = space.launch_parameter("BLOCK_N", block_sizes);
   const auto block_k = space.launch_parameter("BLOCK_K", block_sizes);
@@ -49,44 +56,57 @@ Space cpu_space(const Gemm& problem, const Device& device, Operands operands) {
   prefer_filled_tiles(space, block_m, problem.m, 16);
   prefer_filled_tiles(space, block_n, problem.n, 16);
   prefer_filled_tiles(space, block_k, problem.k, 16);
-  add_split_k(space, problem, device, block_m * 4, block_n * 4, 256);
-  return space;
+  const auto split = add_split_k(space, problem, device, block_m * 4, block_n * 4, 256);
+
+  offer.estimate = [=, cost = CpuCost(problem, device, operands)](const Point& p) {
+    return cost.time_us({.rows = rows(p),
+                         .vectors = vectors(p),
+                         .width = width(p),
+                         .packs_a = pack_a(p) != 0,
+                         .prefetches = prefetch(p) != 0,
+                         .block_m = even_block(problem.m, block_m(p), rows(p)),
+                         .block_n = even_block(problem.n, block_n(p), columns(p)),
+                         .block_k = even_block(problem.k, block_k(p), 16),
+                         .split = split(p)});
+  };
+  return offer;
 }
 
-Config cpu_default(const Space& space, const Gemm& problem, const Device& device,
-                   Operands operands) {
+// Each starts with the largest equal blocks that fit.
+std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Device& device,
+                            Operands operands) {
   const int width =
       std::min(native_width(problem, device), largest_within({4, 8, 16}, 2 * problem.n - 1));
-  const int vectors = largest_within(
-      {1, 2, 3, 4},
-      std::min<std::int64_t>(device.vector_bytes == 32 ? 2 : 4, ceil_div(problem.n, width)));
-  const int rows =
-      problem.m % 4 == 0 && problem.m <= 16 ? 4 : largest_within({1, 2, 4, 5, 6}, problem.m);
   const bool in_place =
       operands == Operands::strided && !problem.a_transposed && size_of(problem.type) >= 4;
   const auto block_for = [](std::int64_t size, std::int64_t limit) {
     return largest_within(block_sizes, std::min(2 * size - 1, limit));
   };
-  Config config;
-  for (const int limit : {256, 128, 64, 32, 16}) {
-    config = {{"ROWS", rows},
-              {"VECTORS", vectors},
-              {"WIDTH", width},
-              {"PACK_A", in_place ? 0 : 1},
-              {"PREFETCH", 0},
-              {"BLOCK_M", block_for(problem.m, limit)},
-              {"BLOCK_N", block_for(problem.n, limit)},
-              {"BLOCK_K", block_for(problem.k, limit)},
-              {"SPLIT_K", 1}};
-    const auto blocks = ceil_div(problem.m, limit) * ceil_div(problem.n, limit) * problem.batch;
-    if (!space.objection(config) && (blocks >= device.compute_units || limit <= 64)) break;
+  const int widest = largest_within(
+      {1, 2, 3, 4},
+      std::min<std::int64_t>(device.vector_bytes == 32 ? 2 : 4, ceil_div(problem.n, width)));
+  std::vector<std::pair<int, int>> strips{
+      {widest == 1 ? 8 : 6, widest}, {4, widest}, {2, widest}, {1, widest}};
+  if (widest == 4) strips.insert(strips.begin() + 1, {8, 3});
+  // Only a large or constant B comes from memory.
+  const bool prefetches =
+      operands == Operands::strided && !supply_of(rates_of(device), problem).is_cache;
+  std::vector<Point> menu;
+  for (const auto& [rows, vectors] : strips) {
+    Point& point = menu.emplace_back();
+    for (int limit = 256; limit >= 16 && (point.empty() || !space.can_run(point)); limit /= 2) {
+      point = {rows,
+               vectors,
+               width,
+               /*PACK_A*/ in_place ? 0 : 1,
+               /*PREFETCH*/ prefetches ? 1 : 0,
+               block_for(problem.m, limit),
+               block_for(problem.n, limit),
+               block_for(problem.k, limit),
+               /*SPLIT_K*/ 1};
+    }
   }
-  return config;
-}
-
-// Blocks of equal size, so that no core is left with a sliver.
-std::int64_t even_block(std::int64_t size, std::int64_t limit, std::int64_t unit) {
-  return round_up(ceil_div(size, ceil_div(size, round_up(limit, unit))), unit);
+  return menu;
 }
 
 class Cpu final : public Core {
@@ -103,10 +123,9 @@ class Cpu final : public Core {
     if (device.type != DeviceType::cpu) return Declined("the device is not a CPU");
     if (device.emulates_gpu)
       return Declined("the driver gives its SIMD lanes to work-items, as a GPU does");
-    Space space = cpu_space(problem, device, operands);
-    Config config = cpu_default(space, problem, device, operands);
-    if (space.objection(config)) return Declined("the device's local memory is too small");
-    return Offer{std::move(space), std::move(config), Promise::good};
+    Offer offer = cpu_offer(problem, device, operands);
+    offer.menu = cpu_menu(offer.space, problem, device, operands);
+    return offer;
   }
 
   MainKernel prepare(Planner& planner, const Config& config) const override {

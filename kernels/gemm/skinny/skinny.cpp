@@ -7,9 +7,20 @@ namespace {
 
 constexpr std::int64_t max_short_side = 64;
 
-Space skinny_space(const Gemm& problem, const Device& device) {
+// The cycles of a unit for which one work-item's run of one row keeps it busy.
+double load_cycles(const ProductCost& cost, bool k_major, double run) {
+  const Rates& rates = cost.rates();
+  const double bytes = run * cost.element_bytes();
+  const double widening = cost.element_bytes() < 4 ? 1 : 0;
+  if (rates.is_cpu) return k_major ? widening + std::max(bytes / 64, 0.5) : 2 * run;
+  // Lanes that read across rows each touch a line of the cache of their own.
+  return (k_major ? bytes / 96 : run) + widening * run / rates.lanes;
+}
+
+Offer skinny_offer(const Gemm& problem, const Device& device) {
   const bool on_cpu = device.type == DeviceType::cpu;
-  Space space;
+  Offer offer;
+  Space& space = offer.space;
   const auto lanes = space.parameter("LANES", {1, 4, 8, 16, 32, 64, 128, 256});
   const auto teams = space.parameter("TEAMS", {1, 2, 4, 8, 16});
   const auto rows = space.parameter("ROWS", {1, 2, 4, 6, 8, 16});
@@ -29,8 +40,48 @@ Space skinny_space(const Gemm& problem, const Device& device) {
   prefer_filled_tiles(space, rows, problem.m, 1);
   prefer_filled_tiles(space, teams * 4, problem.n, 16);
   add_dot(space, problem, device);
-  add_split_k(space, problem, device, rows, teams * 4, lanes * run);
-  return space;
+  const auto split = add_split_k(space, problem, device, rows, teams * 4, lanes * run);
+
+  const ProductCost cost(problem, device);
+  offer.estimate = [=](const Point& p) {
+    const Rates& rates = cost.rates();
+    const double items = std::max(work_items.real(p), on_cpu ? 1.0 : 32.0);
+    const double sums = 4 * rows.real(p), length = run.real(p);
+    const double at_once = lanes(p) == 1 ? std::min(rates.vector_lanes, 2 * length) : rates.lanes;
+    const double turn = sums * length * cost.multiply_add() / at_once +
+                        rows.real(p) * load_cycles(cost, !problem.a_transposed, length) +
+                        4 * load_cycles(cost, problem.b_transposed, length);
+    const double adding_up =
+        on_cpu ? 8 * items * sums : std::log2(lanes.real(p)) * (30 + items * sums / 32);
+    return cost.time_us({.tile_m = rows(p),
+                         .tile_n = 4 * teams(p),
+                         .step = lanes(p) * run(p) * steps(p),
+                         .split = split(p),
+                         .band = problem.m <= problem.n ? max_short_side : 1,
+                         .step_cycles = items * steps.real(p) * turn,
+                         .tile_cycles = adding_up,
+                         .work_items = work_items.real(p),
+                         .registers = sums + 16 * steps.real(p) + 24,
+                         .local_bytes = 4 * sums * items});
+  };
+  return offer;
+}
+
+std::vector<Point> skinny_menu(const Gemm& problem, const Device& device) {
+  const bool on_cpu = device.type == DeviceType::cpu;
+  const std::int64_t run_bytes = on_cpu ? device.vector_bytes : 16;
+  const int run =
+      largest_within({4, 8, 16}, std::min(run_bytes / size_of(problem.type), problem.k));
+  const int lanes = on_cpu ? 1 : largest_within({4, 8, 16, 32, 64}, problem.k / run / 4);
+  const int teams = on_cpu ? 4 : std::min(64 / lanes, 4);
+  std::vector<Point> menu;
+  for (const int rows : {8, 4, 2, 1}) {
+    // A CPU keeps each of a row's four sums in a vector register.
+    if (on_cpu && 4 * rows + 5 > (device.vector_bytes == 32 ? 16 : 32)) continue;
+    menu.push_back({lanes, teams, rows, run, /*STEPS*/ rows == 1 && !on_cpu ? 4 : 1, /*DOT*/ 0,
+                    /*SPLIT_K*/ 1});
+  }
+  return menu;
 }
 
 class Skinny final : public Core {
@@ -45,27 +96,9 @@ class Skinny final : public Core {
     if (std::min(problem.m, problem.n) > max_short_side) {
       return Declined("both m and n are above 64");
     }
-    const bool on_cpu = device.type == DeviceType::cpu;
-    const std::int64_t run_bytes = on_cpu ? device.vector_bytes : 16;
-    const int run =
-        largest_within({4, 8, 16}, std::min(run_bytes / size_of(problem.type), problem.k));
-    const int lanes = on_cpu ? 1 : largest_within({4, 8, 16, 32, 64}, problem.k / run / 4);
-    const Config config{{"LANES", lanes},
-                        {"TEAMS", on_cpu ? 4 : std::min(64 / lanes, 4)},
-                        {"ROWS", largest_within({1, 2, 4}, problem.m)},
-                        {"RUN", run},
-                        {"STEPS", problem.m == 1 && !on_cpu ? 4 : 1},
-                        {"DOT", 0},
-                        {"SPLIT_K", 1}};
-    Space space = skinny_space(problem, device);
-    if (space.objection(config)) {
-      return Declined("the device's work-groups or its local memory are too small");
-    }
-    // It streams the long operand at full speed only if that lies along K.
-    const bool streams = problem.m <= problem.n ? problem.b_transposed : !problem.a_transposed;
-    const std::int64_t short_side = std::min(problem.m, problem.n);
-    if (!streams || problem.k < 64 || short_side > 16) return Offer{space, config, Promise::poor};
-    return Offer{space, config, short_side <= 4 ? Promise::excellent : Promise::good};
+    Offer offer = skinny_offer(problem, device);
+    offer.menu = skinny_menu(problem, device);
+    return offer;
   }
 
   MainKernel prepare(Planner& planner, const Config& config) const override {

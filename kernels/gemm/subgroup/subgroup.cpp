@@ -34,16 +34,34 @@ class Subgroup final : public Core {
     space.prefer("B is copied only to transpose it", pack <= (problem.b_transposed ? 1 : 0));
     prefer_filled_tiles(space, group_m * item_m, problem.m, 1);
     prefer_filled_tiles(space, lanes * item_n, problem.n, std::int64_t{4} * sizes.front());
-    add_split_k(space, problem, device, group_m * item_m, lanes * item_n, lanes);
-    add_band(space, problem, group_m * item_m);
-    const Config config{{"LANES", sizes.front()},
-                        {"GROUP_M", largest_within({1, 2, 4}, problem.m / 8)},
-                        {"ITEM_M", largest_within({1, 2, 4, 8}, problem.m)},
-                        {"ITEM_N", 4},
-                        {"PACK", 0},
-                        {"SPLIT_K", 1},
-                        {"BAND", 1}};
-    return Offer{space, config, device.type == DeviceType::cpu ? Promise::poor : Promise::good};
+    const auto split = add_split_k(space, problem, device, group_m * item_m, lanes * item_n, lanes);
+    const auto band = add_band(space, problem, group_m * item_m);
+
+    const ProductCost cost(problem, device);
+    const auto estimate = [=](const Point& p) {
+      // Each of A's elements is shuffled to the lanes, and B is scattered if it lies along K.
+      const double b_load = problem.b_transposed && pack(p) == 0 ? 16 : 2;
+      const double rows = item_m.real(p), columns = item_n.real(p);
+      const double items = group_m.real(p) * lanes.real(p);
+      const double instructions = rows * (columns * cost.multiply_add() + 2) + columns * b_load;
+      return cost.packing_us(false, pack(p) != 0) +
+             cost.time_us({.tile_m = group_m(p) * item_m(p),
+                           .tile_n = lanes(p) * item_n(p),
+                           .step = lanes(p),
+                           .split = split(p),
+                           .band = band(p),
+                           .step_cycles = items * lanes.real(p) * instructions / cost.rates().lanes,
+                           .work_items = items,
+                           .registers = rows * columns + 40});
+    };
+    const Point usual{sizes.front(),
+                      largest_within({1, 2, 4}, problem.m / 8),
+                      largest_within({1, 2, 4, 8}, problem.m),
+                      /*ITEM_N*/ 4,
+                      /*PACK*/ 0,
+                      /*SPLIT_K*/ 1,
+                      /*BAND*/ 1};
+    return Offer{.space = space, .estimate = estimate, .menu = {usual}};
   }
 
   MainKernel prepare(Planner& planner, const Config& config) const override {

@@ -2,8 +2,9 @@
 //
 // SM90A hides an instruction from the compiler until the host has retargeted the PTX.
 //
-// Layout  a slice is made of lines of 128 bytes, swizzled. K-major, there is one line for each row;
-//         otherwise each 64 rows form a box of their own, with one line for each k
+// Layout      a slice is made of lines of 128 bytes, swizzled. K-major, there is one line for each
+//             row; otherwise each 64 rows form a box of their own, with one line for each k
+// Parameters  STRIDE_UNIT  the bytes in which the driver's assembler counts a map's strides
 
 #define SM90A "//@"
 #define BYTES ((int)sizeof(in_t))
@@ -47,8 +48,8 @@ INLINE void fill_map(uint draft, Operand from, int rows, int k, int batch) {
   SET_FIELD("global_dim", "b32", "0, %1", "r"(length));
   SET_FIELD("global_dim", "b32", "1, %1", "r"(lines));
   SET_FIELD("global_dim", "b32", "2, %1", "r"(from.stride ? batch : 1));
-  SET_FIELD("global_stride", "b64", "0, %1", "l"((ulong)from.ld * BYTES));
-  SET_FIELD("global_stride", "b64", "1, %1", "l"((ulong)from.stride * BYTES));
+  SET_FIELD("global_stride", "b64", "0, %1", "l"((ulong)from.ld * BYTES / STRIDE_UNIT));
+  SET_FIELD("global_stride", "b64", "1, %1", "l"((ulong)from.stride * BYTES / STRIDE_UNIT));
   SET_FIELD("box_dim", "b32", "0, %1", "r"(TILE_K));
   SET_FIELD("box_dim", "b32", "1, %1", "r"(from.k_major ? rows : TILE_K));
   SET_FIELD("box_dim", "b32", "2, %1", "r"(1));

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "device/quirks.hpp"
 #include "kernels/gemm/common/spaces.hpp"
 #include "kernels/gemm/tensor/common.hpp"
 #include "kernels/gemm/tensor/tensor.hpp"
@@ -11,8 +12,9 @@ constexpr std::int64_t line_bytes = 128;
 constexpr std::int64_t map_bytes = 128;
 constexpr std::int64_t bookkeeping_bytes = 1536;  // alignment, drafts of the maps, and barriers
 
-Space wgmma_space(const Gemm& problem, const Device& device) {
-  Space space;
+Offer wgmma_offer(const Gemm& problem, const Device& device) {
+  Offer offer;
+  Space& space = offer.space;
   const auto warpgroups = space.parameter("WARPGROUPS", {1, 2, 3});
   const auto strips = space.parameter("STRIPS", {1, 2});
   const auto tile_n = space.parameter("TILE_N", {16, 32, 48, 64, 96, 128, 160, 192, 224, 256});
@@ -33,29 +35,58 @@ Space wgmma_space(const Gemm& problem, const Device& device) {
                    resident * (warpgroups * 128 + 32) * (sums + 32) <= 65'536);
   prefer_filled_tiles(space, tile_m, problem.m, 64);
   prefer_filled_tiles(space, tile_n, problem.n, b_in_boxes ? 64 : 16);
-  add_split_k(space, problem, device, tile_m, tile_n, line_bytes / size_of(problem.type));
-  add_band(space, problem, tile_m);
-  return space;
+  const std::int64_t depth = line_bytes / size_of(problem.type);
+  const auto split = add_split_k(space, problem, device, tile_m, tile_n, depth);
+  const auto band = add_band(space, problem, tile_m);
+
+  const ProductCost cost(problem, device);
+  // Each work-group first writes its tensor maps, and waits until the copy engine sees them.
+  constexpr double start_us = 1.5;
+  const double before_us = packing_us_for_tensor_cores(problem, cost) + start_us;
+  const double lanes = matrix_lanes_for(problem.type, cost.rates());
+  offer.estimate = [=](const Point& p) {
+    const double rows = tile_m.real(p), columns = tile_n.real(p);
+    // Local memory passes a line a cycle. It is written once, and each strip reads all of B's.
+    const double lines = rows + columns + rows / 64 * (64 + columns);
+    const double products = rows * columns * static_cast<double>(depth) / lanes;
+    return before_us + cost.time_us({.tile_m = tile_m(p),
+                                     .tile_n = tile_n(p),
+                                     .step = depth,
+                                     .split = split(p),
+                                     .band = band(p),
+                                     .step_cycles = std::max(products, lines),
+                                     .steps_ahead = stages.real(p) - 2 + 0.5,
+                                     .work_items = 128 * warpgroups.real(p),
+                                     .registers = sums.real(p) + 32,
+                                     .local_bytes = local_bytes.real(p),
+                                     .most_resident = resident.real(p),
+                                     .items_for_half_speed = 8});
+  };
+  return offer;
 }
 
-// The largest tile that the problem fills and that keeps most compute units busy.
-Config wgmma_default(const Gemm& problem, const Device& device) {
-  std::int64_t tile_m = 64;
-  std::int64_t tile_n = 64;
-  for (const auto& [rows, columns] : {std::pair{64, 128}, {128, 128}, {128, 256}}) {
-    const auto tiles = ceil_div(problem.m, rows) * ceil_div(problem.n, columns) * problem.batch;
-    if (rows >= 2 * problem.m && rows > 64) break;
-    if (columns >= 2 * problem.n || 4 * tiles < 3 * device.compute_units) break;
-    tile_m = rows;
-    tile_n = columns;
+// Each has as many stages as fit a compute unit, or as let two work-groups share one.
+std::vector<Point> wgmma_menu(const Gemm& problem) {
+  struct Ring {
+    int warpgroups, columns, stages;
+  };
+  constexpr auto rings = std::to_array<Ring>({{2, 256, 4},
+                                              {3, 192, 4},
+                                              {2, 160, 6},
+                                              {2, 128, 6},
+                                              {1, 256, 5},
+                                              {2, 64, 8},
+                                              {1, 128, 8},
+                                              {2, 32, 8},
+                                              {1, 32, 8},
+                                              {1, 64, 6}});
+  std::vector<Point> menu;
+  menu.reserve(rings.size());
+  for (const auto& [warpgroups, columns, stages] : rings) {
+    menu.push_back({warpgroups, /*STRIPS*/ 1, columns, stages, /*RESIDENT*/ 1, /*SPLIT_K*/ 1,
+                    default_band(problem, std::int64_t{64} * warpgroups)});
   }
-  return {{"WARPGROUPS", tile_m / 64},
-          {"STRIPS", 1},
-          {"TILE_N", tile_n},
-          {"STAGES", tile_n == 256 ? 4 : 6},
-          {"RESIDENT", 1},
-          {"SPLIT_K", default_split_k(problem, device, tile_m, tile_n, 1)},
-          {"BAND", default_band(problem, tile_m)}};
+  return menu;
 }
 
 // One instruction names every sum, and the preprocessor cannot count that far.
@@ -80,6 +111,10 @@ class Wgmma final : public Core {
 
   [[nodiscard]] Files prelude() const override { return {"gemm/tensor/ptx.cl"}; }
   [[nodiscard]] bool portable() const override { return false; }
+  // It needs an edit of the driver's PTX, which another series may not take.
+  [[nodiscard]] Trust trust_on(const Device& device) const override {
+    return has_quirk(device, Quirk::wgmma_has_run) ? Trust::always : Trust::once_proved;
+  }
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
                              Operands /*operands*/) const override {
@@ -87,7 +122,10 @@ class Wgmma final : public Core {
     if (problem.type == Type::f32 || problem.type == Type::f64) {
       return Declined("wgmma takes only f16, bf16, tf32 and i8");
     }
-    return Offer{wgmma_space(problem, device), wgmma_default(problem, device), Promise::excellent};
+    if (has_quirk(device, Quirk::lacks_tensor_maps)) return Declined("needs driver 545 or later");
+    Offer offer = wgmma_offer(problem, device);
+    offer.menu = wgmma_menu(problem);
+    return offer;
   }
 
   MainKernel prepare(Planner& planner, const Config& config) const override {
@@ -97,6 +135,8 @@ class Wgmma final : public Core {
     planner.define(config, {"WARPGROUPS", "STRIPS", "TILE_N", "STAGES"});
     planner.define("A_TRANSPOSED", planner.a().k_major ? 0 : 1);
     planner.define("B_TRANSPOSED", planner.b().k_major ? 0 : 1);
+    planner.define("STRIDE_UNIT",
+                   has_quirk(planner.device(), Quirk::map_strides_in_16_bytes) ? 16 : 1);
     define_operand_lists(planner, config.at("TILE_N") / 2);
 
     const std::int64_t warpgroups = config.at("WARPGROUPS");

@@ -14,8 +14,17 @@ bool can_fetch_wide(const Gemm& problem) {
 
 bool relays_sums(const Device& device) { return has_quirk(device, Quirk::buffers_on_host); }
 
-Space tiled_space(const Gemm& problem, const Device& device, Operands operands) {
-  Space space;
+// The instructions that take one element from where it lies into local memory. Rows along K are
+// read in scattered pieces, and then turned.
+double fetch_cost(bool k_major, bool aligned, Operands operands) {
+  if (operands == Operands::windows) return k_major && aligned ? 16 : 12;
+  if (k_major) return aligned ? 14 : 18;
+  return aligned ? 1.5 : 6;
+}
+
+Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) {
+  Offer offer{.fixing_gains_little = true};
+  Space& space = offer.space;
   const auto group_m = space.parameter("GROUP_M", {4, 8, 16, 32});
   const auto group_n = space.parameter("GROUP_N", {8, 16, 32});
   const auto group_k = space.parameter("GROUP_K", {1, 2, 4, 8});
@@ -63,73 +72,82 @@ Space tiled_space(const Gemm& problem, const Device& device, Operands operands) 
                pack == 0 || (fixed == 0 && (std::min(problem.m, problem.n) >= 512 ? 1 : 0)));
   prefer_filled_tiles(space, tile_m, problem.m, 16);
   prefer_filled_tiles(space, tile_n, problem.n, 32);
-  add_split_k(space, problem, device, tile_m, tile_n, tile_k);
-  add_band(space, problem, tile_m);
-  return space;
+  const auto split = add_split_k(space, problem, device, tile_m, tile_n, tile_k);
+  const auto band = add_band(space, problem, tile_m);
+
+  const ProductCost cost(problem, device);
+  const double in_order = fetch_cost(false, true, Operands::strided);
+  const double a_fetch = fetch_cost(!problem.a_transposed, a_is_aligned(problem, 4), operands);
+  const double b_fetch = fetch_cost(problem.b_transposed, b_is_aligned(problem, 4), operands);
+  const double packing_us = cost.packing_us(a_fetch > in_order, b_fetch > in_order);
+  // A CPU's driver keeps every work-item's sums in memory across a barrier.
+  const double quad_read = device.has_local_memory && device.type != DeviceType::cpu ? 3 : 48;
+  offer.estimate = [=](const Point& p) {
+    constexpr double instructions_for_a_barrier = 24;
+    const double rows = tile_m.real(p), columns = tile_n.real(p), depth = tile_k.real(p);
+    const double items = work_items.real(p), sides = item_m.real(p) + item_n.real(p);
+    const double products =
+        rows * columns * (cost.multiply_add() + quad_read * sides / 4 / sums.real(p));
+    const double fetches =
+        pack(p) != 0 ? (rows + columns) * in_order : rows * a_fetch + columns * b_fetch;
+    const double words = static_cast<double>(bytes) / 4;
+    const double needed = (sums.real(p) + 2 * sides + fetched.real(p)) * words + 24;
+    return pack.real(p) * packing_us +
+           cost.time_us(
+               {.tile_m = tile_m(p),
+                .tile_n = tile_n(p),
+                .step = tile_k(p),
+                .split = split(p),
+                .band = band(p),
+                .step_cycles = (depth * (products + fetches) + items * instructions_for_a_barrier) /
+                               cost.rates().lanes,
+                .tile_cycles = (group_k.real(p) - 1) * (80 + rows * columns / 16),
+                .work_items = items,
+                .registers = registers(p) == 0 ? needed : registers.real(p),
+                .local_bytes = 8 * words * depth * (rows + columns + 8)});
+  };
+  return offer;
 }
 
 struct Shape {
   int group_m, group_n, item_m, item_n, tile_k;
-  int group_k = 1;
+  int group_k = 1;  // planes share K out with no second launch
 };
 
 // From the largest tile down.
-std::vector<Shape> default_shapes(const Device& device) {
-  std::vector<Shape> shapes{
-      {16, 16, 8, 8, 16}, {16, 16, 8, 8, 8}, {8, 16, 8, 8, 16}, {16, 8, 8, 8, 16}};
-  // Planes share K out with no second launch.
-  if (has_quirk(device, Quirk::launches_are_slow)) {
-    shapes.insert(shapes.end(), {{8, 8, 8, 8, 32, 4},
-                                 {8, 8, 8, 4, 32, 4},
-                                 {4, 8, 8, 4, 64, 8},
-                                 {4, 16, 4, 4, 32, 4},
-                                 {4, 8, 4, 4, 32, 4}});
-  }
-  shapes.insert(
-      shapes.end(),
-      {{8, 16, 8, 4, 16}, {8, 16, 4, 4, 16}, {4, 32, 4, 4, 16}, {8, 8, 4, 4, 16}, {4, 8, 4, 4, 8}});
-  return shapes;
-}
+constexpr auto tiled_shapes = std::to_array<Shape>({{16, 16, 8, 8, 16},
+                                                    {8, 16, 8, 8, 16},
+                                                    {16, 8, 8, 8, 16},
+                                                    {8, 8, 8, 8, 32, 4},
+                                                    {8, 16, 8, 4, 16},
+                                                    {8, 8, 8, 4, 32, 4},
+                                                    {8, 16, 4, 4, 16},
+                                                    {4, 32, 4, 4, 16},
+                                                    {4, 8, 8, 4, 64, 8},
+                                                    {4, 16, 4, 4, 32, 4},
+                                                    {8, 8, 4, 4, 16},
+                                                    {4, 8, 4, 4, 32, 4},
+                                                    {4, 8, 4, 4, 8}});
 
-bool packs_by_default(const Gemm& problem, const Device& device, Operands operands) {
-  if (operands != Operands::strided || has_quirk(device, Quirk::buffers_on_host)) return false;
-  const std::int64_t least_side = has_quirk(device, Quirk::launches_are_slow) ? 2048 : 1024;
-  return std::min({problem.m, problem.n, 2 * problem.k}) >= least_side;
-}
-
-// The largest tile that the problem fills and that leaves no compute unit idle.
-std::optional<Config> tiled_default(const Space& space, const Gemm& problem, const Device& device,
-                                    Operands operands) {
-  const bool pack = packs_by_default(problem, device, operands);
-  const bool wide = !pack && can_fetch_wide(problem);
-  std::optional<Config> chosen;
-  for (const Shape& shape : default_shapes(device)) {
+std::vector<Point> tiled_menu(const Gemm& problem, const Device& device, Operands operands) {
+  std::vector<Point> menu;
+  for (Shape shape : tiled_shapes) {
     const int tile_m = shape.group_m * shape.item_m;
     const int tile_n = shape.group_n * shape.item_n;
-    const int split = default_split_k(problem, device, tile_m, tile_n, 3);
+    const std::int64_t step_bytes = (tile_m + tile_n + 8) * size_of(sum_type(problem.type));
+    if (shape.tile_k == 16 && 32 * step_bytes > device.local_memory_bytes) shape.tile_k = 8;
     // Two large work-groups share a compute unit only under this cap.
-    const bool cap_registers =
+    const bool capped =
         device.ptx_level > 0 && tile_m * tile_n == 128 * 128 && problem.type != Type::f64;
-    const Config config{{"GROUP_M", shape.group_m},
-                        {"GROUP_N", shape.group_n},
-                        {"GROUP_K", shape.group_k},
-                        {"ITEM_M", shape.item_m},
-                        {"ITEM_N", shape.item_n},
-                        {"TILE_K", shape.tile_k},
-                        {"FETCH_K", wide ? std::min(4, shape.tile_k / 4) : 1},
-                        {"FIXED", 0},
-                        {"PACK", pack ? 1 : 0},
-                        {"REGISTERS", cap_registers ? 128 : 0},
-                        {"SPLIT_K", split},
-                        {"BAND", default_band(problem, tile_m)}};
-    const auto point = space.point_of(config);
-    if (!point || !space.worth_trying(*point)) continue;
-    chosen = config;
-    const auto groups = ceil_div(problem.m, tile_m) * ceil_div(problem.n, tile_n) * problem.batch;
-    const bool smallest_useful = tile_m * tile_n <= 32 * 32;
-    if (smallest_useful || 4 * groups * std::min(split, 4) >= 7 * device.compute_units) break;
+    const bool may_pack = operands == Operands::strided && tile_m * tile_n >= 64 * 128;
+    for (int pack = 0; pack <= (may_pack ? 1 : 0); ++pack) {
+      const int fetch_k = pack == 0 && can_fetch_wide(problem) ? std::min(4, shape.tile_k / 4) : 1;
+      menu.push_back({shape.group_m, shape.group_n, shape.group_k, shape.item_m, shape.item_n,
+                      shape.tile_k, fetch_k, /*FIXED*/ 0, pack, capped ? 128 : 0, /*SPLIT_K*/ 1,
+                      default_band(problem, tile_m)});
+    }
   }
-  return chosen;
+  return menu;
 }
 
 Packing packing(const Operand& operand) {
@@ -145,11 +163,9 @@ class Tiled final : public Core {
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
                              Operands operands) const override {
-    Space space = tiled_space(problem, device, operands);
-    const auto config = tiled_default(space, problem, device, operands);
-    if (!config) return Declined("the device's work-groups or its local memory are too small");
-    const bool at_home = device.type != DeviceType::cpu && device.has_local_memory;
-    return Offer{std::move(space), *config, at_home ? Promise::good : Promise::poor, true};
+    Offer offer = tiled_offer(problem, device, operands);
+    offer.menu = tiled_menu(problem, device, operands);
+    return offer;
   }
 
   MainKernel prepare(Planner& planner, const Config& config) const override {

@@ -1,0 +1,112 @@
+#include "kernels/gemm/common/product_cost.hpp"
+
+namespace clsweep::gemm {
+namespace {
+
+// Of one unit of a GPU. Makers differ little in these.
+constexpr double registers_of_a_unit = 65'536;
+constexpr double most_work_items = 2048;
+constexpr double warp = 32;
+constexpr double cache_bytes_a_cycle = 48;
+
+double real(std::int64_t count) { return static_cast<double>(count); }
+
+double multiply_add_of(Type type, const Rates& rates) {
+  return type == Type::f64 ? 1 / rates.f64_share : type == Type::i8 ? 2 : 1;
+}
+
+}  // namespace
+
+ProductCost::ProductCost(const Gemm& problem, const Device& device)
+    : problem_(problem),
+      rates_(rates_of(device)),
+      supply_(supply_of(rates_, problem)),
+      element_bytes_(real(size_of(problem.type))),
+      multiply_add_(multiply_add_of(problem.type, rates_)),
+      a_bytes_(tensor(problem, Role::a).bytes()),
+      b_bytes_(tensor(problem, Role::b).bytes()),
+      c_bytes_(tensor(problem, Role::c).bytes()),
+      sums_bytes_(tensor(problem, Role::c).elements() * real(size_of(sum_type(problem.type)))) {}
+
+double ProductCost::resident_groups(const Tiling& tiling) const {
+  if (rates_.is_cpu) return 1;
+  const double items = std::max(tiling.work_items, warp);
+  return std::max(std::floor(std::min({tiling.most_resident, most_work_items / items,
+                                       registers_of_a_unit / (items * tiling.registers),
+                                       rates_.local_bytes / (tiling.local_bytes + 1)})),
+                  1.0);
+}
+
+// Of so many work-groups that share one unit, from their start to their end.
+double ProductCost::wave_us(const Tiling& tiling, double groups, double steps) const {
+  constexpr double instructions_for_an_output = 3;
+  if (groups == 0) return 0;
+  const double items = groups * tiling.work_items;
+  const double idling = rates_.is_cpu ? 1 : 1 + tiling.items_for_half_speed / items;
+  const double rows = real(std::min(tiling.tile_m, problem_.m));
+  const double columns = real(std::min(tiling.tile_n, problem_.n));
+  const double latency = supply_.latency_us * rates_.cycles_per_us;
+
+  const double fetched = groups * (rows + columns) * real(tiling.step) * element_bytes_;
+  const double step = overlapped(groups * tiling.step_cycles * idling,
+                                 fetched / cache_bytes_a_cycle, latency / tiling.steps_ahead);
+  const double output_bytes = tiling.split > 1 ? 4 : element_bytes_;
+  const double storing =
+      rows * columns *
+      (instructions_for_an_output * idling / rates_.lanes + output_bytes / cache_bytes_a_cycle);
+  // One work-group's stores go on while another multiplies.
+  const double ending = (tiling.tile_cycles + storing) * (groups + 1) / 2;
+  return (latency + steps * step + ending) / rates_.cycles_per_us;
+}
+
+// Operands that the cache cannot hold are read again by each wave of tiles.
+double ProductCost::traffic_bytes(const Tiling& tiling, double tiles_at_once) const {
+  const double down = real(ceil_div(problem_.m, tiling.tile_m));
+  const double across = real(ceil_div(problem_.n, tiling.tile_n));
+  const double rows = std::min(down, std::max(real(tiling.band), tiles_at_once / across));
+  const double columns = std::clamp(tiles_at_once / rows, 1.0, across);
+  const auto read = [&](double bytes, double times) {
+    return 2 * bytes <= rates_.cache_bytes * real(problem_.batch) ? bytes : bytes * times;
+  };
+  return read(a_bytes_, across / columns) + read(b_bytes_, down / rows) + c_bytes_;
+}
+
+double ProductCost::time_us(const Tiling& tiling) const {
+  const std::int64_t steps = ceil_div(ceil_div(problem_.k, tiling.split), tiling.step);
+  const double parts = real(ceil_div(problem_.k, steps * tiling.step));
+  const double tiles = real(ceil_div(problem_.m, tiling.tile_m)) *
+                       real(ceil_div(problem_.n, tiling.tile_n)) * real(problem_.batch) * parts;
+  const double resident = resident_groups(tiling);
+  const double on_busiest_unit = std::ceil(tiles / rates_.units);
+  const double whole_waves = std::floor(on_busiest_unit / resident);
+  const double work = whole_waves * wave_us(tiling, resident, real(steps)) +
+                      wave_us(tiling, on_busiest_unit - whole_waves * resident, real(steps));
+  const double traffic = traffic_bytes(tiling, resident * rates_.units) / supply_.bytes_per_us;
+  return rates_.launch_us + overlapped(work, traffic) +
+         (tiling.split > 1 ? reduction_us(parts) : 0);
+}
+
+double ProductCost::packing_us(bool a, bool b) const {
+  constexpr double instructions_for_an_element = 10;
+  const double bytes = (a ? a_bytes_ : 0) + (b ? b_bytes_ : 0);
+  if (bytes == 0) return 0;
+  return simple_launch_us(rates_, instructions_for_an_element * bytes / element_bytes_, 2 * bytes);
+}
+
+double ProductCost::reduction_us(double parts) const {
+  constexpr double instructions_for_a_byte = 0.3;
+  constexpr double parts_read_at_once = 32;
+  const double bytes = (2 * parts + 1) * sums_bytes_;
+  return simple_launch_us(rates_, instructions_for_a_byte * bytes, bytes) +
+         supply_.latency_us * parts / parts_read_at_once;
+}
+
+bool a_is_aligned(const Gemm& problem, std::int64_t elements) {
+  return (problem.a_transposed ? problem.m : problem.k) % elements == 0;
+}
+
+bool b_is_aligned(const Gemm& problem, std::int64_t elements) {
+  return (problem.b_transposed ? problem.k : problem.n) % elements == 0;
+}
+
+}  // namespace clsweep::gemm

@@ -1,0 +1,64 @@
+// The cost model of a product that is cut into tiles. Problems here are row-major.
+#pragma once
+
+#include "kernels/cost.hpp"
+
+namespace clsweep::gemm {
+
+// How a kernel walks through a product. Cycles are those of a whole unit.
+struct Tiling {
+  std::int64_t tile_m = 1;
+  std::int64_t tile_n = 1;
+  std::int64_t step = 1;  // along K
+  std::int64_t split = 1;
+  std::int64_t band = 1;
+
+  double step_cycles = 0;  // for which one work-group keeps its unit busy
+  double tile_cycles = 0;  // once for each tile, apart from storing it
+  double steps_ahead = 1;  // whose loads are under way
+
+  // What one work-group takes up, which limits how many share a unit.
+  double work_items = 1;
+  double registers = 32;  // of a work-item
+  double local_bytes = 0;
+  double most_resident = 32;
+  // With so many work-items on it, a unit runs at half its speed.
+  double items_for_half_speed = 64;
+};
+
+class ProductCost {
+ public:
+  ProductCost(const Gemm& problem, const Device& device);
+
+  [[nodiscard]] const Rates& rates() const { return rates_; }
+  [[nodiscard]] const Supply& supply() const { return supply_; }
+  [[nodiscard]] double element_bytes() const { return element_bytes_; }
+  // In instructions. Some types take several.
+  [[nodiscard]] double multiply_add() const { return multiply_add_; }
+
+  // With its launch, and with the reduction if K is split.
+  [[nodiscard]] double time_us(const Tiling& tiling) const;
+  // Of a launch that copies these operands. 0 for neither.
+  [[nodiscard]] double packing_us(bool a, bool b) const;
+  // Of adding up the parts of K.
+  [[nodiscard]] double reduction_us(double parts) const;
+
+ private:
+  [[nodiscard]] double resident_groups(const Tiling& tiling) const;
+  [[nodiscard]] double wave_us(const Tiling& tiling, double groups, double steps) const;
+  [[nodiscard]] double traffic_bytes(const Tiling& tiling, double tiles_at_once) const;
+
+  Gemm problem_;
+  Rates rates_;
+  Supply supply_;
+  double element_bytes_;
+  double multiply_add_;
+  double a_bytes_, b_bytes_, c_bytes_;
+  double sums_bytes_;  // of C, before it is narrowed
+};
+
+// Whether dense tensors give the operand whole, aligned runs of this many elements.
+bool a_is_aligned(const Gemm& problem, std::int64_t elements);
+bool b_is_aligned(const Gemm& problem, std::int64_t elements);
+
+}  // namespace clsweep::gemm

@@ -1,0 +1,81 @@
+#include "kernels/gemm/cpu/cpu_cost.hpp"
+
+namespace clsweep::gemm {
+namespace {
+
+constexpr double first_cache_bytes = 32 << 10;
+
+double as_real(std::int64_t count) { return static_cast<double>(count); }
+
+}  // namespace
+
+// A core does two multiply-adds and two loads a cycle, and a sum is ready after four.
+double CpuCost::multiplying(const Blocking& blocking) const {
+  const double rows = as_real(blocking.rows), vectors = as_real(blocking.vectors);
+  const double sum_bytes = as_real(size_of(sum_type(problem_.type)));
+  const double registers =
+      std::max(as_real(blocking.width) * sum_bytes / (2 * product_.rates().vector_lanes), 1.0);
+  const double panel_bytes = as_real(blocking.block_k * blocking.width) * vectors * sum_bytes;
+  const double loads = std::max((rows + vectors * registers) / 2,
+                                panel_bytes > first_cache_bytes ? 1.3 * vectors * registers : 0);
+  const double step = overlapped(rows * vectors * registers / 2, loads, 4);
+  if (blocking.packs_a) return step + (blocking.prefetches ? 0.1 : 0);
+  // Where A lies, each row takes a register for its address, and those run out.
+  const double spills = std::max(rows - 8, 0.0);
+  return spills + step + (!blocking.prefetches ? 0 : problem_.a_transposed ? 0.8 * step : 0.1);
+}
+
+double CpuCost::packing_a(const Blocking& blocking) const {
+  return !blocking.packs_a ? 0 : operands_ == Operands::windows ? 12 : 2;
+}
+
+double CpuCost::packing_b(const Blocking& blocking) const {
+  const double turning = problem_.b_transposed ? std::log2(as_real(blocking.width)) : 0;
+  // Windows are gathered in runs along K, or else a pixel at a time.
+  const double gathering = problem_.b_transposed ? 14 : 40;
+  return turning + (operands_ == Operands::windows ? gathering : 1);
+}
+
+double CpuCost::storing(const Blocking& blocking) const {
+  const bool as_vectors = problem_.bias == Bias::none && problem_.activation == Activation::none &&
+                          size_of(problem_.type) >= 4;
+  return as_vectors ? 3 : 2 * as_real(blocking.width);
+}
+
+double CpuCost::time_us(const Blocking& blocking) const {
+  constexpr double cycles_for_a_strip = 10;
+  constexpr double cycles_for_a_block = 200;
+  const Rates& rates = product_.rates();
+  const double rows = as_real(blocking.block_m), columns = as_real(blocking.block_n);
+  const double width = as_real(blocking.width);
+  const double depth = as_real(ceil_div(problem_.k, blocking.split));
+  const double stretches = std::ceil(depth / as_real(blocking.block_k));
+  const double strips = rows / as_real(blocking.rows) * columns / as_real(blocking.vectors) / width;
+  const double sums = rows * columns / width;
+  const double cycles =
+      cycles_for_a_block + strips * depth * multiplying(blocking) +
+      depth / width * (rows * packing_a(blocking) + columns * packing_b(blocking)) +
+      stretches * strips * cycles_for_a_strip + (stretches - 1) * sums * 2 +
+      sums * storing(blocking);
+
+  const double blocks = as_real(ceil_div(problem_.m, blocking.block_m)) *
+                        as_real(ceil_div(problem_.n, blocking.block_n)) *
+                        as_real(problem_.batch * blocking.split);
+  // Blocks are rounded up, so together they may be more than the product.
+  const double filled = as_real(round_up(problem_.m, blocking.rows)) *
+                        as_real(round_up(problem_.n, blocking.vectors * blocking.width)) *
+                        as_real(problem_.batch * blocking.split) / (blocks * rows * columns);
+  // Cores do not end together.
+  constexpr double straggling = 0.06;
+  const double turns = std::max(std::ceil(blocks / rates.units) * filled, 1.0) + straggling;
+  // A core waits for what it packs. Asking ahead for B helps if it is not in the cache.
+  const Supply& supply = product_.supply();
+  const double hidden = !blocking.prefetches ? 0 : supply.is_cache ? 0.1 : 0.5;
+  const double bytes = (rows * (blocking.packs_a ? 1 : 0.15) + columns * (1 - hidden)) * depth *
+                       product_.element_bytes();
+  const double waiting = bytes * std::min(blocks, rates.units) / supply.bytes_per_us;
+  return rates.launch_us + turns * (cycles / rates.cycles_per_us + waiting) +
+         (blocking.split > 1 ? product_.reduction_us(as_real(blocking.split)) : 0);
+}
+
+}  // namespace clsweep::gemm
