@@ -5,7 +5,7 @@
 namespace clsweep {
 namespace {
 
-// The model is not exact enough to give up a program or a launch that was listed first for less.
+// The model is not exact enough to give up a launch for less.
 constexpr double least_believed_gain = 0.01;
 // Values are in order, so past one this much worse than the best there is no better one.
 constexpr double hopeless = 1.5;
@@ -54,7 +54,7 @@ bool Offer::choose_from_menu() {
     point = with_best_launch(std::move(point), 0);
     const double us = estimate(point) * handicap;
     by_time.emplace(us, std::move(point));
-    handicap += least_believed_gain / 4;
+    handicap += gain_worth_a_program;
   }
   std::ranges::transform(by_time, menu.begin(),
                          [](auto& entry) { return std::move(entry.second); });

@@ -26,6 +26,7 @@ struct Offer {
   Estimate estimate;      // a user's own family has none
   // A few sound programs. They are few, since each costs an application a build.
   std::vector<Point> menu;
+  double gain_worth_a_program = 0.0025;  // for each place further down the menu
   bool is_last_resort = false;
   double default_us = unknown_us;  // Family::offer() fills it in
   // FIXED=1 gains about a hundredth here, and gives each problem programs of its own.

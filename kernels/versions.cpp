@@ -19,7 +19,7 @@ constexpr auto first_versions = std::to_array<FirstVersion>({
     {"wgmma", "05778b8d70f723c5", "adb974f154298f20"},
     {"mma", "4da2d6e010d36241", "7ed90e9442135c93"},
     {"tiled", "3230173ac69002f8", "89535ffa65ce5fd3"},
-    {"cpu", "0ad84f9c20e6ddcc", "2358957dcd0d2b59"},
+    {"cpu", "0ad84f9c20e6ddcc", ""},
     {"skinny", "acf98332c457dfe1", "c6065895c8ec336a"},
     {"registers", "0d3fa6f2407e3f66", "7b20507cc1633de6"},
     {"subgroup", "98fbaecdd65e3782", "40aef3acf20d42a3"},
@@ -33,9 +33,9 @@ constexpr auto first_versions = std::to_array<FirstVersion>({
     {"implicit-registers", "09409c71d4b6da51", ""},
     {"pointwise-mma", "4da2d6e010d36241", "f25f74975a4c3559"},
     {"pointwise-tiled", "3230173ac69002f8", "9cd51d5d165fd93f"},
-    {"pointwise-cpu", "0ad84f9c20e6ddcc", "0ee839714303a70a"},
-    {"winograd-tiled", "838fe916de48c6d8", "e9d3e4554391deaf"},
-    {"winograd-cpu", "3c816304f9957e1d", "9db1fb374349f5c2"},
+    {"pointwise-cpu", "0ad84f9c20e6ddcc", ""},
+    {"winograd-tiled", "838fe916de48c6d8", "b3b5376b1e393f0a"},
+    {"winograd-cpu", "3c816304f9957e1d", ""},
     {"naive", "5e9752962813c643", "26e565698afd0eee"},
 });
 

@@ -57,7 +57,7 @@ TEST(Unrolling, SkipsOnlyTheListedLoopsOfTheKernels) {
                 "fragments: pair < count / 2", "helpers: i < 4", "mma: k < TILE_K",
                 "mma: pass * GROUP_SIZE < lines * chunks_across", "registers: first < count",
                 "registers: i < ITEM_M * ITEM_N", "registers: i < count",
-                "transforms: cell < SIDE * SIDE", "transforms: line < lines", "skinny: active > 1",
+                "transforms: cell < SIDE * SIDE", "squares: line < lines", "skinny: active > 1",
                 "vectors: round < WIDTH"}));
 }
 

@@ -29,7 +29,7 @@ class WindowPlanner final : public gemm::Planner {
     return described(view_.a, view_.a.runs_along_columns());
   }
   [[nodiscard]] gemm::Operand b() const override {
-    return described(view_.b, view_.b.runs_along_columns());
+    return described(view_.b, view_.product.b_transposed);
   }
 
   void pack(gemm::Packing a, gemm::Packing b) override {
@@ -94,6 +94,20 @@ Launch mending(const Conv& problem, const Device& device) {
   return launch;
 }
 
+// A CPU reads B a vector at a time. A filter's few taps fill none, but a row of pixels does.
+std::vector<ImplicitProduct> products_for(const gemm::Core& core, const Conv& problem,
+                                          UnevenTaps taps) {
+  constexpr std::int64_t few_taps = 16;
+  std::vector<ImplicitProduct> views = as_products(problem, taps);
+  if (!core.works_in_vectors()) return views;
+  for (ImplicitProduct& view : views) {
+    const std::int64_t spacing = view.b.rows.front().step.offset;
+    if (view.b.columns.front().radix < few_taps && (spacing == 1 || spacing == 2 || spacing == 4))
+      view.product.b_transposed = false;
+  }
+  return views;
+}
+
 class Implicit final : public FamilyOf<Conv> {
  public:
   Implicit(const gemm::Core& core, std::int64_t run)
@@ -126,7 +140,7 @@ class Implicit final : public FamilyOf<Conv> {
   }
 
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
-    auto views = as_products(with_whole_runs(problem), UnevenTaps::padded);
+    auto views = products_for(core_, with_whole_runs(problem), UnevenTaps::padded);
     if (views.empty())
       return Declined("backward-data with both a stride and a dilation is no single product");
     const Gemm product = views.front().product;
@@ -182,7 +196,7 @@ class Implicit final : public FamilyOf<Conv> {
     }
     // A NaN can be mended afterwards only if it has not taken the place of an old value.
     const UnevenTaps taps = call.adds_to_convolution ? UnevenTaps::apart : UnevenTaps::padded;
-    for (const ImplicitProduct& view : as_products(padded, taps)) {
+    for (const ImplicitProduct& view : products_for(core_, padded, taps)) {
       plan = core_.plan(WindowPlanner(view, locations, device, std::move(plan)), Operands::windows,
                         config);
     }

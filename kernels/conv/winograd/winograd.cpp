@@ -7,7 +7,7 @@ namespace {
 
 using gemm::Operands;
 
-// See transforms.cl.
+// See squares.cl.
 enum class Transform : std::uint8_t { of_input, of_filter, of_result };
 
 // One tensor cut into squares.
@@ -94,19 +94,39 @@ Scheme scheme_of(const Conv& p, std::int64_t tile) {
           true};
 }
 
+// How many squares a work-item transforms at once.
+struct Lanes {
+  std::int64_t width = 1;
+
+  // Planes that were a multiple of 4 KiB apart would share a few sets of a CPU's cache.
+  [[nodiscard]] std::int64_t pitch_of(const Squares& squares) const {
+    return width == 1 ? squares.plane() : round_up(squares.plane(), 32) + 16;
+  }
+};
+
 Launch transform(const Conv& problem, const Call& call, const Squares& squares, std::int64_t tile,
-                 std::int64_t points_offset, const Device& device) {
+                 std::int64_t points_offset, Lanes lanes, const Device& device) {
+  constexpr std::int64_t turns = 16;
   const bool back = squares.role == Role::c;
   const bool row_quads = back && squares.transform == Transform::of_result && tile == 4 &&
                          !squares.channels_last && squares.sizes.x % 4 == 0 &&
                          call.buffers_aligned && call[Role::c].offset % 4 == 0;
-  const std::string text =
+  std::string text =
       type_definitions(problem.type, problem.type, back ? problem.activation : Activation::none) +
       definition("BIAS", back && problem.bias ? 1 : 0) + definition("TILE", tile) +
       definition("MATRIX", static_cast<int>(squares.transform)) + definition("BACK", back ? 1 : 0) +
-      definition("CHANNELS_LAST", squares.channels_last ? 1 : 0) +
-      definition("ROW_QUADS", row_quads ? 1 : 0) +
-      program_from({"gemm/common/epilogue.cl", "conv/winograd/transforms.cl"});
+      definition("CHANNELS_LAST", squares.channels_last ? 1 : 0);
+  if (lanes.width == 1) {
+    text += definition("ROW_QUADS", row_quads ? 1 : 0) + definition("VALUE", "float") +
+            program_from({"gemm/common/epilogue.cl", "conv/winograd/squares.cl",
+                          "conv/winograd/transforms.cl"});
+  } else {
+    text += definition("WIDTH", lanes.width) + definition("TURNS", turns) +
+            definition("VALUE", "vector") +
+            program_from({"gemm/common/epilogue.cl", "gemm/cpu/vectors.cl",
+                          "gemm/cpu/vector_epilogue.cl", "conv/winograd/squares.cl",
+                          "conv/winograd/vector_transforms.cl"});
+  }
   KernelArguments arguments = pointer_to(squares.role);
   append(arguments, pointer_to(Role::scratch, points_offset));
   for (const Extent& extent : {squares.sizes, squares.steps}) {
@@ -115,16 +135,19 @@ Launch transform(const Conv& problem, const Call& call, const Squares& squares, 
   }
   append(arguments, {as_int(squares.origin), as_int(squares.first.y), as_int(squares.first.x),
                      as_int(squares.down), as_int(squares.across), as_int(squares.count)});
+  if (lanes.width > 1) arguments.emplace_back(as_int(lanes.pitch_of(squares)));
   if (back) {
     append(arguments, {Scalar::alpha, Scalar::beta});
     append(arguments, pointer_to_bias(problem.bias));
   }
+  if (lanes.width > 1)
+    return {{text}, "transform", ceil_div(squares.plane(), turns * lanes.width), 1, arguments};
   const std::int64_t group_size = helper_group_size(device);
   return {{text}, "transform", ceil_div(squares.plane(), group_size), group_size, arguments};
 }
 
-double transforms_us(const Conv& problem, std::int64_t tile, const Rates& rates) {
-  constexpr double instructions_for_a_point = 14;
+double transforms_us(const Conv& problem, std::int64_t tile, Lanes lanes, const Rates& rates) {
+  const double instructions_for_a_point = lanes.width == 1 ? 14 : 4;
   const Scheme scheme = scheme_of(problem, tile);
   double us = 0;
   for (const Squares& squares : scheme.tensors) {
@@ -143,6 +166,10 @@ class Winograd final : public FamilyOf<Conv> {
   [[nodiscard]] bool sums_directly() const override { return false; }
 
  private:
+  [[nodiscard]] Lanes lanes_on(const Device& device) const {
+    return {core_.works_in_vectors() ? largest_within({4, 8, 16}, device.vector_bytes / 4) : 1};
+  }
+
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
     // First, since what keeps the core from a device holds for every filter.
     Answer answer = core_.offer(scheme_of(problem, 4).product, device, Operands::strided);
@@ -157,10 +184,10 @@ class Winograd final : public FamilyOf<Conv> {
     offer.space.parameter("TILE", {2, 4});
     for (Point& point : offer.menu) point.push_back(4);
     const Rates rates = rates_of(device);
-    offer.add_to_estimate(transforms_us(problem, 4, rates));
+    offer.add_to_estimate(transforms_us(problem, 4, lanes_on(device), rates));
     Offer small =
         std::get<Offer>(core_.offer(scheme_of(problem, 2).product, device, Operands::strided));
-    small.add_to_estimate(transforms_us(problem, 2, rates));
+    small.add_to_estimate(transforms_us(problem, 2, lanes_on(device), rates));
     offer.estimate = [by_4 = std::move(offer.estimate),
                       by_2 = std::move(small.estimate)](const Point& point) {
       return point.back() == 4 ? by_4(point) : by_2(point);
@@ -176,12 +203,14 @@ class Winograd final : public FamilyOf<Conv> {
     std::vector<gemm::Matrix> matrices;
     for (const Squares& squares : scheme.tensors) {
       const std::int64_t bytes = size_of(Type::f32);
+      const std::int64_t pitch = lanes_on(device).pitch_of(squares);
       const std::int64_t offset =
-          plan.reserve_scratch(as_int(scheme.product.batch * squares.plane()) * bytes) / bytes;
-      matrices.push_back({Role::scratch,
-                          {offset, squares.channels_last ? squares.sizes.channel : squares.count,
-                           squares.plane()}});
-      plan.launches.push_back(transform(problem, call, squares, tile, offset, device));
+          plan.reserve_scratch(as_int(scheme.product.batch * pitch) * bytes) / bytes;
+      matrices.push_back(
+          {Role::scratch,
+           {offset, squares.channels_last ? squares.sizes.channel : squares.count, pitch}});
+      plan.launches.push_back(
+          transform(problem, call, squares, tile, offset, lanes_on(device), device));
     }
     const Launch back = plan.launches.back();
     plan.launches.pop_back();

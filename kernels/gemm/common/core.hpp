@@ -21,6 +21,8 @@ class Core {
   [[nodiscard]] virtual Trust trust_on(const Device& /*device*/) const {
     return portable() ? Trust::always : Trust::winners_only;
   }
+  // Whether a single work-item fills the SIMD lanes, so that its helpers should too.
+  [[nodiscard]] virtual bool works_in_vectors() const { return false; }
   // Its own files: those that come before the common ones, and those that come after.
   [[nodiscard]] virtual Files prelude() const { return {}; }
   [[nodiscard]] virtual Files files(Operands operands) const = 0;

@@ -70,7 +70,7 @@ Plan Planner::finish(const MainKernel& kernel, const Files& files,
                      const Files& reduction_files) && {
   for (const auto& [letter, operand] : {std::pair{'A', a()}, {'B', b()}}) {
     define(fmt::format("{}_K_MAJOR", letter), operand.k_major ? 1 : 0);
-    define(fmt::format("{}_ALIGNED", letter), operand.whole_quads ? 1 : 0);
+    define(fmt::format("{}_ALIGNED", letter), uses_alignment_ && operand.whole_quads ? 1 : 0);
   }
   define("PTX_LEVEL", device_.ptx_level);
   std::optional<Placement> parts;
@@ -81,7 +81,8 @@ Plan Planner::finish(const MainKernel& kernel, const Files& files,
         as_int(problem_.m * ld * problem_.batch * ceil_div(problem_.k, split_depth_));
     parts = {reserve_scratch(elements * bytes) / bytes, ld, problem_.m * ld};
   }
-  const Addressing where = addressing(parts, fixed_);
+  Addressing where = addressing(parts, fixed_);
+  where.c_aligned = uses_alignment_ && where.c_aligned;
   KernelArguments arguments = arguments_for(where);
   append(arguments, kernel.arguments);
   add_launch(

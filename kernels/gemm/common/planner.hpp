@@ -44,6 +44,8 @@ class Planner {
   void split_k(std::int64_t parts, std::int64_t step);
   void visit_in_bands(int tile_rows) { band_ = tile_rows; }
   void fix_geometry() { fixed_ = true; }
+  // For a kernel that gains nothing from it, so that one program serves all sizes.
+  void ignore_alignment() { uses_alignment_ = false; }
   std::int64_t reserve_scratch(std::int64_t bytes) { return plan_.reserve_scratch(bytes); }
 
   void define(std::string_view name, const auto& value) { definitions_ += definition(name, value); }
@@ -84,6 +86,7 @@ class Planner {
   std::int64_t split_depth_;
   int band_ = 1;
   bool fixed_ = false;
+  bool uses_alignment_ = true;
   std::string definitions_;
 };
 

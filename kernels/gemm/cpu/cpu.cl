@@ -63,7 +63,8 @@ INLINE Lookahead lookahead_for(Operand b, int column, int strip) {
 
 INLINE void multiply(Strip strip, local const vector* panel, int depth, Lookahead next,
                      vector sums[ROWS][VECTORS]) {
-  UNROLL_BY(2)
+  // LLVM moves the next step's loads above its prefetch, and then runs out of registers.
+  UNROLL_BY(PREFETCH ? 1 : 2)
   for (size_t step = 0; step < depth; ++step) {
     if (PREFETCH) FETCH_LINE(next.start + step % LINE * next.minor + step / LINE * next.major);
     UNROLL
@@ -71,32 +72,6 @@ INLINE void multiply(Strip strip, local const vector* panel, int depth, Lookahea
       const vector a = strip.rows[i][step * strip.step];
       UNROLL
       for (int j = 0; j < VECTORS; ++j) sums[i][j] += a * panel[step * VECTORS + j];
-    }
-  }
-}
-
-INLINE void store_strip(Output c, int row, int column, vector sums[ROWS][VECTORS]) {
-#if (OUTPUT == F32 || OUTPUT == TF32 || OUTPUT == F64 || OUTPUT == I32) && !BIAS && !ACTIVATION
-  if (ROWS <= c.rows - row && COLUMNS <= c.columns - column &&
-      is_contiguous(c, row, column, COLUMNS)) {
-    UNROLL
-    for (int i = 0; i < ROWS * VECTORS; ++i) {
-      global out_t* to = START_OF(c) + output_index(c, row + i / VECTORS, column);
-      vector values = sums[i / VECTORS][i % VECTORS];
-      if (!PARTIAL) values *= c.alpha;
-      if (!PARTIAL && c.beta != 0) values += c.beta * LOAD_VECTOR(i % VECTORS, to);
-      STORE_VECTOR(values, i % VECTORS, to);
-    }
-    return;
-  }
-#endif
-  sum_t spilled[ROWS * COLUMNS];
-  UNROLL
-  for (int i = 0; i < ROWS * VECTORS; ++i) STORE_VECTOR(sums[i / VECTORS][i % VECTORS], i, spilled);
-  const int rows = min(ROWS, c.rows - row), columns = min(COLUMNS, c.columns - column);
-  for (int i = 0; i < rows; ++i) {
-    for (int x = 0; x < columns; x += 4) {
-      store_quad(c, row + i, column + x, vload4(0, spilled + i * COLUMNS + x), false);
     }
   }
 }

@@ -51,7 +51,7 @@ Offer cpu_offer(const Gemm& problem, const Device& device, Operands operands) {
                rows * vectors >= std::min<std::int64_t>(8, problem.m) || (problem.n < 32 ? 1 : 0));
   space.prefer("vectors are at least half the native width",
                2 * width >= native_width(problem, device) || (problem.n <= 8 ? 1 : 0));
-  prefer_filled_tiles(space, rows, problem.m, 1);
+  prefer_filled_tiles(space, rows, problem.m, 2);
   prefer_filled_tiles(space, columns, problem.n, 4);
   prefer_filled_tiles(space, block_m, problem.m, 16);
   prefer_filled_tiles(space, block_n, problem.n, 16);
@@ -75,19 +75,18 @@ Offer cpu_offer(const Gemm& problem, const Device& device, Operands operands) {
 // Each starts with the largest equal blocks that fit.
 std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Device& device,
                             Operands operands) {
-  const int width =
-      std::min(native_width(problem, device), largest_within({4, 8, 16}, 2 * problem.n - 1));
+  const int width = problem.n <= 4 ? 4 : native_width(problem, device);
   const bool in_place =
       operands == Operands::strided && !problem.a_transposed && size_of(problem.type) >= 4;
   const auto block_for = [](std::int64_t size, std::int64_t limit) {
     return largest_within(block_sizes, std::min(2 * size - 1, limit));
   };
-  const int widest = largest_within(
-      {1, 2, 3, 4},
-      std::min<std::int64_t>(device.vector_bytes == 32 ? 2 : 4, ceil_div(problem.n, width)));
-  std::vector<std::pair<int, int>> strips{
-      {widest == 1 ? 8 : 6, widest}, {4, widest}, {2, widest}, {1, widest}};
-  if (widest == 4) strips.insert(strips.begin() + 1, {8, 3});
+  // A build takes a CPU a second or two, so these are few: rows, and vectors.
+  std::vector<std::pair<int, int>> strips{{6, 4}, {8, 3}, {8, 1}, {2, 4}};
+  if (device.vector_bytes == 32) strips = {{6, 2}, {8, 1}, {2, 4}};
+  if (problem.n <= 4 * width && problem.n > width && device.vector_bytes != 32)
+    strips.emplace_back(6, 2);
+  strips.emplace_back(2, 1);
   // Only a large or constant B comes from memory.
   const bool prefetches =
       operands == Operands::strided && !supply_of(rates_of(device), problem).is_cache;
@@ -112,10 +111,11 @@ std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Devic
 class Cpu final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "cpu"; }
+  [[nodiscard]] bool works_in_vectors() const override { return true; }
   [[nodiscard]] Files files(Operands operands) const override {
     return {"gemm/cpu/vectors.cl",
             operands == Operands::strided ? "gemm/cpu/panels.cl" : "gemm/cpu/gathered_panels.cl",
-            "gemm/cpu/cpu.cl"};
+            "gemm/cpu/vector_epilogue.cl", "gemm/cpu/strips.cl", "gemm/cpu/cpu.cl"};
   }
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
@@ -124,6 +124,7 @@ class Cpu final : public Core {
     if (device.emulates_gpu)
       return Declined("the driver gives its SIMD lanes to work-items, as a GPU does");
     Offer offer = cpu_offer(problem, device, operands);
+    offer.gain_worth_a_program = 0.03;
     offer.menu = cpu_menu(offer.space, problem, device, operands);
     return offer;
   }
@@ -139,6 +140,7 @@ class Cpu final : public Core {
       return LocalMemory{
           std::max<std::int64_t>(elements * size_of(sum_type(planner.problem().type)), 128)};
     };
+    planner.ignore_alignment();
     planner.split_k(config.at("SPLIT_K"), 16);
     planner.define(config, {"ROWS", "VECTORS", "WIDTH", "PACK_A", "PREFETCH"});
     return {.name = "cpu",

@@ -19,10 +19,9 @@ double CpuCost::multiplying(const Blocking& blocking) const {
   const double loads = std::max((rows + vectors * registers) / 2,
                                 panel_bytes > first_cache_bytes ? 1.3 * vectors * registers : 0);
   const double step = overlapped(rows * vectors * registers / 2, loads, 4);
-  if (blocking.packs_a) return step + (blocking.prefetches ? 0.1 : 0);
   // Where A lies, each row takes a register for its address, and those run out.
-  const double spills = std::max(rows - 8, 0.0);
-  return spills + step + (!blocking.prefetches ? 0 : problem_.a_transposed ? 0.8 * step : 0.1);
+  const double spills = blocking.packs_a ? 0 : std::max(rows - 8, 0.0);
+  return step + spills + (blocking.prefetches ? 0.3 : 0);
 }
 
 double CpuCost::packing_a(const Blocking& blocking) const {
@@ -31,15 +30,12 @@ double CpuCost::packing_a(const Blocking& blocking) const {
 
 double CpuCost::packing_b(const Blocking& blocking) const {
   const double turning = problem_.b_transposed ? std::log2(as_real(blocking.width)) : 0;
-  // Windows are gathered in runs along K, or else a pixel at a time.
-  const double gathering = problem_.b_transposed ? 14 : 40;
-  return turning + (operands_ == Operands::windows ? gathering : 1);
+  return turning + (operands_ == Operands::windows ? 10 : 1);
 }
 
-double CpuCost::storing(const Blocking& blocking) const {
-  const bool as_vectors = problem_.bias == Bias::none && problem_.activation == Activation::none &&
-                          size_of(problem_.type) >= 4;
-  return as_vectors ? 3 : 2 * as_real(blocking.width);
+double CpuCost::storing() const {
+  return 3 + (problem_.activation >= Activation::tanh ? 12 : 0) +
+         (size_of(problem_.type) < 4 ? 4 : 0);
 }
 
 double CpuCost::time_us(const Blocking& blocking) const {
@@ -55,8 +51,7 @@ double CpuCost::time_us(const Blocking& blocking) const {
   const double cycles =
       cycles_for_a_block + strips * depth * multiplying(blocking) +
       depth / width * (rows * packing_a(blocking) + columns * packing_b(blocking)) +
-      stretches * strips * cycles_for_a_strip + (stretches - 1) * sums * 2 +
-      sums * storing(blocking);
+      stretches * strips * cycles_for_a_strip + (stretches - 1) * sums * 2 + sums * storing();
 
   const double blocks = as_real(ceil_div(problem_.m, blocking.block_m)) *
                         as_real(ceil_div(problem_.n, blocking.block_n)) *
@@ -71,10 +66,18 @@ double CpuCost::time_us(const Blocking& blocking) const {
   // A core waits for what it packs. Asking ahead for B helps if it is not in the cache.
   const Supply& supply = product_.supply();
   const double hidden = !blocking.prefetches ? 0 : supply.is_cache ? 0.1 : 0.5;
-  const double bytes = (rows * (blocking.packs_a ? 1 : 0.15) + columns * (1 - hidden)) * depth *
-                       product_.element_bytes();
+  // A panel across many rows of memory is more streams than the hardware can follow.
+  const bool is_scattered = !supply.is_cache && !problem_.b_transposed;
+  const double scattering = is_scattered ? 0.6 * std::min(as_real(blocking.block_k) / 256, 1.0) : 0;
+  const double bytes =
+      (rows * (blocking.packs_a ? 1 : 0.15) + columns * (1 - hidden + scattering)) * depth *
+      product_.element_bytes();
   const double waiting = bytes * std::min(blocks, rates.units) / supply.bytes_per_us;
-  return rates.launch_us + turns * (cycles / rates.cycles_per_us + waiting) +
+  const double work = turns * (cycles / rates.cycles_per_us + waiting);
+  // A window shows the same elements many times.
+  const double traffic =
+      operands_ == Operands::strided ? total_bytes(problem_) / supply.bytes_per_us : 0;
+  return rates.launch_us + overlapped(work, traffic) +
          (blocking.split > 1 ? product_.reduction_us(as_real(blocking.split)) : 0);
 }
 

@@ -25,7 +25,7 @@ class CpuCost {
   [[nodiscard]] double multiplying(const Blocking& blocking) const;
   [[nodiscard]] double packing_a(const Blocking& blocking) const;
   [[nodiscard]] double packing_b(const Blocking& blocking) const;
-  [[nodiscard]] double storing(const Blocking& blocking) const;
+  [[nodiscard]] double storing() const;
 
   Gemm problem_;
   ProductCost product_;

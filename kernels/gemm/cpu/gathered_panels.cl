@@ -7,27 +7,54 @@
 
 typedef JOIN(int, WIDTH) lanes;
 
-// WIDTH neighbours along one axis of a window-> Those past the axis's end repeat its last.
+#define AS_UNSIGNED JOIN(as_uint, WIDTH)
+#define MAX_PIECES 3
+
+// WIDTH neighbours along one axis of a window. Those past the axis's end repeat its last. They
+// mostly lie in a few evenly spaced pieces, such as the end of a row of pixels and the start of the
+// next. Each piece is then loaded as a whole vector, of which its own lanes are kept.
 typedef struct {
-  lanes offset, y, x;
-  flag contiguous;
+  lanes offset, y, x, piece;
+  int starts[MAX_PIECES];  // where the first lane would lie, if it were of that piece
+  int pieces, spacing, lowest, highest;
 } Run;
 
 INLINE Run run_at(const Axis* axis, int first, int end) {
-  int offset[WIDTH], y[WIDTH], x[WIDTH];
+  int offset[WIDTH], y[WIDTH], x[WIDTH], piece[WIDTH];
   Run run;
-  run.contiguous = true;
-  for (int i = 0; i < WIDTH; ++i) {
+  const int step = axis->low.step.offset;
+  run.spacing = step == 2 || step == 4 ? step : 1;
+  run.pieces = 0;
+  run.lowest = INT_MAX;
+  run.highest = INT_MIN;
+  for (int i = 0, last_start = 0; i < WIDTH; ++i) {
     const Spot spot = spot_at(axis, min((uint)first + i, (uint)end - 1));
+    const int start = (uint)spot.offset - i * run.spacing;
+    if (i == 0 || (i < end - first && start != last_start)) {
+      run.starts[min(run.pieces++, MAX_PIECES - 1)] = last_start = start;
+      run.lowest = min(run.lowest, start);
+      run.highest = max(run.highest, start);
+    }
     offset[i] = spot.offset;
     y[i] = spot.y;
     x[i] = spot.x;
-    run.contiguous &= offset[i] == offset[0] + i || i >= end - first;
+    piece[i] = run.pieces - 1;
   }
   run.offset = LOAD_VECTOR(0, offset);
   run.y = LOAD_VECTOR(0, y);
   run.x = LOAD_VECTOR(0, x);
+  run.piece = LOAD_VECTOR(0, piece);
   return run;
+}
+
+INLINE vector load_every_second(global const in_t* from) {
+  return (vector)(load_vector(from).even, load_vector(from + WIDTH).even);
+}
+
+INLINE vector load_spaced(global const in_t* from, int spacing) {
+  if (spacing == 1) return load_vector(from);
+  if (spacing == 2) return load_every_second(from);
+  return (vector)(load_every_second(from).even, load_every_second(from + 2 * WIDTH).even);
 }
 
 // `across` is the place on the window's other axis.
@@ -36,13 +63,17 @@ INLINE vector load_run(Operand from, const Run* run, Spot across) {
   const Spot base = plus(window->origin, across);
   lanes stored = -1;
   if (window->bounded) {
-    const lanes y = run->y + base.y, x = run->x + base.x;
-    stored = (y >= 0) & (y < window->height) & (x >= 0) & (x < window->width);
+    stored = (AS_UNSIGNED(run->y + base.y) < (uint)window->height) &
+             (AS_UNSIGNED(run->x + base.x) < (uint)window->width);
   }
-  const int first = run->offset.s0 + base.offset;
   vector values;
-  if (run->contiguous && first >= 0 && first <= window->elements - WIDTH) {
-    values = load_vector(START_OF(from) + first);
+  if (run->pieces <= MAX_PIECES && (long)base.offset + run->lowest >= 0 &&
+      (long)base.offset + run->highest + WIDTH * run->spacing <= window->elements) {
+    global const in_t* origin = START_OF(from) + base.offset;
+    values = load_spaced(origin + run->starts[0], run->spacing);
+    UNROLL_BY(1)
+    for (int i = 1; i < run->pieces; ++i)
+      values = run->piece == i ? load_spaced(origin + run->starts[i], run->spacing) : values;
   } else {
     int offsets[WIDTH];
     in_t elements[WIDTH];

@@ -1,0 +1,92 @@
+// Writes a strip of sums to C, a vector at a time. Nothing here needs C to be aligned.
+
+#if OUTPUT == F16 || OUTPUT == BF16
+#define VECTOR_TO_SCALARS(stored) WIDEN(WIDTH, stored)
+#else
+#define VECTOR_TO_SCALARS(stored) JOIN(convert_, JOIN(SCALAR, WIDTH))(stored)
+#endif
+
+// Past the last column, it repeats.
+INLINE scalars bias_vector(Output c, int row, int column, int count) {
+  JOIN(BIAS_ELEMENT, WIDTH) stored;
+  if (BIAS == BIAS_PER_ROW) {
+    stored = c.bias[row];
+  } else if (count == WIDTH) {
+    stored = LOAD_VECTOR(0, c.bias + column);
+  } else {
+    bias_t some[WIDTH];
+    for (int i = 0; i < WIDTH; ++i) some[i] = c.bias[column + min(i, count - 1)];
+    stored = LOAD_VECTOR(0, some);
+  }
+  return VECTOR_TO_SCALARS(stored);
+}
+
+// `old` is not used if beta is 0.
+INLINE outputs finished(Output c, int row, int column, int count, vector sums, outputs old) {
+#if PARTIAL
+  return sums;
+#else
+  scalars values = c.alpha * JOIN(convert_, JOIN(SCALAR, WIDTH))(sums);
+  if (c.beta != 0) values += c.beta * VECTOR_TO_SCALARS(old);
+  if (BIAS) values += bias_vector(c, row, column, count);
+  return narrow_vector(activate_vector(values));
+#endif
+}
+
+INLINE void store_whole_vector(Output c, int row, int column, global out_t* to, vector sums) {
+  outputs old = 0;
+  if (!PARTIAL && c.beta != 0) old = LOAD_VECTOR(0, to);
+  STORE_VECTOR(finished(c, row, column, WIDTH, sums, old), 0, to);
+}
+
+// At the edge of C, or where its columns do not lie side by side.
+INLINE void store_scattered_vector(Output c, int row, int column, int count, vector sums) {
+  const bool in_a_row = is_contiguous(c, row, column, count);
+  const int first = output_index(c, row, column);
+  int places[WIDTH];
+  out_t elements[WIDTH] = {0};
+  for (int i = 0; i < count; ++i) {
+    places[i] = in_a_row                         ? first + i
+                : has_output(c, row, column + i) ? output_index(c, row, column + i)
+                                                 : -1;
+    if (!PARTIAL && c.beta != 0 && places[i] >= 0) elements[i] = START_OF(c)[places[i]];
+  }
+  STORE_VECTOR(finished(c, row, column, count, sums, LOAD_VECTOR(0, elements)), 0, elements);
+  for (int i = 0; i < count; ++i) {
+    if (places[i] >= 0) START_OF(c)[places[i]] = elements[i];
+  }
+}
+
+INLINE void store_strip(Output c, int row, int column, vector sums[ROWS][VECTORS]) {
+  // Unrolled, anything more would take long to compile, and gain little.
+  if (sizeof(out_t) >= 4 && ACTIVATION <= RELU6 && ROWS <= c.rows - row &&
+      COLUMNS <= c.columns - column && is_contiguous(c, row, column, COLUMNS)) {
+    UNROLL
+    for (int i = 0; i < ROWS; ++i) {
+      global out_t* to = START_OF(c) + output_index(c, row + i, column);
+      UNROLL
+      for (int j = 0; j < VECTORS; ++j)
+        store_whole_vector(c, row + i, column + j * WIDTH, to + j * WIDTH, sums[i][j]);
+    }
+    return;
+  }
+  vector spilled[ROWS * VECTORS];
+  UNROLL
+  for (int i = 0; i < ROWS * VECTORS; ++i) spilled[i] = sums[i / VECTORS][i % VECTORS];
+  const int rows = min(ROWS, c.rows - row), columns = min(COLUMNS, c.columns - column);
+  for (int x = 0; x < columns; x += WIDTH) {
+    const int count = min(WIDTH, columns - x);
+    const vector* down = spilled + x / WIDTH;
+    if (count == WIDTH && is_contiguous(c, row, column + x, WIDTH)) {
+      UNROLL_BY(1)
+      for (int i = 0; i < rows; ++i) {
+        global out_t* to = START_OF(c) + output_index(c, row + i, column + x);
+        store_whole_vector(c, row + i, column + x, to, down[i * VECTORS]);
+      }
+    } else {
+      UNROLL_BY(1)
+      for (int i = 0; i < rows; ++i)
+        store_scattered_vector(c, row + i, column + x, count, down[i * VECTORS]);
+    }
+  }
+}
