@@ -76,8 +76,7 @@ Offer cpu_offer(const Gemm& problem, const Device& device, Operands operands) {
 std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Device& device,
                             Operands operands) {
   const int width = problem.n <= 4 ? 4 : native_width(problem, device);
-  const bool in_place =
-      operands == Operands::strided && !problem.a_transposed && size_of(problem.type) >= 4;
+  const bool needs_copy = operands == Operands::windows || size_of(problem.type) < 4;
   const auto block_for = [](std::int64_t size, std::int64_t limit) {
     return largest_within(block_sizes, std::min(2 * size - 1, limit));
   };
@@ -88,16 +87,19 @@ std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Devic
     strips.emplace_back(6, 2);
   strips.emplace_back(2, 1);
   // Only a large or constant B comes from memory.
-  const bool prefetches =
-      operands == Operands::strided && !supply_of(rates_of(device), problem).is_cache;
+  const bool prefetches = operands == Operands::strided &&
+                          !supply_of(rates_of(device), problem).is_cache &&
+                          4 * tensor(problem, Role::b).bytes() > total_bytes(problem);
   std::vector<Point> menu;
   for (const auto& [rows, vectors] : strips) {
+    // Turning A round pays only if several panels use it.
+    const bool packs_a = needs_copy || (problem.a_transposed && problem.n > vectors * width);
     Point& point = menu.emplace_back();
     for (int limit = 256; limit >= 16 && (point.empty() || !space.can_run(point)); limit /= 2) {
       point = {rows,
                vectors,
                width,
-               /*PACK_A*/ in_place ? 0 : 1,
+               /*PACK_A*/ packs_a ? 1 : 0,
                /*PREFETCH*/ prefetches ? 1 : 0,
                block_for(problem.m, limit),
                block_for(problem.n, limit),

@@ -39,16 +39,25 @@ INLINE void store_whole_vector(Output c, int row, int column, global out_t* to, 
   STORE_VECTOR(finished(c, row, column, WIDTH, sums, old), 0, to);
 }
 
-// At the edge of C, or where its columns do not lie side by side.
+// At the edge of C. It is written in pieces of 8, 4, 2 and 1.
+INLINE void store_short_vector(Output c, int row, int column, int count, global out_t* to,
+                               vector sums) {
+  out_t elements[WIDTH] = {0};
+  for (int i = 0; !PARTIAL && c.beta != 0 && i < count; ++i) elements[i] = to[i];
+  STORE_VECTOR(finished(c, row, column, count, sums, LOAD_VECTOR(0, elements)), 0, elements);
+  const out_t* from = elements;
+  if (WIDTH > 8 && count & 8) vstore8(vload8(0, from), 0, to), from += 8, to += 8;
+  if (WIDTH > 4 && count & 4) vstore4(vload4(0, from), 0, to), from += 4, to += 4;
+  if (count & 2) vstore2(vload2(0, from), 0, to), from += 2, to += 2;
+  if (count & 1) *to = *from;
+}
+
+// Where the columns of C do not lie side by side, or some are padding.
 INLINE void store_scattered_vector(Output c, int row, int column, int count, vector sums) {
-  const bool in_a_row = is_contiguous(c, row, column, count);
-  const int first = output_index(c, row, column);
   int places[WIDTH];
   out_t elements[WIDTH] = {0};
   for (int i = 0; i < count; ++i) {
-    places[i] = in_a_row                         ? first + i
-                : has_output(c, row, column + i) ? output_index(c, row, column + i)
-                                                 : -1;
+    places[i] = has_output(c, row, column + i) ? output_index(c, row, column + i) : -1;
     if (!PARTIAL && c.beta != 0 && places[i] >= 0) elements[i] = START_OF(c)[places[i]];
   }
   STORE_VECTOR(finished(c, row, column, count, sums, LOAD_VECTOR(0, elements)), 0, elements);
@@ -76,17 +85,20 @@ INLINE void store_strip(Output c, int row, int column, vector sums[ROWS][VECTORS
   const int rows = min(ROWS, c.rows - row), columns = min(COLUMNS, c.columns - column);
   for (int x = 0; x < columns; x += WIDTH) {
     const int count = min(WIDTH, columns - x);
-    const vector* down = spilled + x / WIDTH;
-    if (count == WIDTH && is_contiguous(c, row, column + x, WIDTH)) {
-      UNROLL_BY(1)
-      for (int i = 0; i < rows; ++i) {
-        global out_t* to = START_OF(c) + output_index(c, row + i, column + x);
-        store_whole_vector(c, row + i, column + x, to, down[i * VECTORS]);
+    const bool side_by_side = is_contiguous(c, row, column + x, count);
+    UNROLL_BY(1)
+    for (int i = 0; i < rows; ++i) {
+      const vector own = spilled[i * VECTORS + x / WIDTH];
+      if (!side_by_side) {
+        store_scattered_vector(c, row + i, column + x, count, own);
+        continue;
       }
-    } else {
-      UNROLL_BY(1)
-      for (int i = 0; i < rows; ++i)
-        store_scattered_vector(c, row + i, column + x, count, down[i * VECTORS]);
+      global out_t* to = START_OF(c) + output_index(c, row + i, column + x);
+      if (count == WIDTH) {
+        store_whole_vector(c, row + i, column + x, to, own);
+      } else {
+        store_short_vector(c, row + i, column + x, count, to, own);
+      }
     }
   }
 }

@@ -12,7 +12,7 @@ double load_cycles(const ProductCost& cost, bool k_major, double run) {
   const Rates& rates = cost.rates();
   const double bytes = run * cost.element_bytes();
   const double widening = cost.element_bytes() < 4 ? 1 : 0;
-  if (rates.is_cpu) return k_major ? widening + std::max(bytes / 64, 0.5) : 2 * run;
+  if (rates.is_cpu) return k_major ? widening + std::max(bytes / 64, 0.5) : run;
   // Lanes that read across rows each touch a line of the cache of their own.
   return (k_major ? bytes / 96 : run) + widening * run / rates.lanes;
 }
