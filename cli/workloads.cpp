@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "cli/options/problems.hpp"
 #include "cli/output.hpp"
 #include "kernels/fold.hpp"

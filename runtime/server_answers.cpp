@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "db/stored_ranges.hpp"
 #include "db/winner_index.hpp"
 #include "kernels/notation.hpp"

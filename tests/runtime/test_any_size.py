@@ -55,7 +55,9 @@ class AnySize(ApplicationTest):
 
         own = " ".join(f"{k}={v}" for k, v in self.best(SIZES[0])["config"].items())
         lines = []
-        while not any(line.startswith(f"clsweep: {SIZES[0]}:") and own + "\n" in line for line in lines):
+        while not any(
+            line.startswith(f"clsweep: {SIZES[0]}:") and own + "\n" in line for line in lines
+        ):
             lines.append(application.process.stderr.readline())
             self.assertTrue(lines[-1], lines)
         self.assertIn("(a stand-in)", next(line for line in lines if SIZES[0] in line))

@@ -2,8 +2,9 @@
 
 import json
 
-from runtime.running import ApplicationTest
 from support.daemon import DaemonTest
+
+from runtime.running import ApplicationTest
 
 RANGE = "gemm m=1..40 n=8 k=8"
 QUICK = ("--only", "plain", "--evals", 2)
@@ -52,11 +53,17 @@ class Ranges(DaemonTest, ApplicationTest):
         recording.write_text(with_rows("1..9", " type=f16\n"))
         self.environment["CLSWEEP_RECORD"] = str(recording)
         parts = [f"part {with_rows(m)}" for m in (9, 31, 12, 40, 17, 22, 22)]
-        self.application(f"span {with_rows(40)}", *parts, f"run {with_rows(9, ' type=f16')}").finish()
+        self.application(
+            f"span {with_rows(40)}", *parts, f"run {with_rows(9, ' type=f16')}"
+        ).finish()
         self.assertIn(with_rows(22, " count=2"), recording.read_text())
         self.assertEqual(
             self.run_program("workloads", recording, "--fold")[0].splitlines(),
-            [with_rows("1..9", " type=f16"), with_rows("9..40", " count=7"), with_rows(9, " type=f16")],
+            [
+                with_rows("1..9", " type=f16"),
+                with_rows("9..40", " count=7"),
+                with_rows(9, " type=f16"),
+            ],
         )
 
     def test_sync_folds_misses_and_applications_get_the_range(self):

@@ -1,5 +1,7 @@
 #include "worker/process/cold_copies.hpp"
 
+#include <utility>
+
 namespace clsweep {
 namespace {
 

@@ -83,7 +83,7 @@ std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Devic
   // A build takes a CPU a second or two, so these are few: rows, and vectors.
   std::vector<std::pair<int, int>> strips{{6, 4}, {8, 3}, {8, 1}, {2, 4}};
   if (device.vector_bytes == 32) strips = {{6, 2}, {8, 1}, {2, 4}};
-  if (problem.n <= 4 * width && problem.n > width && device.vector_bytes != 32)
+  if (problem.n <= std::int64_t{4} * width && problem.n > width && device.vector_bytes != 32)
     strips.emplace_back(6, 2);
   strips.emplace_back(2, 1);
   // Only a large or constant B comes from memory.
@@ -93,7 +93,8 @@ std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Devic
   std::vector<Point> menu;
   for (const auto& [rows, vectors] : strips) {
     // Turning A round pays only if several panels use it.
-    const bool packs_a = needs_copy || (problem.a_transposed && problem.n > vectors * width);
+    const bool packs_a =
+        needs_copy || (problem.a_transposed && problem.n > std::int64_t{vectors} * width);
     Point& point = menu.emplace_back();
     for (int limit = 256; limit >= 16 && (point.empty() || !space.can_run(point)); limit /= 2) {
       point = {rows,
