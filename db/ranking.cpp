@@ -113,7 +113,13 @@ class Ranking {
     WinnerIndex& index = WinnerIndex::of(store_);
     bool found = false;
     for (const Lender& lender : lenders) {
-      for (const auto& version : index.versions(store_, lender.target, problem_)) {
+      nearest_current_.clear();
+      const auto known = index.versions(store_, lender.target, problem_);
+      std::vector versions(known.begin(), known.end());
+      std::ranges::stable_partition(versions, [&](const auto& version) {
+        return offer_of(version.first) && offer_of(version.first)->family->hash() == version.second;
+      });
+      for (const auto& version : versions) {
         const FamilyOffer* entry = offer_of(version.first);
         if (entry == nullptr || (match == Match::related && !entry->family->portable())) continue;
         if (guess_from(index, lender, version, *entry, match) && entry->family->built_in())
@@ -273,6 +279,10 @@ class Ranking {
     int found = 0;
     index.each_neighbour(store_, lender.target, problem_, version, [&](const Neighbour& neighbour) {
       const double distance = neighbour.distance + lender.remoteness;
+      const auto current = nearest_current_.find(version.first);
+      if (handicap > 0 && current != nearest_current_.end() &&
+          current->second < distance + handicap)
+        return false;
       const auto point = space.point_of(entry.offer.fitted(neighbour.subject.config));
       const bool suits = point && (distance <= close_distance ? space.can_run(*point)
                                                               : space.worth_trying(*point));
@@ -282,6 +292,7 @@ class Ranking {
         guesses_.emplace(guess->first * (1 + doubt_a_distance * (distance + handicap)),
                          std::move(guess->second));
         ++found;
+        if (handicap == 0) nearest_current_.try_emplace(version.first, distance);
       }
       return found < neighbours_compared && ++seen < neighbours_considered;
     });
@@ -295,6 +306,8 @@ class Ranking {
   std::vector<FamilyOffer> offers_;
   std::map<std::string, std::vector<FamilyOffer>> offers_at_;  // neighbours' problems
   std::multimap<double, Choice> guesses_;  // by their scores; see db/lending.hpp
+  // By family, the distance that a winner of another version must beat.
+  std::map<std::string, double> nearest_current_;
   std::vector<Choice> choices_;
   bool due_ = false;
 };

@@ -86,7 +86,7 @@ TEST_F(Ranking, TodaysWinnerIsLentBeforeAnOlderKernelsWhateverTheirTimes) {
   Winner older = winner_for(gpu(), square, "mma", 5);
   older.subject.family_hash = "old";
   add(gpu(), older);
-  add(square, "mma", 10);
+  add(square, "mma", 10, {{"STAGES", 2}, {"WARPS_M", 1}});
   EXPECT_EQ(first(beside), "nearest mma");
 }
 

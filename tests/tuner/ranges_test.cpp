@@ -111,10 +111,14 @@ TEST(Stalling, ASweepThatGainsNothingEndsEarlyAndSaysSo) {
   Store store = Store::empty();
   device.device = cpu();
   device.families = built_in_families();
-  device.options.budget_seconds = 600;
+  device.options.budget_seconds = 400;
+  device.fault = [&](const Request& request) {
+    device.pass(request.action == Action::attempt ? 2.5 : 0);
+    return std::nullopt;
+  };
   device.time_us = [](const Case&) { return 100.0; };
   device.run(store, Gemm{.m = 512, .n = 512, .k = 512});
-  EXPECT_LT(device.seconds(), 300);
+  EXPECT_LT(device.seconds(), 250);
   EXPECT_THAT(device.warnings, testing::Contains(HasSubstr("gain")));
 }
 

@@ -1,5 +1,6 @@
 #include "kernels/conv/families.hpp"
 #include "kernels/cost.hpp"
+#include "kernels/gemm/common/spaces.hpp"
 #include "kernels/gemm/common/strided_planner.hpp"
 
 namespace clsweep::conv {
@@ -167,7 +168,8 @@ class Winograd final : public FamilyOf<Conv> {
 
  private:
   [[nodiscard]] Lanes lanes_on(const Device& device) const {
-    return {core_.works_in_vectors() ? largest_within({4, 8, 16}, device.vector_bytes / 4) : 1};
+    return {core_.works_in_vectors() ? gemm::largest_within({4, 8, 16}, device.vector_bytes / 4)
+                                     : 1};
   }
 
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {

@@ -75,7 +75,8 @@ Offer cpu_offer(const Gemm& problem, const Device& device, Operands operands) {
 // Each starts with the largest equal blocks that fit.
 std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Device& device,
                             Operands operands) {
-  const int width = problem.n <= 4 ? 4 : native_width(problem, device);
+  const int width =
+      std::min(native_width(problem, device), largest_within({4, 8, 16}, 2 * problem.n - 1));
   const bool needs_copy = operands == Operands::windows || size_of(problem.type) < 4;
   const auto block_for = [](std::int64_t size, std::int64_t limit) {
     return largest_within(block_sizes, std::min(2 * size - 1, limit));

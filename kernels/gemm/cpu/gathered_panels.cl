@@ -19,32 +19,31 @@ typedef struct {
   int pieces, spacing, lowest, highest;
 } Run;
 
-INLINE Run run_at(const Axis* axis, int first, int end) {
+// Oclgrind cannot run what Clang makes of returning this struct.
+INLINE void find_run(const Axis* axis, int first, int end, Run* run) {
   int offset[WIDTH], y[WIDTH], x[WIDTH], piece[WIDTH];
-  Run run;
   const int step = axis->low.step.offset;
-  run.spacing = step == 2 || step == 4 ? step : 1;
-  run.pieces = 0;
-  run.lowest = INT_MAX;
-  run.highest = INT_MIN;
+  run->spacing = step == 2 || step == 4 ? step : 1;
+  run->pieces = 0;
+  run->lowest = INT_MAX;
+  run->highest = INT_MIN;
   for (int i = 0, last_start = 0; i < WIDTH; ++i) {
     const Spot spot = spot_at(axis, min((uint)first + i, (uint)end - 1));
-    const int start = (uint)spot.offset - i * run.spacing;
+    const int start = (uint)spot.offset - i * run->spacing;
     if (i == 0 || (i < end - first && start != last_start)) {
-      run.starts[min(run.pieces++, MAX_PIECES - 1)] = last_start = start;
-      run.lowest = min(run.lowest, start);
-      run.highest = max(run.highest, start);
+      run->starts[min(run->pieces++, MAX_PIECES - 1)] = last_start = start;
+      run->lowest = min(run->lowest, start);
+      run->highest = max(run->highest, start);
     }
     offset[i] = spot.offset;
     y[i] = spot.y;
     x[i] = spot.x;
-    piece[i] = run.pieces - 1;
+    piece[i] = run->pieces - 1;
   }
-  run.offset = LOAD_VECTOR(0, offset);
-  run.y = LOAD_VECTOR(0, y);
-  run.x = LOAD_VECTOR(0, x);
-  run.piece = LOAD_VECTOR(0, piece);
-  return run;
+  run->offset = LOAD_VECTOR(0, offset);
+  run->y = LOAD_VECTOR(0, y);
+  run->x = LOAD_VECTOR(0, x);
+  run->piece = LOAD_VECTOR(0, piece);
 }
 
 INLINE vector load_every_second(global const in_t* from) {
@@ -90,15 +89,16 @@ INLINE Spot row_spot(Operand from, int row) {
   return spot_at(&from.window->rows, nearest_row(from, row));
 }
 
-INLINE Run run_along_k(Operand from, int step, int depth) {
-  return run_at(&from.window->columns, from.first_k + step, from.first_k + depth);
+INLINE void find_run_along_k(Operand from, int step, int depth, Run* run) {
+  find_run(&from.window->columns, from.first_k + step, from.first_k + depth, run);
 }
 
 // A K-major panel is filled up to a whole number of WIDTH steps.
 INLINE void pack_panel(Operand b, int column, int depth, local vector* panel) {
   if (B_K_MAJOR) {
     for (int step = 0; step < depth; step += WIDTH) {
-      const Run run = run_along_k(b, step, depth);
+      Run run;
+      find_run_along_k(b, step, depth, &run);
       for (int j = 0; j < VECTORS; ++j) {
         vector square[WIDTH];
         UNROLL_BY(1)
@@ -112,7 +112,7 @@ INLINE void pack_panel(Operand b, int column, int depth, local vector* panel) {
     return;
   }
   Run runs[VECTORS];
-  for (int j = 0; j < VECTORS; ++j) runs[j] = run_at(&b.window->rows, column + j * WIDTH, b.size);
+  for (int j = 0; j < VECTORS; ++j) find_run(&b.window->rows, column + j * WIDTH, b.size, &runs[j]);
   for (int step = 0; step < depth; ++step) {
     const Spot spot = spot_at(&b.window->columns, b.first_k + step);
     for (int j = 0; j < VECTORS; ++j) panel[step * VECTORS + j] = load_run(b, &runs[j], spot);
@@ -121,7 +121,8 @@ INLINE void pack_panel(Operand b, int column, int depth, local vector* panel) {
 
 INLINE void pack_block(Operand a, int row, int rows, int depth, int pitch, local sum_t* block) {
   for (int step = 0; step < depth; step += WIDTH) {
-    const Run run = run_along_k(a, step, depth);
+    Run run;
+    find_run_along_k(a, step, depth, &run);
     for (int i = 0; i < ceil_div(rows, ROWS) * ROWS; ++i) {
       STORE_VECTOR(load_run(a, &run, row_spot(a, row + i)), 0, block + i * pitch + step);
     }
