@@ -1,17 +1,14 @@
 #include "db/serving.hpp"
 
+#include "kernels/cost.hpp"
+
 namespace clsweep {
 namespace {
 
 // Nobody has seen what a config asks for at a size that it was not tuned for, and Winograd's may
 // be many times the tensors' own.
 std::int64_t untuned_scratch_limit(const Problem& problem) {
-  std::int64_t bytes = 256 << 20;
-  for (const Role role : tensor_roles) {
-    const Tensor shape = tensor(problem, role);
-    bytes += static_cast<std::int64_t>(shape.elements()) * size_of(shape.type);
-  }
-  return bytes;
+  return (256 << 20) + static_cast<std::int64_t>(total_bytes(problem));
 }
 
 }  // namespace

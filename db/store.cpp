@@ -4,10 +4,10 @@
 
 #include "db/findings.hpp"
 #include "db/misses.hpp"
-#include "db/schema.hpp"
 #include "db/set_aside.hpp"
 #include "db/stored_ranges.hpp"
 #include "db/vetting.hpp"
+#include "kernels/notation.hpp"
 #include "os/clock.hpp"
 #include "os/hash.hpp"
 #include "os/system.hpp"
@@ -132,26 +132,6 @@ Condition page_of(const Filter& filter, Table table, const Subject& last, std::i
   return page;
 }
 
-void require_file_or_nothing(const fs::path& path) {
-  std::error_code unreachable;
-  if (path.empty() || (fs::exists(path, unreachable) && !fs::is_regular_file(path))) {
-    throw InputError(fmt::format("'{}' is not a file, so not a clsweep database", path.string()));
-  }
-}
-
-// Another user's program, such as an older clsweep, may have left these behind.
-void require_own_log(const fs::path& path) {
-  for (const char* suffix : {"-wal", "-shm"}) {
-    const fs::path file = fs::path(path) += suffix;
-    if (os::belongs_to_another(file) && !os::can_write(file) && fs::exists(file)) {
-      throw std::runtime_error(fmt::format(
-          "cannot write the database {0}, since {1} is another user's. Once no program has the "
-          "database open, remove {0}-shm, and {0}-wal if it is empty",
-          path.string(), file.string()));
-    }
-  }
-}
-
 }  // namespace
 
 Values Filter::values() const {
@@ -171,45 +151,6 @@ Config config_in(const Row& row, int column) {
 }
 
 Origin here_and_now() { return {printable(os::host_name()), unix_time()}; }
-
-Store Store::empty() {
-  sqlite::Connection database = sqlite::Connection::in_memory();
-  migrate(database, {});
-  return Store(std::move(database));
-}
-
-Store Store::for_reading(const fs::path& path) {
-  require_file_or_nothing(path);
-  if (std::error_code unreachable; fs::exists(path, unreachable)) {
-    sqlite::Connection database(path, Access::read);
-    if (format_version(database, path) > 0) return Store(std::move(database));
-  }
-  return empty();
-}
-
-Store Store::as_guest(const fs::path& path) {
-  auto database = sqlite::Connection::as_guest(path);
-  return format_version(database, path) > 0 ? Store(std::move(database)) : empty();
-}
-
-bool Store::can_write(const fs::path& path) {
-  require_file_or_nothing(path);
-  const fs::path folder = fs::absolute(path).parent_path();
-  std::error_code error;
-  fs::create_directories(folder, error);
-  return !error && os::can_write(folder) && (!fs::exists(path) || os::can_write(path));
-}
-
-Store Store::for_writing(const fs::path& path) {
-  if (!can_write(path)) {
-    throw std::runtime_error(fmt::format(
-        "cannot write the database {}; name another place with --db or CLSWEEP_DB", path.string()));
-  }
-  require_own_log(path);
-  sqlite::Connection database(path, Access::write);
-  migrate(database, path);
-  return Store(std::move(database));
-}
 
 void Store::transaction(Access access, const std::function<void()>& work) const {
   try {
@@ -389,10 +330,10 @@ void Store::save(const Trial& trial) { database_.execute(insert_trial, values_of
 
 void Store::save(const Winner& winner) {
   database_.execute(insert_winner, values_of(winner));
-  // A trigger removes its own problem's miss. The key const is the last to be printed.
+  // A trigger removes its own problem's miss.
   const Subject& subject = winner.subject;
-  if (const auto key = subject.problem.find(" const="); key != std::string::npos)
-    forget_miss(*this, subject.target, subject.problem.substr(0, key));
+  if (const std::string plain = without_key_const(subject.problem); plain != subject.problem)
+    forget_miss(*this, subject.target, plain);
 }
 
 void Store::keep_as_former(const Winner& winner) {

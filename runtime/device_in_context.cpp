@@ -55,10 +55,10 @@ std::pair<Choice, Executable> DeviceInContext::first_that_serves(std::vector<Cho
 }
 
 void DeviceInContext::warm_up(const Choice& choice, Problem problem, const Call& call) {
+  if (!compiles_at_first_launch(device)) return;
   constexpr double unnoticed_flops = 1 << 24;
   while (flops(problem) > unnoticed_flops && halved(problem)) problem = *halved(problem);
-  if (compiles_at_first_launch(device))
-    rehearse(first_that_accepts({choice}, problem, call, device));
+  rehearse(first_that_accepts({choice}, problem, call, device));
 }
 
 void DeviceInContext::rehearse(const Serving& serving) {

@@ -230,7 +230,7 @@ void Runner::upgrade() {
   std::vector<std::pair<Key, Standing>> stale;
   std::unique_lock lock(mutex_);
   for (auto& [key, served] : served_) {
-    const bool may_change = key.lineup ? chooser_.link() != nullptr : true;
+    const bool may_change = !key.lineup || chooser_.link() != nullptr;
     if (std::exchange(served.edition, edition) != edition && key.reads_factors && may_change)
       stale.emplace_back(key, served);
   }

@@ -108,6 +108,15 @@ inline Handle handle_for(const std::string& database) {
   return Handle(options);
 }
 
+// An application with a handle on an empty database.
+class WithLibrary : public testing::Test {
+ public:
+  TemporaryFolder folder;
+  Application application;
+  cl_command_queue queue = application.queue.get();
+  Handle library = handle_for(folder / "db");
+};
+
 // Stores a winner that splits K, and so needs scratch memory and two launches.
 inline void store_split_winner(const fs::path& database, const std::string& problem) {
   Store::for_writing(database).save(

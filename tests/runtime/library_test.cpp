@@ -10,13 +10,8 @@ namespace {
 constexpr const char* deep = "gemm m=20 n=24 k=200 batch=3";
 constexpr const char* layer = "conv n=3 c=16 h=8 w=8 k=16 r=3 s=3 pad=1";
 
-class LibraryTest : public testing::Test {
+class LibraryTest : public WithLibrary {
  public:
-  TemporaryFolder folder;
-  Application application;
-  cl_command_queue queue = application.queue.get();
-  Handle library = handle_for(folder / "db");
-
   void store_winograd_winner() const {
     Store::for_writing(folder / "db")
         .save(winner_for(opencl::describe(pocl_device()), layer, "winograd-cpu", 1));

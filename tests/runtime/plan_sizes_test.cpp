@@ -6,13 +6,8 @@
 namespace clsweep {
 namespace {
 
-class PlanSizes : public testing::Test {
+class PlanSizes : public WithLibrary {
  public:
-  TemporaryFolder folder;
-  Application application;
-  cl_command_queue queue = application.queue.get();
-  Handle library = handle_for(folder / "db");
-
   // Its two parts round differently, since one splits K.
   void store_range() const {
     const Device device = opencl::describe(pocl_device());

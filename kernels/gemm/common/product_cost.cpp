@@ -9,8 +9,6 @@ constexpr double most_work_items = 2048;
 constexpr double warp = 32;
 constexpr double cache_bytes_a_cycle = 48;
 
-double real(std::int64_t count) { return static_cast<double>(count); }
-
 double multiply_add_of(Type type, const Rates& rates) {
   return type == Type::f64 ? 1 / rates.f64_share : type == Type::i8 ? 2 : 1;
 }

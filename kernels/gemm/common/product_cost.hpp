@@ -5,6 +5,8 @@
 
 namespace clsweep::gemm {
 
+inline double real(std::int64_t count) { return static_cast<double>(count); }
+
 // How a kernel walks through a product. Cycles are those of a whole unit.
 struct Tiling {
   std::int64_t tile_m = 1;

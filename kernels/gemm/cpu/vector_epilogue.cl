@@ -36,7 +36,7 @@ INLINE scalars activate_vector(scalars x) {
 #if ACTIVATION == RELU
   return x < (scalars)0 ? (scalars)0 : x;  // unlike max(), this keeps a NaN
 #elif ACTIVATION == RELU6
-  return x<(scalars)0 ? (scalars)0 : x>(scalars) 6 ? (scalars)6 : x;
+  return (x < (scalars)0) ? (scalars)0 : (x > (scalars)6) ? (scalars)6 : x;
 #elif ACTIVATION == TANH
   return tanh(x);
 #elif ACTIVATION == SIGMOID
