@@ -24,7 +24,7 @@ constexpr auto first_versions = std::to_array<FirstVersion>({
     {"registers", "0d3fa6f2407e3f66", "7b20507cc1633de6"},
     {"subgroup", "98fbaecdd65e3782", "40aef3acf20d42a3"},
     {"plain", "fe2e5aef3c70e06e", "c6244426f14dad14"},
-    {"depthwise-cpu", "65167bd138c9a12f", "e6c8f87740425c2d"},
+    {"depthwise-cpu", "65167bd138c9a12f", ""},
     {"depthwise", "a283f386ca6fad28", ""},
     {"pointwise-wgmma", "05778b8d70f723c5", "819f372ffc49f09c"},
     {"implicit-mma", "93ef0218067022e3", ""},
@@ -34,7 +34,7 @@ constexpr auto first_versions = std::to_array<FirstVersion>({
     {"pointwise-mma", "4da2d6e010d36241", "f25f74975a4c3559"},
     {"pointwise-tiled", "3230173ac69002f8", "9cd51d5d165fd93f"},
     {"pointwise-cpu", "0ad84f9c20e6ddcc", ""},
-    {"winograd-tiled", "838fe916de48c6d8", "b3b5376b1e393f0a"},
+    {"winograd-tiled", "838fe916de48c6d8", ""},
     {"winograd-cpu", "3c816304f9957e1d", ""},
     {"naive", "5e9752962813c643", "26e565698afd0eee"},
 });

@@ -69,9 +69,8 @@ TEST(Fingerprint, SamplesEveryFamily) {
 
 // A change to one of these makes its users' results due. If that is meant, move it off this list.
 TEST(Versions, TheseFamiliesAreAsInTheFirstRelease) {
-  for (const char* name :
-       {"wgmma", "mma", "tiled", "skinny", "registers", "subgroup", "plain", "depthwise-cpu",
-        "pointwise-wgmma", "pointwise-mma", "pointwise-tiled", "winograd-tiled", "naive"})
+  for (const char* name : {"wgmma", "mma", "tiled", "skinny", "registers", "subgroup", "plain",
+                           "pointwise-wgmma", "pointwise-mma", "pointwise-tiled", "naive"})
     EXPECT_EQ(family_named(name).hash(), first_release().at(name))
         << name << " " << fingerprint_of(family_named(name));
 }

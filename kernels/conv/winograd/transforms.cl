@@ -1,15 +1,18 @@
 // The transforms of squares.cl, with a work-item for each square of each channel.
 
-// Declares the work-item's channel, the place (y, x) of its square, and that place's index
-// `corner`.
+// Declares the work-item's group and channel, the place (y, x) of its square, and that place's
+// index `corner`.
 #define LOCATE_SQUARE                                                                   \
-  const uint item = get_global_id(0), plane = channels * squares;                       \
+  const uint item = get_global_id(0), plane = groups * channels * squares;              \
   if (item >= plane) return;                                                            \
-  const uint channel = CHANNELS_LAST ? item % channels : item / squares;                \
-  const uint square = CHANNELS_LAST ? item / channels : item % squares;                 \
+  const uint group = groups > 1 ? item / (channels * squares) : 0;                      \
+  const uint within = item - group * channels * squares;                                \
+  const uint channel = CHANNELS_LAST ? within % channels : within / squares;            \
+  const uint square = CHANNELS_LAST ? within / channels : within % squares;             \
   const uint image = square / across / down;                                            \
   const int y = top + square / across % down * TILE, x = left + square % across * TILE; \
-  const int corner = origin + image * image_step + channel * channel_step + y * y_step + x * x_step
+  const int corner =                                                                    \
+      group * group_step + image * image_step + channel * channel_step + y * y_step + x * x_step
 
 #define IS_INSIDE(i, j) ((image < images) & ((uint)(y + (i)) < height) & ((uint)(x + (j)) < width))
 
@@ -43,7 +46,7 @@ kernel void transform(global out_t* restrict tensor, long offset,
   for (int point = 0; point < POINTS * POINTS; ++point)
     transformed[point] = points[points_offset + point * plane + item];
   sandwich(transformed, sums);
-  const float added = BIAS ? widen(bias[bias_offset + channel]) : 0;
+  const float added = BIAS ? widen(bias[bias_offset + group * channels + channel]) : 0;
   UNROLL
   for (int cell = 0; cell < SIDE * SIDE; cell += ROW_QUADS ? 4 : 1) {
     const int i = cell / SIDE, j = cell % SIDE;

@@ -1,91 +1,39 @@
-// The transforms of squares.cl for CPU drivers. A work-item takes WIDTH squares at a time, which
-// lie side by side on the transformed side, one in each lane of its vectors.
+// The transforms of squares.cl for CPU drivers. A work-item takes WIDTH squares at a time, one in
+// each lane of its vectors.
 //
-// Parameters  TURNS  how many times it does so
-// Arguments   pitch  from one point's plane to the next, which leaves room for a whole last vector
+// Parameters  NHWC   the tensor's channels lie side by side; or else the cells of a row do
+// Arguments   pitch  from one group's plane to the next, which leaves room for a whole last vector
+//             share  how many squares a work-item takes in all
 
 #define CELLS (SIDE * SIDE)
 
-typedef struct {
-  int images, channels, height, width, image_step, channel_step, y_step, x_step;
-  int origin, top, left, down, across, squares;
-} Shape;
+// In NCHW a row of a square moves as one short vector, and is shuffled into its lane or out of it.
+#if SIDE <= 2
+#define RUN 2
+#elif SIDE <= 4
+#define RUN 4
+#else
+#define RUN 8
+#endif
 
-typedef struct {
-  int channel, square, image, row, column;
-} Place;
-
-INLINE Place place_of(const Shape* s, uint item) {
-  const uint square = CHANNELS_LAST ? item / s->channels : item % s->squares;
-  const Place place = {CHANNELS_LAST ? item % s->channels : item / s->squares, square,
-                       square / s->across / s->down, square / s->across % s->down,
-                       square % s->across};
-  return place;
-}
-
-// The next lane's, with no division.
-INLINE Place after(const Shape* s, Place p) {
-  if (CHANNELS_LAST && ++p.channel < s->channels) return p;
-  if (CHANNELS_LAST) p.channel = 0;
-  if (++p.column == s->across) p.column = 0, ++p.row;
-  if (p.row == s->down) p.row = 0, ++p.image;
-  const Place next_channel = {p.channel + 1, 0, 0, 0, 0};
-  return ++p.square == s->squares && !CHANNELS_LAST ? next_channel : p;
-}
-
-// The part of a square that lies inside the tensor: rows and columns from the first to the end.
-typedef struct {
-  int corner, first_row, end_row, first_column, end_column;
-} Square;
-
-INLINE Square square_at(const Shape* s, Place p) {
-  const int y = s->top + p.row * TILE, x = s->left + p.column * TILE;
-  const Square square = {s->origin + p.image * s->image_step + p.channel * s->channel_step +
-                             y * s->y_step + x * s->x_step,
-                         -y, p.image < s->images ? s->height - y : 0, -x, s->width - x};
-  return square;
-}
-
-INLINE bool has_cell(Square q, int cell) {
-  const int i = cell / SIDE, j = cell % SIDE;
-  return (i >= q.first_row) & (i < q.end_row) & (j >= q.first_column) & (j < q.end_column);
-}
-
-INLINE bool is_whole(Square q) { return has_cell(q, 0) & has_cell(q, CELLS - 1); }
-
-INLINE int index_of(const Shape* s, Square q, int cell) {
-  return q.corner + cell / SIDE * s->y_step + cell % SIDE * s->x_step;
-}
-
-// Whether the lanes are channels of one square that lie side by side in the tensor too.
-INLINE bool is_one_square(const Shape* s, Place first) {
-  return CHANNELS_LAST && s->channel_step == 1 && first.channel + WIDTH <= s->channels;
-}
-
-INLINE void gather(global const in_t* tensor, const Shape* s, Place place, int lanes,
-                   vector cells[CELLS]) {
-  if (is_one_square(s, place)) {
-    const Square square = square_at(s, place);
+INLINE void gather_cells(global const in_t* tensor, const Shape* s, const Places* places,
+                         const Corners* c, vector cells[CELLS]) {
+  if (is_one_square(s, places)) {
     UNROLL
-    for (int cell = 0; cell < CELLS; ++cell)
-      cells[cell] = has_cell(square, cell) ? load_vector(tensor + index_of(s, square, cell)) : 0;
+    for (int cell = 0; cell < CELLS; ++cell) {
+      const int i = cell / SIDE, j = cell % SIDE;
+      cells[cell] = has_cell(s, c, 0, i, j) ? load_vector(tensor + index_of(s, c, 0, i, j)) : 0;
+    }
     return;
   }
   in_t staged[CELLS][WIDTH];
   UNROLL
   for (int cell = 0; cell < CELLS; ++cell) STORE_VECTOR((JOIN(IN, WIDTH))0, 0, staged[cell]);
   UNROLL_BY(1)
-  for (int lane = 0; lane < lanes; ++lane, place = after(s, place)) {
-    const Square square = square_at(s, place);
-    if (is_whole(square)) {
-      UNROLL
-      for (int cell = 0; cell < CELLS; ++cell)
-        staged[cell][lane] = tensor[index_of(s, square, cell)];
-      continue;
-    }
-    for (int i = max(square.first_row, 0); i < min(square.end_row, SIDE); ++i) {
-      for (int j = max(square.first_column, 0); j < min(square.end_column, SIDE); ++j)
-        staged[i * SIDE + j][lane] = tensor[square.corner + i * s->y_step + j * s->x_step];
+  for (int lane = 0; lane < WIDTH; ++lane) {
+    for (int i = max(-c->y[lane], 0); i < min(s->height - c->y[lane], SIDE); ++i) {
+      for (int j = max(-c->x[lane], 0); j < min(s->width - c->x[lane], SIDE); ++j)
+        staged[i * SIDE + j][lane] = tensor[index_of(s, c, lane, i, j)];
     }
   }
   UNROLL
@@ -95,86 +43,137 @@ INLINE void gather(global const in_t* tensor, const Shape* s, Place place, int l
   }
 }
 
-#define SHAPE_FROM_PARAMETERS                                         \
-  {images, channels, height, width, image_step, channel_step, y_step, \
-   x_step, origin,   top,    left,  down,       across,       squares}
-
-#define EACH_TURN(item)                                      \
-  for (int item = get_group_id(0) * TURNS * WIDTH, turn = 0; \
-       turn < TURNS && item < channels * squares; ++turn, item += WIDTH)
+#define EACH_TURN(item)                                                                     \
+  const Shape shape = SHAPE_FROM_PARAMETERS;                                                \
+  const int shares = ceil_div(channels * squares, share), group = get_group_id(0) / shares; \
+  const int first = get_group_id(0) % shares * share;                                       \
+  const int end = first + min(share, channels * squares - first);                           \
+  points += points_offset + group * pitch;                                                  \
+  Places places, turn;                                                                      \
+  find_places(&shape, first, 1, &places);                                                   \
+  find_places(&shape, WIDTH, 0, &turn);                                                     \
+  for (int item = first; item < end; item += WIDTH, advance(&shape, &places, &turn))
 
 #if !BACK
+// Whether every row can be loaded whole, padding and all, without leaving the tensor.
+INLINE bool has_whole_runs(const Shape* s, const Corners* c) {
+  const long elements = (long)s->groups * s->images * s->channels * s->height * s->width;
+  uint furthest = 0;
+  for (int lane = 0; lane < WIDTH; ++lane) furthest = max(furthest, (uint)c->index[lane]);
+  return furthest + (SIDE - 1L) * s->y_step + RUN <= elements;
+}
+
+INLINE void gather_runs(global const in_t* tensor, const Shape* s, const Corners* c,
+                        vector cells[CELLS]) {
+  UNROLL_BY(1)
+  for (int i = 0; i < SIDE; ++i) {
+    in_t runs[WIDTH * RUN];
+    UNROLL
+    for (int lane = 0; lane < WIDTH; ++lane)
+      JOIN(vstore, RUN)(JOIN(vload, RUN)(0, tensor + i * s->y_step + (uint)c->index[lane]), lane,
+                        runs);
+    vector row[RUN];
+    UNROLL
+    for (int j = 0; j < RUN; ++j) {
+      const JOIN(IN, WIDTH) stored = LOAD_VECTOR(j, runs);
+      row[j] = WIDEN(WIDTH, stored);
+    }
+    deal(row, RUN, RUN);
+    UNROLL
+    for (int j = 0; j < SIDE; ++j) cells[i * SIDE + j] = have_cell(s, c, i, j) ? row[j] : 0;
+  }
+}
+
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transform(
     global const in_t* restrict tensor, long offset, global float* restrict points,
-    long points_offset, SQUARES_PARAMETERS, int pitch) {
-  const Shape shape = SHAPE_FROM_PARAMETERS;
+    long points_offset, SQUARES_PARAMETERS, int pitch, int share) {
   EACH_TURN(item) {
+    Corners corners;
+    find_corners(&shape, group, &places, &corners);
     vector given[CELLS], transformed[POINTS * POINTS];
-    gather(tensor + offset, &shape, place_of(&shape, item), min(WIDTH, channels * squares - item),
-           given);
+    if (!NHWC && has_whole_runs(&shape, &corners)) {
+      gather_runs(tensor + offset, &shape, &corners, given);
+    } else {
+      gather_cells(tensor + offset, &shape, &places, &corners, given);
+    }
     sandwich(given, transformed);
     UNROLL
     for (int point = 0; point < POINTS * POINTS; ++point)
-      STORE_VECTOR(transformed[point], 0, points + points_offset + point * pitch + item);
+      STORE_VECTOR(transformed[point], 0, points + point * groups * pitch + item);
   }
 }
 #else
-INLINE void scatter(global out_t* tensor, const Shape* s, Place place, int lanes,
-                    const out_t staged[CELLS][WIDTH]) {
-  if (is_one_square(s, place)) {
-    const Square square = square_at(s, place);
+// Where a cell waits to be stored: with NHWC [i][j][lane], and else [i][lane][j].
+#define STAGED(lane, i, j) \
+  staged[(i) * RUN * WIDTH + (NHWC ? (j) * WIDTH + (lane) : (lane) * RUN + (j))]
+
+INLINE void scatter(global out_t* tensor, const Shape* s, const Places* places, const Corners* c,
+                    const out_t staged[SIDE * RUN * WIDTH]) {
+  if (is_one_square(s, places)) {
     for (int cell = 0; cell < CELLS; ++cell) {
-      if (has_cell(square, cell))
-        STORE_VECTOR(LOAD_VECTOR(0, staged[cell]), 0, tensor + index_of(s, square, cell));
+      const int i = cell / SIDE, j = cell % SIDE;
+      if (has_cell(s, c, 0, i, j))
+        STORE_VECTOR(LOAD_VECTOR(0, &STAGED(0, i, j)), 0, tensor + index_of(s, c, 0, i, j));
     }
     return;
   }
   UNROLL_BY(1)
-  for (int lane = 0; lane < lanes; ++lane, place = after(s, place)) {
-    const Square square = square_at(s, place);
-    if (is_whole(square)) {
+  for (int lane = 0; lane < WIDTH; ++lane) {
+    const int rows = s->height - c->y[lane], columns = s->width - c->x[lane];
+    UNROLL
+    for (int i = 0; i < SIDE; ++i) {
+      if (i >= rows) break;
+      global out_t* to = tensor + index_of(s, c, lane, i, 0);
+      if (!NHWC && SIDE == RUN && columns >= RUN) {
+        JOIN(vstore, RUN)(JOIN(vload, RUN)(0, &STAGED(lane, i, 0)), 0, to);
+        continue;
+      }
       UNROLL
-      for (int cell = 0; cell < CELLS; ++cell)
-        tensor[index_of(s, square, cell)] = staged[cell][lane];
-      continue;
-    }
-    for (int i = 0; i < min(square.end_row, SIDE); ++i) {
-      for (int j = 0; j < min(square.end_column, SIDE); ++j)
-        tensor[square.corner + i * s->y_step + j * s->x_step] = staged[i * SIDE + j][lane];
+      for (int j = 0; j < SIDE; ++j) {
+        if (j < columns) to[NHWC ? j * s->x_step : j] = STAGED(lane, i, j);
+      }
     }
   }
 }
 
-INLINE vector biases_from(global const bias_t* bias, const Shape* s, Place place, int lanes) {
-  float some[WIDTH] = {0};
-  for (int lane = 0; lane < lanes; ++lane, place = after(s, place))
-    some[lane] = widen(bias[place.channel]);
+INLINE vector biases_at(global const bias_t* bias, const Shape* s, const Places* places) {
+  int channel[WIDTH];
+  float some[WIDTH];
+  STORE_VECTOR(places->channel, 0, channel);
+  for (int lane = 0; lane < WIDTH; ++lane)
+    some[lane] = widen(bias[min(channel[lane], s->channels - 1)]);
   return LOAD_VECTOR(0, some);
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transform(
     global out_t* restrict tensor, long offset, global const float* restrict points,
-    long points_offset, SQUARES_PARAMETERS, int pitch, scalar_t alpha, scalar_t beta,
+    long points_offset, SQUARES_PARAMETERS, int pitch, int share, scalar_t alpha, scalar_t beta,
     global const bias_t* restrict bias, long bias_offset) {
-  const Shape shape = SHAPE_FROM_PARAMETERS;
   EACH_TURN(item) {
-    const Place place = place_of(&shape, item);
-    const int lanes = min(WIDTH, channels * squares - item);
+    Corners corners;
+    find_corners(&shape, group, &places, &corners);
     vector transformed[POINTS * POINTS], sums[CELLS], old[CELLS];
     UNROLL
     for (int point = 0; point < POINTS * POINTS; ++point)
-      transformed[point] = LOAD_VECTOR(0, points + points_offset + point * pitch + item);
+      transformed[point] = LOAD_VECTOR(0, points + point * groups * pitch + item);
     sandwich(transformed, sums);
-    if (beta != 0) gather(tensor + offset, &shape, place, lanes, old);
-    const vector added = BIAS ? biases_from(bias + bias_offset, &shape, place, lanes) : 0;
-    out_t staged[CELLS][WIDTH];
+    if (beta != 0) gather_cells(tensor + offset, &shape, &places, &corners, old);
+    const vector added =
+        BIAS ? biases_at(bias + bias_offset + group * channels, &shape, &places) : 0;
+    out_t staged[SIDE * RUN * WIDTH];
     UNROLL_BY(1)
-    for (int cell = 0; cell < CELLS; ++cell) {
-      vector values = alpha * sums[cell] + added;
-      if (beta != 0) values += beta * old[cell];
-      STORE_VECTOR(narrow_vector(activate_vector(values)), 0, staged[cell]);
+    for (int i = 0; i < SIDE; ++i) {
+      vector row[RUN] = {0};
+      UNROLL
+      for (int j = 0; j < SIDE; ++j) {
+        row[j] = alpha * sums[i * SIDE + j] + added;
+        if (beta != 0) row[j] += beta * old[i * SIDE + j];
+      }
+      if (!NHWC) deal(row, RUN, WIDTH);
+      for (int j = 0; j < RUN; ++j)
+        STORE_VECTOR(narrow_vector(activate_vector(row[j])), i * RUN + j, staged);
     }
-    scatter(tensor + offset, &shape, place, lanes, staged);
+    scatter(tensor + offset, &shape, &places, &corners, staged);
   }
 }
 #endif

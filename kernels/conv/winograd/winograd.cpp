@@ -1,4 +1,5 @@
 #include "kernels/conv/families.hpp"
+#include "kernels/conv/winograd/scheme.hpp"
 #include "kernels/cost.hpp"
 #include "kernels/gemm/common/spaces.hpp"
 #include "kernels/gemm/common/strided_planner.hpp"
@@ -7,93 +8,7 @@ namespace clsweep::conv {
 namespace {
 
 using gemm::Operands;
-
-// See squares.cl.
-enum class Transform : std::uint8_t { of_input, of_filter, of_result };
-
-// One tensor cut into squares.
-struct Squares {
-  Role role;
-  Transform transform;
-  Extent sizes;
-  Extent steps;
-  std::int64_t origin = 0;
-  Extent first;  // the place of the first square
-  std::int64_t down = 1;
-  std::int64_t across = 1;
-  std::int64_t count;
-  bool channels_last = false;
-
-  [[nodiscard]] std::int64_t plane() const { return sizes.channel * count; }
-};
-
-// The three tensors of a pass, by role, and the products between them.
-struct Scheme {
-  std::array<Squares, 3> tensors;
-  Gemm product;
-  bool swapped;  // whether the tensor in the role B is the product's A
-};
-
-Scheme scheme_of(const Conv& p, std::int64_t tile) {
-  const bool nhwc = p.layout == ImageLayout::nhwc;
-  // Backward-data is the forward pass of the gradient, with the filter turned round.
-  const bool turned = p.pass == Pass::backward_data;
-  const Part input = turned ? Part::result : Part::image;
-  const Part output = turned ? Part::image : Part::result;
-  const Extent covered = sizes_of(p, output);
-  const auto squares_of = [&](Part part, Transform transform, const Extent& first) {
-    const std::int64_t down = ceil_div(covered.y, tile);
-    const std::int64_t across = ceil_div(covered.x, tile);
-    return Squares{role_of(p, part),
-                   transform,
-                   sizes_of(p, part),
-                   strides_of(p, part),
-                   0,
-                   first,
-                   down,
-                   across,
-                   round_up(p.n * down * across, 4),
-                   nhwc};
-  };
-  const auto first = [&](const Direction& d) { return turned ? d.pad_before - 2 : -d.pad_before; };
-  const Squares inputs = squares_of(input, Transform::of_input, {.y = first(p.y), .x = first(p.x)});
-  const Squares outputs = squares_of(output, Transform::of_result, {});
-
-  // Transformed, a filter is [channel summed over][channel written], or for its own gradient
-  // [k][c].
-  Squares filter{role_of(p, Part::filter), Transform::of_filter, sizes_of(p, Part::filter),
-                 strides_of(p, Part::filter)};
-  if (p.pass != Pass::forward) {
-    std::swap(filter.sizes.outer, filter.sizes.channel);
-    std::swap(filter.steps.outer, filter.steps.channel);
-  }
-  if (turned) {
-    filter.origin = 2 * (filter.steps.y + filter.steps.x);
-    filter.steps.y *= -1;
-    filter.steps.x *= -1;
-  }
-  filter.count = filter.sizes.outer;
-
-  const std::int64_t points = (tile + 2) * (tile + 2);
-  const std::int64_t from = inputs.sizes.channel;
-  const std::int64_t to = outputs.sizes.channel;
-  if (p.pass == Pass::backward_filter) {
-    return {{outputs, inputs, filter},
-            {.m = to,
-             .n = from,
-             .k = inputs.count,
-             .batch = points,
-             .a_transposed = nhwc,
-             .b_transposed = !nhwc},
-            false};
-  }
-  if (nhwc)
-    return {
-        {inputs, filter, outputs}, {.m = inputs.count, .n = to, .k = from, .batch = points}, false};
-  return {{inputs, filter, outputs},
-          {.m = to, .n = inputs.count, .k = from, .batch = points, .a_transposed = true},
-          true};
-}
+using gemm::real;
 
 // How many squares a work-item transforms at once.
 struct Lanes {
@@ -103,61 +18,98 @@ struct Lanes {
   [[nodiscard]] std::int64_t pitch_of(const Squares& squares) const {
     return width == 1 ? squares.plane() : round_up(squares.plane(), 32) + 16;
   }
+
+  // Long runs repay a work-item's divisions, but every core must get several.
+  [[nodiscard]] std::int64_t share_of(std::int64_t squares, const Device& device) const {
+    return width * std::clamp<std::int64_t>(squares / (8 * device.compute_units * width), 4, 256);
+  }
 };
 
-Launch transform(const Conv& problem, const Call& call, const Squares& squares, std::int64_t tile,
-                 std::int64_t points_offset, Lanes lanes, const Device& device) {
-  constexpr std::int64_t turns = 16;
+// A 5x5 filter's gradient magnifies the rounding errors of its long sum the most. Summed in this
+// many parts, it keeps within the tolerance however long that sum is.
+int least_split(const Conv& problem) {
+  return problem.y.filter == 5 && problem.pass == Pass::backward_filter ? 5 : 1;
+}
+
+// With tiles of 2, that gradient would need dozens of parts.
+std::vector<int> tiles_for(const Conv& problem) {
+  return least_split(problem) > 1 ? std::vector{4} : std::vector{2, 4};
+}
+
+std::string transform_program(const Conv& problem, const Call& call, const Squares& squares,
+                              std::int64_t tile, Lanes lanes) {
   const bool back = squares.role == Role::c;
+  const std::string text =
+      type_definitions(problem.type, problem.type, back ? problem.activation : Activation::none) +
+      definition("BIAS", back && problem.bias ? 1 : 0) + definition("TILE", tile) +
+      definition("TAPS", problem.y.filter) +
+      definition("MATRIX", static_cast<int>(squares.transform)) + definition("BACK", back ? 1 : 0) +
+      definition("TURNED", squares.turned ? 1 : 0) +
+      definition("CHANNELS_LAST", squares.channels_last ? 1 : 0);
+  if (lanes.width > 1) {
+    return text + definition("WIDTH", lanes.width) +
+           definition("NHWC", problem.layout == ImageLayout::nhwc ? 1 : 0) +
+           definition("VALUE", "vector") +
+           program_from({"gemm/common/epilogue.cl", "gemm/cpu/vectors.cl",
+                         "gemm/cpu/vector_epilogue.cl", "conv/winograd/squares.cl",
+                         "conv/winograd/places.cl", "conv/winograd/vector_transforms.cl"});
+  }
   const bool row_quads = back && squares.transform == Transform::of_result && tile == 4 &&
                          !squares.channels_last && squares.sizes.x % 4 == 0 &&
                          call.buffers_aligned && call[Role::c].offset % 4 == 0;
-  std::string text =
-      type_definitions(problem.type, problem.type, back ? problem.activation : Activation::none) +
-      definition("BIAS", back && problem.bias ? 1 : 0) + definition("TILE", tile) +
-      definition("MATRIX", static_cast<int>(squares.transform)) + definition("BACK", back ? 1 : 0) +
-      definition("CHANNELS_LAST", squares.channels_last ? 1 : 0);
-  if (lanes.width == 1) {
-    text += definition("ROW_QUADS", row_quads ? 1 : 0) + definition("VALUE", "float") +
-            program_from({"gemm/common/epilogue.cl", "conv/winograd/squares.cl",
-                          "conv/winograd/transforms.cl"});
-  } else {
-    text += definition("WIDTH", lanes.width) + definition("TURNS", turns) +
-            definition("VALUE", "vector") +
-            program_from({"gemm/common/epilogue.cl", "gemm/cpu/vectors.cl",
-                          "gemm/cpu/vector_epilogue.cl", "conv/winograd/squares.cl",
-                          "conv/winograd/vector_transforms.cl"});
-  }
-  KernelArguments arguments = pointer_to(squares.role);
-  append(arguments, pointer_to(Role::scratch, points_offset));
-  for (const Extent& extent : {squares.sizes, squares.steps}) {
-    append(arguments,
-           {as_int(extent.outer), as_int(extent.channel), as_int(extent.y), as_int(extent.x)});
-  }
-  append(arguments, {as_int(squares.origin), as_int(squares.first.y), as_int(squares.first.x),
-                     as_int(squares.down), as_int(squares.across), as_int(squares.count)});
-  if (lanes.width > 1) arguments.emplace_back(as_int(lanes.pitch_of(squares)));
-  if (back) {
-    append(arguments, {Scalar::alpha, Scalar::beta});
-    append(arguments, pointer_to_bias(problem.bias));
-  }
-  if (lanes.width > 1)
-    return {{text}, "transform", ceil_div(squares.plane(), turns * lanes.width), 1, arguments};
-  const std::int64_t group_size = helper_group_size(device);
-  return {{text}, "transform", ceil_div(squares.plane(), group_size), group_size, arguments};
+  return text + definition("ROW_QUADS", row_quads ? 1 : 0) + definition("VALUE", "float") +
+         program_from({"gemm/common/epilogue.cl", "conv/winograd/squares.cl",
+                       "conv/winograd/transforms.cl"});
 }
 
-double transforms_us(const Conv& problem, std::int64_t tile, Lanes lanes, const Rates& rates) {
-  const double instructions_for_a_point = lanes.width == 1 ? 14 : 4;
-  const Scheme scheme = scheme_of(problem, tile);
+Launch transform(const Conv& problem, const Call& call, const Squares& squares, std::int64_t tile,
+                 std::int64_t points_offset, Lanes lanes, const Device& device) {
+  Launch launch{.program = {transform_program(problem, call, squares, tile, lanes)},
+                .kernel = "transform",
+                .arguments = pointer_to(squares.role)};
+  append(launch.arguments, pointer_to(Role::scratch, points_offset));
+  for (const Extent& extent : {squares.sizes, squares.steps}) {
+    append(launch.arguments,
+           {as_int(extent.outer), as_int(extent.channel), as_int(extent.y), as_int(extent.x)});
+  }
+  append(launch.arguments, {as_int(problem.groups), as_int(squares.group_step),
+                            as_int(squares.first.y), as_int(squares.first.x), as_int(squares.down),
+                            as_int(squares.across), as_int(squares.count)});
+  if (lanes.width > 1) {
+    const std::int64_t share = lanes.share_of(problem.groups * squares.plane(), device);
+    append(launch.arguments, {as_int(lanes.pitch_of(squares)), as_int(share)});
+    launch.groups = problem.groups * ceil_div(squares.plane(), share);
+  } else {
+    launch.group_size = helper_group_size(device);
+    launch.groups = ceil_div(problem.groups * squares.plane(), launch.group_size);
+  }
+  if (squares.role == Role::c) {
+    append(launch.arguments, {Scalar::alpha, Scalar::beta});
+    append(launch.arguments, pointer_to_bias(problem.bias));
+  }
+  return launch;
+}
+
+double transforms_us(const Conv& problem, const Scheme& scheme, Lanes lanes, const Rates& rates) {
+  const double instructions_for_a_point = lanes.width == 1 ? 14 : 16 / real(lanes.width);
   double us = 0;
   for (const Squares& squares : scheme.tensors) {
-    const double points =
-        static_cast<double>(scheme.product.batch) * static_cast<double>(squares.plane());
+    const double points = real(scheme.product.batch) * real(squares.plane());
     us += simple_launch_us(rates, instructions_for_a_point * points,
                            4 * points + tensor(problem, squares.role).bytes());
   }
   return us;
+}
+
+std::optional<Declined> objection_to(const Conv& problem) {
+  for (const Direction& direction : {problem.y, problem.x}) {
+    if ((direction.filter != 3 && direction.filter != 5) || direction.filter != problem.y.filter ||
+        direction.stride != 1 || direction.dilation != 1)
+      return Declined("needs a 3x3 or 5x5 filter with no stride or dilation");
+  }
+  if (problem.groups > 1 && problem.groups == problem.c)
+    return Declined("needs more than one channel in each group");
+  return std::nullopt;
 }
 
 class Winograd final : public FamilyOf<Conv> {
@@ -172,26 +124,31 @@ class Winograd final : public FamilyOf<Conv> {
                                      : 1};
   }
 
+  // The core's, with the time of the transforms.
+  [[nodiscard]] Answer offer_with_tile(const Conv& problem, std::int64_t tile,
+                                       const Device& device) const {
+    const Scheme scheme = scheme_of(problem, tile, core_.works_in_vectors());
+    Answer answer = core_.offer(scheme.product, device, Operands::strided);
+    if (auto* offer = std::get_if<Offer>(&answer))
+      offer->add_to_estimate(transforms_us(problem, scheme, lanes_on(device), rates_of(device)));
+    return answer;
+  }
+
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
     // First, since what keeps the core from a device holds for every filter.
-    Answer answer = core_.offer(scheme_of(problem, 4).product, device, Operands::strided);
+    Answer answer = offer_with_tile(problem, 4, device);
     if (std::holds_alternative<Declined>(answer)) return answer;
-    for (const Direction& direction : {problem.y, problem.x}) {
-      if (direction.filter == 3 && direction.stride == 1 && direction.dilation == 1 &&
-          problem.groups == 1)
-        continue;
-      return Declined("needs a 3x3 filter with no stride, dilation or groups");
-    }
+    if (const auto declined = objection_to(problem)) return *declined;
     auto& offer = std::get<Offer>(answer);
-    offer.space.parameter("TILE", {2, 4});
+    offer.space.parameter("TILE", tiles_for(problem));
     for (Point& point : offer.menu) point.push_back(4);
-    const Rates rates = rates_of(device);
-    offer.add_to_estimate(transforms_us(problem, 4, lanes_on(device), rates));
-    Offer small =
-        std::get<Offer>(core_.offer(scheme_of(problem, 2).product, device, Operands::strided));
-    small.add_to_estimate(transforms_us(problem, 2, lanes_on(device), rates));
+    const auto& parameters = offer.space.parameters();
+    const auto split =
+        std::ranges::find(parameters, "SPLIT_K", &Space::Parameter::name) - parameters.begin();
     offer.estimate = [by_4 = std::move(offer.estimate),
-                      by_2 = std::move(small.estimate)](const Point& point) {
+                      by_2 = std::get<Offer>(offer_with_tile(problem, 2, device)).estimate, split,
+                      least = least_split(problem)](Point point) {
+      point[split] = std::max(point[split], least);
       return point.back() == 4 ? by_4(point) : by_2(point);
     };
     return answer;
@@ -200,7 +157,7 @@ class Winograd final : public FamilyOf<Conv> {
   [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device,
                               const Config& config) const override {
     const std::int64_t tile = config.at("TILE");
-    const Scheme scheme = scheme_of(problem, tile);
+    const Scheme scheme = scheme_of(problem, tile, core_.works_in_vectors());
     Plan plan;
     std::vector<gemm::Matrix> matrices;
     for (const Squares& squares : scheme.tensors) {
@@ -218,8 +175,10 @@ class Winograd final : public FamilyOf<Conv> {
     plan.launches.pop_back();
     if (scheme.swapped) std::swap(matrices[0], matrices[1]);
     const gemm::Wiring wiring{matrices[0], matrices[1], matrices[2], {Scalar::one, Scalar::zero}};
+    Config of_core = config;
+    of_core["SPLIT_K"] = std::max(config.at("SPLIT_K"), least_split(problem));
     plan = core_.plan(gemm::StridedPlanner(scheme.product, wiring, true, device, std::move(plan)),
-                      Operands::strided, config);
+                      Operands::strided, of_core);
     plan.launches.push_back(back);
     return plan;
   }
