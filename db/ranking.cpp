@@ -87,9 +87,10 @@ class Ranking {
     add_winners_of(to_string(problem_));
     for (const Problem& twin : with_each_constant(problem_)) {
       if (!choices_.empty() || twin == problem_) continue;
-      add_winners_of(to_string(twin));
-      // They were not timed as this problem's operand would be.
-      if (!constant_of(problem_)) continue;
+      // They were not timed as a constant operand would be, so they serve one as neighbours do.
+      const bool as_neighbours = constant_of(problem_).has_value();
+      add_winners_of(to_string(twin), as_neighbours);
+      if (!as_neighbours) continue;
       for (Choice& choice : choices_) {
         choice.match = std::max(choice.match, Match::nearest);
         choice.timing.reset();
@@ -168,7 +169,7 @@ class Ranking {
  private:
   using Standing = std::pair<Winner, Choice>;
 
-  void add_winners_of(const std::string& text) {
+  void add_winners_of(const std::string& text, bool general_only = false) {
     const auto winners = store_.winners({.target = device_.target, .problem = text});
     std::map<const Family*, Standing> best;
     take_best(winners, best);
@@ -180,7 +181,8 @@ class Ranking {
       take_best(store_.former_winners(device_.target, text), best);
     std::vector<Standing> found;
     for (const FamilyOffer& entry : offers_) {
-      if (best.contains(entry.family)) found.push_back(std::move(best.at(entry.family)));
+      if (best.contains(entry.family) && (!general_only || best.at(entry.family).first.general))
+        found.push_back(std::move(best.at(entry.family)));
     }
     std::ranges::stable_sort(found, {},
                              [](const Standing& entry) { return entry.first.timing.time_us; });

@@ -134,6 +134,11 @@ TEST(ConstantOperand, ItsWinnerServesTheSameProblemWithoutTheKey) {
   const Choice cold = untuned_choice("gemm m=32 n=64 k=64 const=b", cpu(), store);
   EXPECT_EQ(std::pair(cold.family, cold.match),
             std::pair(std::string("registers"), Match::nearest));
+
+  Winner checked_once = winner_for(cpu(), "gemm m=16 n=64 k=64", "plain", 5);
+  checked_once.general = false;
+  store.save(checked_once);
+  EXPECT_NE(untuned_choice("gemm m=16 n=64 k=64 const=b", cpu(), store).family, "plain");
 }
 
 }  // namespace
