@@ -80,7 +80,7 @@ Conv random_conv(Dice& dice, std::int64_t max_size, bool aligned) {
     problem.c *= problem.groups;
     problem.k *= problem.groups;
   }
-  problem.type = std::array{Type::f32, Type::f32, Type::f16, Type::bf16}.at(dice.below(4));
+  problem.type = std::array{Type::f32, Type::tf32, Type::f16, Type::bf16}.at(dice.below(4));
   problem.layout = dice.one_in(2) ? ImageLayout::nchw : ImageLayout::nhwc;
   problem.pass = static_cast<Pass>(dice.below(3));
   if (problem.pass == Pass::forward) {

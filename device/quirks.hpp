@@ -36,6 +36,7 @@ enum class Quirk : std::uint8_t {
   launches_are_slow,
   threaded_jumps_crash,
   understates_kernel_limits,
+  fences_the_device,
   local_memory_as_reported,
   lacks_tensor_maps,
   map_strides_in_16_bytes,

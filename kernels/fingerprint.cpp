@@ -53,6 +53,7 @@ struct ArgumentNumber {
     return static_cast<std::int64_t>(offset.tensor);
   }
   std::int64_t operator()(LocalMemory local) const { return local.bytes; }
+  std::int64_t operator()(Counters counters) const { return counters.count; }
   std::int64_t operator()(auto value) const { return static_cast<std::int64_t>(value); }
 };
 

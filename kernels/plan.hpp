@@ -20,7 +20,14 @@ struct LocalMemory {
   std::int64_t bytes;
 };
 
-using Argument = std::variant<Role, Scalar, OffsetOf, LocalMemory, std::int32_t, std::int64_t>;
+// 32-bit words that are zero when a launch starts, and that it leaves so. They are the library's
+// own, since scratch memory may be the caller's and hold anything.
+struct Counters {
+  std::int64_t count;
+};
+
+using Argument =
+    std::variant<Role, Scalar, OffsetOf, LocalMemory, std::int32_t, std::int64_t, Counters>;
 
 // Work sizes as OpenCL takes them. With no local sizes, the driver chooses.
 struct Grid {

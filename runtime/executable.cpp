@@ -13,6 +13,13 @@ void set_argument(cl_kernel kernel, cl_uint index, Value value) {
                 "clSetKernelArg");
 }
 
+opencl::Buffer zeroed(cl_context context, Counters counters) {
+  std::vector<cl_uint> zeros(counters.count);
+  return opencl::create<opencl::Buffer>("clCreateBuffer", clCreateBuffer, context,
+                                        cl_mem_flags{CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR},
+                                        zeros.size() * sizeof(cl_uint), zeros.data());
+}
+
 }  // namespace
 
 Executable::Executable(const Plan& plan, opencl::Programs& programs)
@@ -29,6 +36,9 @@ Executable::Executable(const Plan& plan, opencl::Programs& programs)
       } else if (const auto* memory = std::get_if<LocalMemory>(&argument)) {
         const auto bytes = static_cast<std::size_t>(memory->bytes);
         opencl::check(clSetKernelArg(kernel, index, bytes, nullptr), "clSetKernelArg");
+      } else if (const auto* counters = std::get_if<Counters>(&argument)) {
+        step.counters = zeroed(programs.context(), *counters);
+        set_argument(kernel, index, step.counters.get());
       } else if (const auto* role = std::get_if<Role>(&argument)) {
         step.buffers.emplace_back(index, *role);
         if (*role == Role::c && &launch != &plan.launches.back()) writes_in_steps_ = true;
@@ -87,8 +97,12 @@ void Executable::enqueue(cl_command_queue queue, const Bindings& bindings,
     const bool last = &step == &steps_.back();
     cl_event link = nullptr;
     cl_event* const to_next = ordering.queue_is_out_of_order ? &link : nullptr;
+    const Ordering own{waits, last ? ordering.done : to_next,
+                       ordering.queue_is_out_of_order && step.counters};
     try {
-      launch(step, queue, bindings, waits, last ? ordering.done : to_next);
+      step.turns.take(own, [&](const Ordering& in_turn) {
+        launch(step, queue, bindings, in_turn.wait_for, in_turn.done);
+      });
     } catch (const opencl::Error&) {
       opencl::hold_back_until(queue, previous_handle);
       throw;

@@ -6,6 +6,7 @@
 
 #include "device/opencl/programs.hpp"
 #include "kernels/plan.hpp"
+#include "runtime/ordering.hpp"
 
 namespace clsweep {
 
@@ -20,14 +21,8 @@ struct Bindings {
   cl_mem operator[](Role role) const { return buffers.at(static_cast<std::size_t>(role)); }
 };
 
-struct Ordering {
-  std::span<const cl_event> wait_for;
-  cl_event* done = nullptr;
-  bool queue_is_out_of_order = false;
-};
-
 // A plan with its kernels built and their fixed arguments set. The tuner and the library both
-// launch through this, so what is timed is what runs. For one thread at a time.
+// launch through this, so what is timed is what runs. For one thread at a time, and one queue.
 class Executable {
  public:
   // Throws a BuildError if a kernel does not build, or does not fit the device.
@@ -60,6 +55,8 @@ class Executable {
     std::vector<std::pair<cl_uint, Role>> buffers;
     std::vector<Number<Role>> offsets;
     std::vector<Number<Scalar>> scalars;
+    opencl::Buffer counters;  // if it takes any
+    Turns turns;              // at those
   };
 
   void bind(Step& step, const Bindings& bindings) const;

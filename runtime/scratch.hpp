@@ -17,19 +17,7 @@ class Scratch {
       buffer_ = opencl::create_buffer(context_, static_cast<std::size_t>(bytes));
       bytes_ = bytes;
     }
-    if (!ordering.queue_is_out_of_order) {
-      enqueue(buffer_.get(), ordering);
-      return;
-    }
-    std::vector<cl_event> waits(ordering.wait_for.begin(), ordering.wait_for.end());
-    if (free_) waits.push_back(free_.get());
-    cl_event done = nullptr;
-    enqueue(buffer_.get(), Ordering{waits, &done, true});
-    free_.reset(done);
-    if (ordering.done != nullptr) {
-      clRetainEvent(done);
-      *ordering.done = done;
-    }
+    turns_.take(ordering, [&](const Ordering& in_turn) { enqueue(buffer_.get(), in_turn); });
   }
 
   // Lets go of the memory unless it fits the allowance, and returns what is left of that.
@@ -42,7 +30,7 @@ class Scratch {
   cl_context context_;
   opencl::Buffer buffer_;
   std::int64_t bytes_ = 0;
-  opencl::Event free_;  // only on an out-of-order queue
+  Turns turns_;
 };
 
 }  // namespace clsweep

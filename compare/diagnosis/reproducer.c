@@ -149,6 +149,17 @@ static void build(const char* options, const char* name) {
 #define BUFFER(index) ARGUMENT(sizeof(cl_mem), &buffers[index])
 #define VALUE(type, value) ARGUMENT(sizeof(type), &(type){value})
 #define LOCAL(bytes) ARGUMENT(bytes, NULL)
+#define COUNTERS(count) VALUE(cl_mem, zeroed_words(count))
+
+cl_mem zeroed_words(size_t count) {
+  cl_int status = CL_SUCCESS;
+  void* zeros = calloc(count, sizeof(cl_uint));
+  cl_mem words =
+      clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, count * sizeof(cl_uint), zeros, &status);
+  check(status, "clCreateBuffer");
+  free(zeros);
+  return words;
+}
 
 static void launch(cl_uint dimensions, const size_t* global, const size_t* local) {
   cl_event done = NULL;

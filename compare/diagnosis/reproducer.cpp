@@ -58,6 +58,9 @@ struct ArgumentText {
   std::string operator()(LocalMemory memory) const {
     return fmt::format("LOCAL({})", memory.bytes);
   }
+  std::string operator()(Counters counters) const {
+    return fmt::format("COUNTERS({})", counters.count);
+  }
   std::string operator()(std::int32_t number) const {
     return fmt::format("VALUE(cl_int, {})", number);
   }

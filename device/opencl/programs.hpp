@@ -24,6 +24,8 @@ class Programs {
   Programs(cl_context context, cl_device_id handle, const Device& device, fs::path cache,
            std::uintmax_t max_cache_bytes = cache_limit());
 
+  [[nodiscard]] cl_context context() const { return context_; }
+
   // A build holds up only the threads that want the same program.
   Kernel kernel(const ProgramSource& source, const std::string& name);
 

@@ -94,8 +94,8 @@ void validate(const Conv& problem) {
     throw InputError(
         fmt::format("groups={} must divide c={} and k={}", problem.groups, problem.c, problem.k));
   }
-  if (problem.type != Type::f32 && problem.type != Type::f16 && problem.type != Type::bf16) {
-    throw InputError(fmt::format("type={} is not for conv, which takes f32, f16 and bf16",
+  if (sum_type(problem.type) != Type::f32 || problem.type == Type::i32) {
+    throw InputError(fmt::format("type={} is not for conv, which takes f32, tf32, f16 and bf16",
                                  type_names[problem.type]));
   }
   if (problem.pass != Pass::forward && (problem.bias || problem.activation != Activation::none)) {

@@ -80,7 +80,7 @@ constexpr auto fields_of(const Conv& /*problem*/) {
                           Row::member<&Conv::y, &Direction::dilation>("dilation_h"),
                           Row::member<&Conv::x, &Direction::dilation>("dilation_w")),
       Row::optional_sizes("groups", "groups", 1, Row::member<&Conv::groups>("groups")),
-      Row::choice<&Conv::type>("type", input_type_names).except(Type::f64, Type::tf32, Type::i8),
+      Row::choice<&Conv::type>("type", input_type_names).except(Type::f64, Type::i8),
       Row::choice<&Conv::layout>("layout", image_layout_names),
       Row::choice<&Conv::pass>("pass", pass_names).or_all(),
       Row::choice<&Conv::bias>("bias", flag_names),

@@ -12,9 +12,16 @@ std::shared_ptr<const Family> depthwise_family();
 // The same for CPU drivers and NCHW, with SIMD vectors along each row.
 std::shared_ptr<const Family> planes_family();
 
-// Implicit GEMM: the core reads windows onto the tensors, and nothing is unfolded in memory. A core
-// that copies `run` channels at a time is offered for NHWC only.
-std::shared_ptr<const Family> implicit_family(const gemm::Core& core, std::int64_t run = 1);
+// For NHWC with few channels in a group, or with wide depthwise filters.
+std::shared_ptr<const Family> grouped_family();
+
+// What a core reads: single elements, or only aligned chunks of 16 bytes.
+enum class Reading : std::uint8_t { elements, chunks };
+
+// Implicit GEMM: the core reads windows onto the tensors, and nothing is unfolded in memory. For a
+// core that reads chunks, tensors that have none are first copied with their channels last.
+std::shared_ptr<const Family> implicit_family(const gemm::Core& core,
+                                              Reading reading = Reading::elements);
 
 // A 1x1 convolution as the plain GEMM that it is.
 std::shared_ptr<const Family> pointwise_family(const gemm::Core& core);

@@ -136,7 +136,7 @@ typedef struct clsweep_conv_desc {
   int64_t stride_h, stride_w, dilation_h, dilation_w;
   int64_t pad_top, pad_left, pad_bottom, pad_right;
   int64_t groups;
-  int32_t type;                /* CLSWEEP_F32, CLSWEEP_F16 or CLSWEEP_BF16 */
+  int32_t type;                /* CLSWEEP_F32, CLSWEEP_TF32, CLSWEEP_F16 or CLSWEEP_BF16 */
   int32_t layout;              /* clsweep_image_layout */
   int32_t pass;                /* clsweep_pass */
   int32_t bias;                /* 1 for a value for each output channel; forward only */

@@ -38,7 +38,7 @@ std::multiset<Term> terms_by_definition(const Conv& p) {
 std::multiset<Term> terms_of_products(const Conv& problem) {
   std::multiset<Term> terms;
   std::vector<int> scalings(problem.y.image * problem.x.image, covers_output(problem) ? 0 : 1);
-  for (const ImplicitProduct& view : as_products(problem, UnevenTaps::apart)) {
+  for (const ImplicitProduct& view : as_products(problem, UnevenTaps::apart, as_given(problem))) {
     for (std::int64_t cell = 0; cell < view.product.m * view.product.n; ++cell) {
       const auto [row, column] = std::div(cell, view.product.n);
       Term term{index_through(view.c, row, column)};

@@ -4,28 +4,8 @@
 //
 // Parameters  ROWS, COLUMNS, CHANNELS  a block. For backward-data it spans whole strides
 //             R, S                     the filter's height and width
-//             C_ALIGNED, IN_ALIGNED    quads of channels are aligned
 //             GROUP_SIZE               for backward-filter, TEAMS teams that each sum one channel
 //             PARTIAL                  those sums are split further, and finished by add_parts
-
-#if CHANNELS == 4
-typedef sum4 value;
-INLINE value load(global const in_t* from) {
-  return widen4(IN_ALIGNED ? *(global const in4*)from : vload4(0, from));
-}
-#define CHANNEL(v, i) ELEMENT(v, i)
-#else
-typedef sum_t value;
-INLINE value load(global const in_t* from) { return widen(*from); }
-#define CHANNEL(v, i) (v)
-#endif
-
-// `corner` is the index of pixel (top, left), which may itself be padding.
-INLINE value load_pixel(global const in_t* tensor, Shape s, int corner, int top, int left, int y,
-                        int x) {
-  return is_within(s, top + y, left + x) ? load(tensor + (corner + index_of(s, 0, 0, y, x)))
-                                         : (value)0;
-}
 
 // A tap of neighbouring channels lies R * S apart in either layout.
 INLINE value load_tap(global const in_t* filter, int channel, int tap) {
@@ -34,20 +14,6 @@ INLINE value load_tap(global const in_t* filter, int channel, int tap) {
   return widen4((in4)(first[0], first[R * S], first[2 * R * S], first[3 * R * S]));
 #else
   return widen(*first);
-#endif
-}
-
-INLINE void store(global out_t* to, value sum, scalar_t alpha, scalar_t beta, value bias) {
-#if CHANNELS == 4
-  sum = alpha * sum + bias;
-  if (beta != 0) sum += beta * widen4(vload4(0, to));
-  if (C_ALIGNED) {
-    store_words(to, narrow(activate(sum)));
-  } else {
-    vstore4(narrow(activate(sum)), 0, to);
-  }
-#else
-  store_element(to, sum, alpha, beta, bias);
 #endif
 }
 
@@ -174,15 +140,5 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
       store_element(c + c_offset + channel * R * S + i, sum, alpha, beta, 0);
     }
   }
-}
-
-kernel void add_parts(LAYER_PARAMETERS, global const sum_t* parts, int splits) {
-  const Layer l = LAYER;
-  const int index = get_global_id(0), elements = l.c * R * S;
-  if (index >= elements) return;
-  sum_t sum = 0;
-  UNROLL_BY(8)
-  for (int split = 0; split < splits; ++split) sum += parts[split * elements + index];
-  store_element(c + c_offset + index, sum, alpha, beta, 0);
 }
 #endif

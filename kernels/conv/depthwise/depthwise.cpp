@@ -1,5 +1,4 @@
-#include "device/quirks.hpp"
-#include "kernels/conv/common/layer.hpp"
+#include "kernels/conv/common/pixels.hpp"
 #include "kernels/conv/families.hpp"
 #include "kernels/gemm/common/spaces.hpp"
 
@@ -10,8 +9,6 @@ using gemm::largest_within;
 
 constexpr std::int64_t max_taps = 81;
 constexpr std::initializer_list<int> split_values{1, 2, 4, 8, 16, 32, 64, 128};
-
-Files depthwise_files() { return with_layer_files("conv/depthwise/depthwise.cl"); }
 
 // With NCHW, a filter that moves straight through the pixels may see them as any rectangle.
 Conv reshaped(Conv problem) {
@@ -123,24 +120,11 @@ class Depthwise final : public FamilyOf<Conv> {
   [[nodiscard]] Plan plan_for(const Conv& given, const Call& call, const Device& device,
                               const Config& config) const override {
     const Conv problem = reshaped(given);
-    const auto aligned = [&](Role role) {
-      return call.buffers_aligned && call[role].offset % 4 == 0;
-    };
-    const std::int64_t split = config.at("SPLIT");
-    std::string definitions =
-        definition("PTX_LEVEL", device.ptx_level) + definition("R", problem.y.filter) +
-        definition("S", problem.x.filter) + definition("PARTIAL", split > 1 ? 1 : 0) +
-        definition("C_ALIGNED", aligned(Role::c) ? 1 : 0) +
-        definition("IN_ALIGNED",
-                   aligned(Role::a) && aligned(Role::b) && aligned(Role::bias) ? 1 : 0);
-    for (const char* name : {"ROWS", "COLUMNS", "CHANNELS", "GROUP_SIZE", "TEAMS"})
-      definitions += definition(name, config.at(name));
-    Launch launch = layer_launch(problem, config.at("FIXED") != 0 ? Fixed::all : Fixed::window,
-                                 definitions, depthwise_files());
-    if (has_quirk(device, Quirk::threaded_jumps_crash))
-      launch.program.options = "-jump-threading-threshold=0";
+    Launch launch = pixels_launch(
+        problem, call, device, config,
+        definition("ROWS", config.at("ROWS")) + definition("CHANNELS", config.at("CHANNELS")),
+        "conv/depthwise/depthwise.cl");
     launch.kernel = "depthwise";
-    launch.group_size = config.at("GROUP_SIZE");
     const std::int64_t channels = problem.c / config.at("CHANNELS");
     if (problem.pass != Pass::backward_filter) {
       const Extent sizes = covered(problem);
@@ -150,17 +134,8 @@ class Depthwise final : public FamilyOf<Conv> {
       return {{launch}};
     }
 
-    launch.groups = ceil_div(channels, config.at("TEAMS")) * split;
-    append(launch.arguments, {split > 1 ? Role::scratch : Role::a, as_int(split)});
-    Plan plan{{launch}};
-    if (split == 1) return plan;
-    const std::int64_t elements = tensor(problem, Role::c).length;
-    plan.reserve_scratch(as_int(split * elements) * size_of(Type::f32));
-    launch.kernel = "add_parts";
-    launch.group_size = helper_group_size(device);
-    launch.groups = ceil_div(elements, launch.group_size);
-    plan.launches.push_back(launch);
-    return plan;
+    launch.groups = ceil_div(channels, config.at("TEAMS"));
+    return with_parts_added(launch, problem, device, config.at("SPLIT"));
   }
 };
 

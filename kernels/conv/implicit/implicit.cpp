@@ -42,7 +42,7 @@ class WindowPlanner final : public gemm::Planner {
     const Location& location = locations_.at(window.part);
     const std::int64_t run =
         location.aligned ? window.run_length(along_columns, location.offset) : 1;
-    return {along_columns, run % 4 == 0, run};
+    return {along_columns, run % 4 == 0, run, run};
   }
 
   [[nodiscard]] KernelArguments pointer(const Window& window) const {
@@ -70,15 +70,15 @@ class WindowPlanner final : public gemm::Planner {
   Locations locations_;
 };
 
-Launch helper(const char* kernel, Type type, std::int64_t items, const Device& device,
-              KernelArguments arguments) {
+Launch scaling(const Conv& problem, const Device& device) {
   const std::int64_t group_size = helper_group_size(device);
-  return {.program = {type_definitions(type, type) +
-                      program_from({"gemm/common/epilogue.cl", "conv/implicit/helpers.cl"})},
-          .kernel = kernel,
-          .groups = ceil_div(items, group_size),
+  const std::int64_t elements = tensor(problem, Role::c).length;
+  return {.program = {type_definitions(problem.type, problem.type) +
+                      program_from({"gemm/common/epilogue.cl", "conv/implicit/scale.cl"})},
+          .kernel = "scale_by_beta",
+          .groups = ceil_div(elements, 4 * group_size),
           .group_size = group_size,
-          .arguments = std::move(arguments)};
+          .arguments = {Role::c, OffsetOf{Role::c}, as_int(elements), Scalar::beta}};
 }
 
 Launch mending(const Conv& problem, const Device& device) {
@@ -96,9 +96,9 @@ Launch mending(const Conv& problem, const Device& device) {
 
 // A CPU reads B a vector at a time. A filter's few taps fill none, but a row of pixels does.
 std::vector<ImplicitProduct> products_for(const gemm::Core& core, const Conv& problem,
-                                          UnevenTaps taps) {
+                                          UnevenTaps taps, const Arrangement& arrangement) {
   constexpr std::int64_t few_taps = 16;
-  std::vector<ImplicitProduct> views = as_products(problem, taps);
+  std::vector<ImplicitProduct> views = as_products(problem, taps, arrangement);
   if (!core.works_in_vectors()) return views;
   for (ImplicitProduct& view : views) {
     const std::int64_t spacing = view.b.rows.front().step.offset;
@@ -108,10 +108,38 @@ std::vector<ImplicitProduct> products_for(const gemm::Core& core, const Conv& pr
   return views;
 }
 
+// What a core that reads whole chunks of 16 bytes asks of a window.
+bool is_in_chunks(const Conv& problem, const Arrangement& arrangement) {
+  const std::int64_t run = 16 / size_of(problem.type);
+  const auto has_chunks = [&](const Window& window) {
+    return window.run_length(window.runs_along_columns(), 0) % run == 0;
+  };
+  return std::ranges::all_of(std::array{UnevenTaps::padded, UnevenTaps::apart}, [&](auto taps) {
+    return std::ranges::all_of(as_products(problem, taps, arrangement), [&](const auto& view) {
+      return has_chunks(view.a) && has_chunks(view.b);
+    });
+  });
+}
+
+double pass_over_us(const Conv& problem, Role role, const Rates& rates) {
+  const Tensor shape = tensor(problem, role);
+  return simple_launch_us(rates, 2 * shape.elements(), shape.bytes());
+}
+
+double copying_us(const Conv& problem, const Arrangement& arrangement, const Rates& rates) {
+  constexpr double instructions_for_a_byte = 3;
+  double bytes = 0;
+  for (const auto& [part, copy] : arrangement.copies) {
+    bytes += tensor(problem, role_of(problem, part)).bytes() +
+             static_cast<double>(bytes_of(problem.type, copy.elements()));
+  }
+  return bytes == 0 ? 0 : simple_launch_us(rates, instructions_for_a_byte * bytes, bytes);
+}
+
 class Implicit final : public FamilyOf<Conv> {
  public:
-  Implicit(const gemm::Core& core, std::int64_t run)
-      : FamilyOf("implicit-" + core.name()), core_(core), run_(run) {}
+  Implicit(const gemm::Core& core, Reading reading)
+      : FamilyOf("implicit-" + core.name()), core_(core), in_chunks_(reading == Reading::chunks) {}
 
   [[nodiscard]] bool portable() const override { return core_.portable(); }
   [[nodiscard]] Trust trust_on(const Device& device) const override {
@@ -119,100 +147,104 @@ class Implicit final : public FamilyOf<Conv> {
   }
 
  private:
-  // Going forward, input channels of zeros change nothing.
-  [[nodiscard]] Conv with_whole_runs(Conv problem) const {
-    if (problem.pass == Pass::forward)
-      problem.c = round_up(problem.c / problem.groups, run_) * problem.groups;
-    return problem;
+  [[nodiscard]] Arrangement arrangement_for(const Conv& problem) const {
+    Arrangement given = as_given(problem);
+    // Elements of four bytes are read fastest, or only, along K.
+    const bool along_k = size_of(problem.type) == 4;
+    if (!in_chunks_ || (!along_k && is_in_chunks(problem, given))) return given;
+    return in_runs(problem, 16 / size_of(problem.type), along_k);
   }
 
-  [[nodiscard]] double helpers_us(const Conv& problem, const Rates& rates) const {
-    const auto pass_over = [&](const Tensor& shape, double times) {
-      return simple_launch_us(rates, 2 * shape.elements(), times * shape.bytes());
+  // Adds APART. With 1, pixels that have unequal numbers of taps are in products of their own.
+  void offer_taps_apart(const Conv& problem, const Arrangement& arrangement, const Device& device,
+                        Offer& offer) const {
+    const bool is_uneven = has_uneven_taps(problem);
+    const Formula apart = offer.space.parameter("APART", {0, 1});
+    offer.space.prefer("only unequal taps are taken apart", apart <= (is_uneven ? 1 : 0));
+    for (Point point : std::exchange(offer.menu, {})) {
+      point.push_back(1);
+      if (is_uneven) offer.menu.push_back(point);
+      point.back() = 0;
+      offer.menu.push_back(point);
+    }
+    if (!is_uneven) return;
+    std::vector<Estimate> products;
+    for (const ImplicitProduct& view : as_products(problem, UnevenTaps::apart, arrangement)) {
+      const Answer answer = core_.offer(view.product, device, Operands::windows);
+      if (const auto* own = std::get_if<Offer>(&answer)) products.push_back(own->estimate);
+    }
+    offer.estimate = [=, together = std::move(offer.estimate)](const Point& point) {
+      if (apart(point) == 0) return together(point);
+      double us = 0;
+      for (const Estimate& product : products) us += product(point);
+      return us;
     };
-    const Conv padded = with_whole_runs(problem);
-    double us = 0;
-    if (padded.c != problem.c)
-      us += pass_over(tensor(padded, Role::a), 2) + pass_over(tensor(padded, Role::b), 2);
-    if (!covers_output(problem)) us += pass_over(tensor(problem, Role::c), 1);
-    if (has_uneven_taps(problem)) us += pass_over(tensor(problem, Role::c), 1);
-    return us;
   }
 
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
-    auto views = products_for(core_, with_whole_runs(problem), UnevenTaps::padded);
+    const Arrangement arrangement = arrangement_for(problem);
+    const auto views = products_for(core_, problem, UnevenTaps::padded, arrangement);
     if (views.empty())
       return Declined("backward-data with both a stride and a dilation is no single product");
-    const Gemm product = views.front().product;
-    Answer answer = core_.offer(product, device, Operands::windows);
+    Answer answer = core_.offer(views.front().product, device, Operands::windows);
     auto* offer = std::get_if<Offer>(&answer);
     if (offer == nullptr) return answer;
-    if (run_ > 1 && problem.layout != ImageLayout::nhwc) return Declined("needs layout=nhwc");
-    if (run_ > 1 && has_uneven_taps(problem))
-      std::ranges::move(as_products(problem, UnevenTaps::apart), std::back_inserter(views));
-    for (const ImplicitProduct& view : views) {
-      for (const Window* window : {&view.a, &view.b}) {
-        if (window->run_length(window->runs_along_columns(), 0) % run_ == 0) continue;
-        return Declined(
-            fmt::format("a backward pass needs groups of a multiple of {} channels", run_));
-      }
-    }
-    offer->add_to_estimate(helpers_us(problem, rates_of(device)));
+    const Rates rates = rates_of(device);
+    if (has_uneven_taps(problem)) offer->add_to_estimate(pass_over_us(problem, Role::c, rates));
+    if (in_chunks_) offer_taps_apart(problem, arrangement, device, *offer);
+    offer->add_to_estimate(copying_us(problem, arrangement, rates) +
+                           (covers_output(problem) ? 0 : pass_over_us(problem, Role::c, rates)));
     return answer;
   }
 
-  // Copies an input into whole, aligned runs of channels.
-  static Location copied(const Conv& given, const Conv& padded, Part part, const Device& device,
-                         Plan& plan) {
-    const std::int64_t groups = part == Part::filter ? 1 : given.groups;
-    const std::int64_t channels = sizes_of(given, part).channel / groups;
-    const std::int64_t wider = sizes_of(padded, part).channel / groups;
-    const std::int64_t elements = as_int(tensor(padded, role_of(padded, part)).length);
-    const std::int64_t offset =
-        plan.reserve_scratch(elements * size_of(given.type)) / size_of(given.type);
-    KernelArguments arguments = pointer_to(role_of(given, part));
-    append(arguments,
-           {Role::scratch, offset, as_int(elements / wider), as_int(channels), as_int(wider)});
-    plan.launches.push_back(helper("pad_channels", given.type, elements / 4, device, arguments));
-    return {Role::scratch, offset, true};
+  // Starts the plan with any copies. An input that is only out of line is copied as it is.
+  Locations locate(const Conv& problem, const Arrangement& arrangement, const Call& call,
+                   const Device& device, Plan& plan) const {
+    const std::int64_t bytes = size_of(problem.type), run = 16 / bytes;
+    Locations locations;
+    std::vector<PlannedCopy> copies;
+    for (const Role role : {Role::a, Role::b, Role::c}) {
+      const Part part = part_in(problem, role);
+      locations[part] = {role, call[role].offset, call.buffers_aligned};
+      const bool is_out_of_line =
+          in_chunks_ && role != Role::c && (!call.buffers_aligned || call[role].offset % run != 0);
+      if (!is_out_of_line && !arrangement.copies.contains(part)) continue;
+      const std::int64_t length = tensor(problem, role).length;
+      const Regrouping how = arrangement.copies.contains(part)
+                                 ? arrangement.copies.at(part)
+                                 : Regrouping{.channels = length, .padded = round_up(length, run)};
+      copies.push_back({role, how, plan.reserve_scratch(as_int(how.elements()) * bytes) / bytes});
+      locations[part] = {Role::scratch, copies.back().to, true};
+    }
+    if (!copies.empty()) plan.launches.push_back(regrouping(copies, problem.type, call, device));
+    return locations;
   }
 
   [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device,
                               const Config& config) const override {
-    const Conv padded = with_whole_runs(problem);
+    const Arrangement arrangement = arrangement_for(problem);
     Plan plan;
-    Locations locations;
-    for (const Role role : {Role::a, Role::b, Role::c}) {
-      const Part part = part_in(problem, role);
-      const bool unaligned = run_ > 1 && (!call.buffers_aligned || call[role].offset % run_ != 0);
-      locations[part] = role != Role::c && (unaligned || padded.c != problem.c)
-                            ? copied(problem, padded, part, device, plan)
-                            : Location{role, call[role].offset, call.buffers_aligned};
-    }
-    if (!covers_output(problem)) {
-      const std::int64_t elements = tensor(problem, Role::c).length;
-      plan.launches.push_back(helper("scale_by_beta", problem.type, ceil_div(elements, 4), device,
-                                     {Role::c, OffsetOf{Role::c}, as_int(elements), Scalar::beta}));
-    }
+    const Locations locations = locate(problem, arrangement, call, device, plan);
+    if (!covers_output(problem)) plan.launches.push_back(scaling(problem, device));
     // A NaN can be mended afterwards only if it has not taken the place of an old value.
-    const UnevenTaps taps = call.adds_to_convolution ? UnevenTaps::apart : UnevenTaps::padded;
-    for (const ImplicitProduct& view : products_for(core_, padded, taps)) {
+    const bool apart = call.adds_to_convolution || (in_chunks_ && config.at("APART") != 0);
+    const UnevenTaps taps = apart ? UnevenTaps::apart : UnevenTaps::padded;
+    for (const ImplicitProduct& view : products_for(core_, problem, taps, arrangement)) {
       plan = core_.plan(WindowPlanner(view, locations, device, std::move(plan)), Operands::windows,
                         config);
     }
-    if (taps == UnevenTaps::padded && has_uneven_taps(problem))
-      plan.launches.push_back(mending(problem, device));
+    if (!apart && has_uneven_taps(problem)) plan.launches.push_back(mending(problem, device));
     return plan;
   }
 
   const gemm::Core& core_;
-  std::int64_t run_;
+  bool in_chunks_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Family> implicit_family(const gemm::Core& core, std::int64_t run) {
-  return std::make_shared<Implicit>(core, run);
+std::shared_ptr<const Family> implicit_family(const gemm::Core& core, Reading reading) {
+  return std::make_shared<Implicit>(core, reading);
 }
 
 }  // namespace clsweep::conv

@@ -45,27 +45,29 @@ struct Loops {
   }
 };
 
-Nest in_memory_order(const Conv& p, const Loop& x, const Loop& y, const Loop& channel) {
-  return {p.layout == ImageLayout::nchw ? std::vector{x, y, channel} : std::vector{channel, x, y}};
+Nest in_memory_order(bool channels_last, const Loop& x, const Loop& y, const Loop& channel) {
+  return {channels_last ? std::vector{channel, x, y} : std::vector{x, y, channel}};
 }
 
 Loop images(const Conv& p) { return {.turns = p.n, .image = {.outer = 1}, .result = {.outer = 1}}; }
-Loop inputs(const Conv& p) {
-  return {.turns = p.c / p.groups, .image = {.channel = 1}, .filter = {.channel = 1}};
+Loop inputs(const Arrangement& all) {
+  return {.turns = all.inputs, .image = {.channel = 1}, .filter = {.channel = 1}};
 }
-Loop outputs(const Conv& p) {
-  return {.turns = p.k / p.groups, .filter = {.outer = 1}, .result = {.channel = 1}};
+Loop outputs(const Arrangement& all) {
+  return {.turns = all.outputs, .filter = {.outer = 1}, .result = {.channel = 1}};
 }
 
-Loops over_results(const Conv& p) {
+Loops over_results(const Conv& p, const Arrangement& arrangement) {
   return {
-      .beside_image = {{outputs(p)}},
+      .beside_image = {{outputs(arrangement)}},
       .beside_filter = {{{.turns = p.x.result(), .image = {.x = p.x.stride}, .result = {.x = 1}},
                          {.turns = p.y.result(), .image = {.y = p.y.stride}, .result = {.y = 1}},
                          images(p)}},
-      .beside_result = in_memory_order(
-          p, {.turns = p.x.filter, .image = {.x = p.x.dilation}, .filter = {.x = 1}},
-          {.turns = p.y.filter, .image = {.y = p.y.dilation}, .filter = {.y = 1}}, inputs(p)),
+      .beside_result =
+          in_memory_order(arrangement.channels_last,
+                          {.turns = p.x.filter, .image = {.x = p.x.dilation}, .filter = {.x = 1}},
+                          {.turns = p.y.filter, .image = {.y = p.y.dilation}, .filter = {.y = 1}},
+                          inputs(arrangement)),
       .origin = {.image = {.y = -p.y.pad_before, .x = -p.x.pad_before}}};
 }
 
@@ -102,20 +104,21 @@ Cells cells_of(const Direction& d, const Share& share) {
   return {first, (d.pad_before + d.image + d.stride - 1 - share.first_phase) / d.stride - first};
 }
 
-Loops over_cells(const Conv& p, const Share& y, const Share& x) {
+Loops over_cells(const Conv& p, const Arrangement& arrangement, const Share& y, const Share& x) {
   const Cells down = cells_of(p.y, y);
   const Cells across = cells_of(p.x, x);
   return {
       .beside_image = in_memory_order(
-          p, {.turns = x.taps, .filter = {.x = p.x.stride}, .result = {.x = -p.x.dilation}},
+          arrangement.channels_last,
+          {.turns = x.taps, .filter = {.x = p.x.stride}, .result = {.x = -p.x.dilation}},
           {.turns = y.taps, .filter = {.y = p.y.stride}, .result = {.y = -p.y.dilation}},
-          outputs(p)),
+          outputs(arrangement)),
       .beside_filter = {{{.turns = across.count, .image = {.x = p.x.stride}, .result = {.x = 1}},
                          {.turns = down.count, .image = {.y = p.y.stride}, .result = {.y = 1}},
                          images(p)}},
-      .beside_result =
-          in_memory_order(p, {.turns = x.phases, .image = {.x = 1}, .filter = {.x = 1}},
-                          {.turns = y.phases, .image = {.y = 1}, .filter = {.y = 1}}, inputs(p)),
+      .beside_result = in_memory_order(
+          p.layout == ImageLayout::nhwc, {.turns = x.phases, .image = {.x = 1}, .filter = {.x = 1}},
+          {.turns = y.phases, .image = {.y = 1}, .filter = {.y = 1}}, inputs(arrangement)),
       .origin = {.image = {.y = down.first * p.y.stride + y.first_phase - p.y.pad_before,
                            .x = across.first * p.x.stride + x.first_phase - p.x.pad_before},
                  .filter = {.y = y.first_tap * p.y.stride + y.first_phase,
@@ -156,34 +159,37 @@ Axis axis_of(const Nest& nest, const std::function<Spot(const Loop&)>& step_of) 
   return axis;
 }
 
-Window window_of(const Conv& p, const Loops& all, Part part, const Nest& rows,
-                 const Nest& columns) {
+Window window_of(const Conv& p, const Arrangement& arrangement, const Loops& all, Part part,
+                 const Nest& rows, const Nest& columns) {
   const Extent sizes = sizes_of(p, part);
-  const Extent strides = strides_of(p, part);
-  const bool bounded =
-      leaves_bounds(all, part, sizes, &Extent::y) || leaves_bounds(all, part, sizes, &Extent::x);
+  const Storage& storage = arrangement.storage.at(part);
+  // A filter's gradient has no padding, so its bounds serve to leave out the channels of zeros.
+  const Extent channels{.y = p.k / p.groups, .x = p.c / p.groups};
+  const bool by_channels = part == Part::filter && p.pass == Pass::backward_filter &&
+                           (arrangement.outputs > channels.y || arrangement.inputs > channels.x);
+  const bool bounded = by_channels || leaves_bounds(all, part, sizes, &Extent::y) ||
+                       leaves_bounds(all, part, sizes, &Extent::x);
   const auto step_of = [&](const Loop& loop) {
     const Extent& step = loop.in(part);
-    return Spot{offset_of(step, strides), bounded ? step.y : 0, bounded ? step.x : 0};
+    const std::int64_t offset = offset_of(step, storage.strides);
+    if (by_channels) return Spot{offset, step.outer, step.channel};
+    return Spot{offset, bounded ? step.y : 0, bounded ? step.x : 0};
   };
-  const Loop group{.image = {.channel = p.c / p.groups},
-                   .filter = {.outer = p.k / p.groups},
-                   .result = {.channel = p.k / p.groups}};
-  const std::int64_t group_stride = p.groups == 1 ? 0 : step_of(group).offset;
+  const std::int64_t group_stride = p.groups == 1 ? 0 : storage.group_stride;
   return {part,
           axis_of(rows, step_of),
           axis_of(columns, step_of),
           step_of(all.origin),
           group_stride,
-          sizes.outer * strides.outer - (p.groups - 1) * group_stride,
+          storage.elements - (p.groups - 1) * group_stride,
           bounded,
-          sizes.y,
-          sizes.x};
+          (by_channels ? channels : sizes).y,
+          (by_channels ? channels : sizes).x};
 }
 
 // Nothing if it is too large to index.
-std::optional<ImplicitProduct> product_of(const Conv& problem, const Loops& all,
-                                          bool adds_to_output) {
+std::optional<ImplicitProduct> product_of(const Conv& problem, const Arrangement& arrangement,
+                                          const Loops& all, bool adds_to_output) {
   // B gives C its columns, which must run along the output's contiguous direction.
   Part a = part_in(problem, Role::a);
   Part b = part_in(problem, Role::b);
@@ -194,9 +200,9 @@ std::optional<ImplicitProduct> product_of(const Conv& problem, const Loops& all,
   const Nest& columns = all.beside(a);
   const Nest& depth = all.beside(c);
   if (std::max({rows.size(), columns.size(), depth.size()}) > max_elements) return std::nullopt;
-  ImplicitProduct view{.a = window_of(problem, all, a, rows, depth),
-                       .b = window_of(problem, all, b, columns, depth),
-                       .c = window_of(problem, all, c, rows, columns),
+  ImplicitProduct view{.a = window_of(problem, arrangement, all, a, rows, depth),
+                       .b = window_of(problem, arrangement, all, b, columns, depth),
+                       .c = window_of(problem, arrangement, all, c, rows, columns),
                        .adds_to_output = adds_to_output};
   view.product = {.m = rows.size(),
                   .n = columns.size(),
@@ -287,9 +293,10 @@ bool has_uneven_taps(const Conv& problem) {
   return problem.pass == Pass::backward_data && (uneven(problem.y) || uneven(problem.x));
 }
 
-std::vector<ImplicitProduct> as_products(const Conv& problem, UnevenTaps taps) {
+std::vector<ImplicitProduct> as_products(const Conv& problem, UnevenTaps taps,
+                                         const Arrangement& arrangement) {
   if (problem.pass != Pass::backward_data) {
-    const auto only = product_of(problem, over_results(problem), false);
+    const auto only = product_of(problem, arrangement, over_results(problem, arrangement), false);
     return only ? std::vector{*only} : std::vector<ImplicitProduct>();
   }
   for (const Direction& direction : {problem.y, problem.x}) {
@@ -304,7 +311,8 @@ std::vector<ImplicitProduct> as_products(const Conv& problem, UnevenTaps taps) {
     for (const Share& x : shares_of(problem.x, taps, by_taps)) {
       if (cells_of(problem.y, y).count == 0 || cells_of(problem.x, x).count == 0) continue;
       const bool adds = !covers_output(problem) || y.first_tap > 0 || x.first_tap > 0;
-      const auto view = product_of(problem, over_cells(problem, y, x), adds);
+      const auto view =
+          product_of(problem, arrangement, over_cells(problem, arrangement, y, x), adds);
       if (!view) return {};
       views.push_back(*view);
     }

@@ -1,6 +1,7 @@
 // A convolution's pass as a product of windows onto its tensors. windows.cl explains the terms.
 #pragma once
 
+#include "kernels/conv/implicit/arrangement.hpp"
 #include "kernels/gemm/common/planner.hpp"
 
 namespace clsweep::conv {
@@ -57,6 +58,7 @@ enum class UnevenTaps : std::uint8_t { padded, apart };
 bool has_uneven_taps(const Conv& problem);
 
 // To be run in turn. None for backward-data with both a stride and a dilation in one direction.
-std::vector<ImplicitProduct> as_products(const Conv& problem, UnevenTaps taps);
+std::vector<ImplicitProduct> as_products(const Conv& problem, UnevenTaps taps,
+                                         const Arrangement& arrangement);
 
 }  // namespace clsweep::conv

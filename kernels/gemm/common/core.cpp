@@ -46,14 +46,11 @@ Files common_files(Operands operands) {
           "gemm/common/output.cl", "gemm/common/product.cl"};
 }
 
-Files Core::program_files(Operands operands) const {
-  return in_order({prelude(), common_files(operands), files(operands)});
-}
-
 Plan Core::plan(Planner&& planner, Operands operands, const Config& config) const {
   const MainKernel kernel = prepare(planner, config);
   const Files reduction = in_order({common_files(operands), {"gemm/common/reduce.cl"}});
-  return std::move(planner).finish(kernel, program_files(operands), reduction);
+  const Files all = in_order({prelude(), common_files(operands), kernel.variant, files(operands)});
+  return std::move(planner).finish(kernel, all, reduction);
 }
 
 std::shared_ptr<const Family> gemm_family(const Core& core) {

@@ -4,9 +4,6 @@
 
 namespace clsweep::gemm {
 
-// Matrices, or windows onto a convolution's tensors.
-enum class Operands : std::uint8_t { strided, windows };
-
 // One way to multiply. Each is a GEMM family, and several are the heart of a convolution family
 // too. Problems here are row-major.
 class Core {
@@ -31,7 +28,6 @@ class Core {
                                      Operands operands) const = 0;
   virtual MainKernel prepare(Planner& planner, const Config& config) const = 0;
 
-  [[nodiscard]] Files program_files(Operands operands) const;
   [[nodiscard]] Plan plan(Planner&& planner, Operands operands, const Config& config) const;
 };
 

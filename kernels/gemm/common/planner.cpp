@@ -2,7 +2,14 @@
 
 #include <numeric>
 
+#include "device/quirks.hpp"
+
 namespace clsweep::gemm {
+
+// One unit reads all of a tile's parts. Past this, a launch on the whole device is done sooner.
+std::int64_t most_joined_bytes(const Device& device) {
+  return has_quirk(device, Quirk::fences_the_device) ? 512 << 10 : 0;
+}
 
 Planner::Planner(const Gemm& problem, const Device& device, std::array<Scalar, 2> scalars,
                  Plan start)
@@ -19,6 +26,20 @@ Planner::Planner(const Gemm& problem, const Device& device, std::array<Scalar, 2
 void Planner::split_k(std::int64_t parts, std::int64_t step) {
   wanted_parts_ = parts;
   if (parts > 1) split_depth_ = round_up(ceil_div(problem_.k, parts), step);
+}
+
+void Planner::allow_joining(std::int64_t tile_m, std::int64_t tile_n,
+                            std::int64_t sums_of_a_holder) {
+  const std::int64_t quad_bytes = 4 * size_of(sum_type(problem_.type));
+  const std::int64_t tile_quads = tile_m * tile_n / 4;
+  const bool joins =
+      wanted_parts_ > 1 && wanted_parts_ * tile_quads * quad_bytes <= most_joined_bytes(device_);
+  define("JOINS", joins ? 1 : 0);
+  if (!joins) return;
+  define("PARTS_AT_ONCE", std::clamp<std::int64_t>(64 / sums_of_a_holder, 1, 8));
+  const std::int64_t parts = tiles(tile_m, tile_n);
+  joining_ = {Role::scratch, reserve_scratch(as_int(parts * tile_quads) * quad_bytes) / quad_bytes,
+              Counters{parts / ceil_div(problem_.k, split_depth_)}};
 }
 
 void Planner::define(const Config& config, std::initializer_list<const char*> names) {
@@ -74,7 +95,7 @@ Plan Planner::finish(const MainKernel& kernel, const Files& files,
   }
   define("PTX_LEVEL", device_.ptx_level);
   std::optional<Placement> parts;
-  if (wanted_parts_ > 1) {
+  if (wanted_parts_ > 1 && joining_.empty()) {
     const std::int64_t bytes = size_of(sum_type(problem_.type));
     const std::int64_t ld = round_up(problem_.n, 4);
     const std::int64_t elements =
@@ -84,6 +105,7 @@ Plan Planner::finish(const MainKernel& kernel, const Files& files,
   Addressing where = addressing(parts, fixed_);
   where.c_aligned = uses_alignment_ && where.c_aligned;
   KernelArguments arguments = arguments_for(where);
+  append(arguments, joining_);
   append(arguments, kernel.arguments);
   add_launch(
       {.program = {definitions_for(where, parts.has_value()) + definitions_ + program_from(files),

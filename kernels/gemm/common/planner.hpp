@@ -4,11 +4,15 @@
 
 namespace clsweep::gemm {
 
+// Matrices, or windows onto a convolution's tensors.
+enum class Operands : std::uint8_t { strided, windows };
+
 // A or B as a kernel sees it. See product.cl.
 struct Operand {
   bool k_major;
-  bool whole_quads;        // aligned ones, along its contiguous direction
-  std::int64_t alignment;  // every line starts at a multiple of this many elements
+  bool whole_quads;             // aligned ones, along its contiguous direction
+  std::int64_t alignment;       // every line starts at a multiple of this many elements
+  std::int64_t whole_runs = 1;  // and it consists of whole runs of this many
 
   [[nodiscard]] bool aligned_to(std::int64_t elements) const { return alignment % elements == 0; }
 };
@@ -24,7 +28,11 @@ struct MainKernel {
   KernelArguments arguments;
   std::string options;
   bool needs_sm90a = false;
+  Files variant;  // files that the config picks, which come before the core's own
 };
+
+// Of a tile's parts along K, for joining.cl to add them up with no second launch.
+std::int64_t most_joined_bytes(const Device& device);
 
 // Builds the plan that all cores share: any copies of the operands, the core's own kernel, and a
 // reduction if K was split. Subclasses say where the operands lie.
@@ -42,6 +50,8 @@ class Planner {
   virtual void pack(Packing a, Packing b) = 0;
   // Into at most `parts`, each a multiple of `step` deep.
   void split_k(std::int64_t parts, std::int64_t step);
+  // For a core that includes joining.cl, after split_k(). Each holder has so many sums of a tile.
+  void allow_joining(std::int64_t tile_m, std::int64_t tile_n, std::int64_t sums_of_a_holder);
   void visit_in_bands(int tile_rows) { band_ = tile_rows; }
   void fix_geometry() { fixed_ = true; }
   // For a kernel that gains nothing from it, so that one program serves all sizes.
@@ -84,6 +94,7 @@ class Planner {
   Plan plan_;
   std::int64_t wanted_parts_ = 1;
   std::int64_t split_depth_;
+  KernelArguments joining_;  // empty unless the core's kernel adds up the parts
   int band_ = 1;
   bool fixed_ = false;
   bool uses_alignment_ = true;

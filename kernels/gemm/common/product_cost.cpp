@@ -1,5 +1,7 @@
 #include "kernels/gemm/common/product_cost.hpp"
 
+#include "kernels/gemm/common/planner.hpp"
+
 namespace clsweep::gemm {
 namespace {
 
@@ -19,6 +21,7 @@ ProductCost::ProductCost(const Gemm& problem, const Device& device)
     : problem_(problem),
       rates_(rates_of(device)),
       supply_(supply_of(rates_, problem)),
+      most_joined_bytes_(most_joined_bytes(device)),
       element_bytes_(real(size_of(problem.type))),
       multiply_add_(multiply_add_of(problem.type, rates_)),
       a_bytes_(tensor(problem, Role::a).bytes()),
@@ -80,8 +83,18 @@ double ProductCost::time_us(const Tiling& tiling) const {
   const double work = whole_waves * wave_us(tiling, resident, real(steps)) +
                       wave_us(tiling, on_busiest_unit - whole_waves * resident, real(steps));
   const double traffic = traffic_bytes(tiling, resident * rates_.units) / supply_.bytes_per_us;
-  return rates_.launch_us + overlapped(work, traffic) +
-         (tiling.split > 1 ? reduction_us(parts) : 0);
+  return rates_.launch_us + overlapped(work, traffic) + finishing_us(tiling, parts);
+}
+
+double ProductCost::finishing_us(const Tiling& tiling, double parts) const {
+  constexpr double trips_to_meet = 4;
+  if (tiling.split == 1) return 0;
+  const std::int64_t row_bytes = tiling.tile_n * size_of(sum_type(problem_.type));
+  if (tiling.split * tiling.tile_m * row_bytes > most_joined_bytes_ || !tiling.can_join)
+    return reduction_us(parts);
+  const double bytes = parts * real(std::min(tiling.tile_m, problem_.m) * row_bytes);
+  return (trips_to_meet + parts / 4) * supply_of(rates_, 0).latency_us +
+         bytes / cache_bytes_a_cycle / rates_.cycles_per_us;
 }
 
 double ProductCost::packing_us(bool a, bool b) const {

@@ -14,6 +14,7 @@ struct Tiling {
   std::int64_t step = 1;  // along K
   std::int64_t split = 1;
   std::int64_t band = 1;
+  bool can_join = false;  // see joining.cl
 
   double step_cycles = 0;  // for which one work-group keeps its unit busy
   double tile_cycles = 0;  // once for each tile, apart from storing it
@@ -46,6 +47,7 @@ class ProductCost {
   [[nodiscard]] double reduction_us(double parts) const;
 
  private:
+  [[nodiscard]] double finishing_us(const Tiling& tiling, double parts) const;
   [[nodiscard]] double resident_groups(const Tiling& tiling) const;
   [[nodiscard]] double wave_us(const Tiling& tiling, double groups, double steps) const;
   [[nodiscard]] double traffic_bytes(const Tiling& tiling, double tiles_at_once) const;
@@ -53,6 +55,7 @@ class ProductCost {
   Gemm problem_;
   Rates rates_;
   Supply supply_;
+  std::int64_t most_joined_bytes_;
   double element_bytes_;
   double multiply_add_;
   double a_bytes_, b_bytes_, c_bytes_;

@@ -32,7 +32,8 @@ std::int64_t StridedPlanner::alignment_of(const Matrix& matrix) const {
 Operand StridedPlanner::described(const Source& source) const {
   const std::int64_t alignment = alignment_of(source.matrix);
   const std::int64_t length = source.k_major ? problem().k : source.size;
-  return {source.k_major, source.padded || (alignment % 4 == 0 && length % 4 == 0), alignment};
+  const std::int64_t runs = source.padded ? alignment : common_alignment({alignment, length});
+  return {source.k_major, source.padded || runs % 4 == 0, alignment, runs};
 }
 
 void StridedPlanner::pack(Packing a, Packing b) {

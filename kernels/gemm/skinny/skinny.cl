@@ -4,8 +4,8 @@
 //
 // Parameters  LANES  work-items in a team. A team of one suits CPUs, and keeps its sums in vectors
 //             TEAMS  teams in a work-group, side by side    ROWS  rows of C for each
-//             RUN    elements in one load                   STEPS turns of the loop that are
-//             unrolled RUNS_ALIGNED  every run of a K-major operand starts at a multiple of RUN
+//             RUN    elements in one load    STEPS  turns of the loop that are unrolled
+//             RUNS_ALIGNED  every run of a K-major operand starts at a multiple of RUN
 
 typedef JOIN(IN, RUN) stored_run;
 typedef JOIN(SUM, RUN) run;
@@ -107,16 +107,21 @@ INLINE void add_up_lanes(int lane, local sum4* mine, sum4 totals[ROWS]) {
   }
 }
 
-kernel __attribute__((reqd_work_group_size(LANES * TEAMS, 1, 1))) void skinny(PRODUCT_PARAMETERS) {
+kernel __attribute__((reqd_work_group_size(LANES * TEAMS, 1, 1))) void skinny(
+    PRODUCT_PARAMETERS JOINING_PARAMETERS) {
   local sum4 exchange[ROWS * LANES * TEAMS];
+  DECLARE_MEETING;
   const Product product = PRODUCT_FROM_PARAMETERS;
-  const Tile tile = tile_at(product, get_group_id(0), ROWS, TEAMS * 4);
+  const Tile tile = part_at(product, get_group_id(0), ROWS, TEAMS * 4);
   const uint item = get_local_id(0);
   const int lane = item % LANES, column = tile.column + item / LANES * 4;
 
   sum4 totals[ROWS];
   sum_share(tile, column, lane, totals);
   add_up_lanes(lane, exchange + item, totals);
+  if (!join_parts(meeting, product, get_group_id(0), lane == 0 ? item / LANES : -1, TEAMS,
+                  (sum_t*)totals, ROWS))
+    return;
   if (lane > 0) return;
   UNROLL
   for (int i = 0; i < ROWS; ++i) store_quad(tile.c, tile.row + i, column, totals[i], false);

@@ -58,6 +58,7 @@ Offer skinny_offer(const Gemm& problem, const Device& device) {
                          .step = lanes(p) * run(p) * steps(p),
                          .split = split(p),
                          .band = problem.m <= problem.n ? max_short_side : 1,
+                         .can_join = true,
                          .step_cycles = items * steps.real(p) * turn,
                          .tile_cycles = adding_up,
                          .work_items = work_items.real(p),
@@ -88,7 +89,7 @@ class Skinny final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "skinny"; }
   [[nodiscard]] Files files(Operands /*operands*/) const override {
-    return {"gemm/common/dot.cl", "gemm/skinny/skinny.cl"};
+    return {"gemm/common/dot.cl", "gemm/common/joining.cl", "gemm/skinny/skinny.cl"};
   }
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
@@ -104,15 +105,16 @@ class Skinny final : public Core {
   MainKernel prepare(Planner& planner, const Config& config) const override {
     const int run = config.at("RUN");
     const auto aligned = [&](const Operand& x) { return !x.k_major || x.aligned_to(run); };
-    const std::int64_t teams = config.at("TEAMS");
+    const std::int64_t teams = config.at("TEAMS"), rows = config.at("ROWS");
     planner.split_k(config.at("SPLIT_K"), run);
+    planner.allow_joining(rows, teams * 4, rows * 4);
     // The tiles that share a part of the long operand run together.
     const Gemm& product = planner.problem();
     planner.visit_in_bands(product.m <= product.n ? static_cast<int>(max_short_side) : 1);
     planner.define(config, {"LANES", "TEAMS", "ROWS", "RUN", "STEPS", "DOT"});
     planner.define("RUNS_ALIGNED", aligned(planner.a()) && aligned(planner.b()) ? 1 : 0);
     return {.name = "skinny",
-            .groups = planner.tiles(config.at("ROWS"), teams * 4),
+            .groups = planner.tiles(rows, teams * 4),
             .group_size = teams * config.at("LANES")};
   }
 };

@@ -10,23 +10,26 @@ std::int64_t static_local_bytes(const Device& device) {
   return roomy ? hopper_bytes : device.local_memory_bytes;
 }
 
-bool needs_k_major(Type type) { return type == Type::i8 || type == Type::tf32; }
-
-void pack_for_tensor_cores(Planner& planner) {
-  const Type type = planner.problem().type;
+void pack_to_meet(Needs needs, Planner& planner) {
+  const std::int64_t chunk = 16 / size_of(planner.problem().type);
   const auto packing = [&](const Operand& operand) {
-    const bool k_major = operand.k_major || needs_k_major(type);
-    if (k_major == operand.k_major && operand.aligned_to(16 / size_of(type))) return Packing::none;
+    const bool k_major = operand.k_major || needs.k_major;
+    const std::int64_t run = needs.whole_chunks ? operand.whole_runs : operand.alignment;
+    if (k_major == operand.k_major && run % chunk == 0) return Packing::none;
     return k_major ? Packing::k_major : Packing::row_contiguous;
   };
   planner.pack(packing(planner.a()), packing(planner.b()));
 }
 
-double packing_us_for_tensor_cores(const Gemm& problem, const ProductCost& cost) {
-  const std::int64_t run = 16 / size_of(problem.type);
-  const bool along_k = needs_k_major(problem.type);
-  return cost.packing_us(!a_is_aligned(problem, run) || (along_k && problem.a_transposed),
-                         !b_is_aligned(problem, run) || (along_k && !problem.b_transposed));
+double packing_us_to_meet(Needs needs, const Gemm& problem, const ProductCost& cost) {
+  const std::int64_t chunk = 16 / size_of(problem.type);
+  return cost.packing_us(!a_is_aligned(problem, chunk) || (needs.k_major && problem.a_transposed),
+                         !b_is_aligned(problem, chunk) || (needs.k_major && !problem.b_transposed));
+}
+
+Formula add_cached(Space& space, Operands operands) {
+  return space.parameter("CACHED",
+                         operands == Operands::windows ? std::vector{0, 1} : std::vector{0});
 }
 
 double matrix_lanes_for(Type type, const Rates& rates) {

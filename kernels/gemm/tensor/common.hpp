@@ -9,16 +9,21 @@ namespace clsweep::gemm {
 // argument.
 std::int64_t static_local_bytes(const Device& device);
 
-// Copies the operands that tensor cores cannot read where they lie.
-void pack_for_tensor_cores(Planner& planner);
+// What a kernel needs of its operands, beyond lines that start at a multiple of 16 bytes.
+struct Needs {
+  bool k_major;
+  bool whole_chunks;  // of 16 bytes, at the end of a line too
+};
 
+// Copies the operands that do not meet them where they lie.
+void pack_to_meet(Needs needs, Planner& planner);
 // What that takes for dense tensors.
-double packing_us_for_tensor_cores(const Gemm& problem, const ProductCost& cost);
+double packing_us_to_meet(Needs needs, const Gemm& problem, const ProductCost& cost);
+
+// Adds CACHED. See units/nvidia_copies.cl.
+Formula add_cached(Space& space, Operands operands);
 
 // Multiply-adds of one unit in a cycle.
 double matrix_lanes_for(Type type, const Rates& rates);
-
-// Whether tensor cores read this type only along K.
-bool needs_k_major(Type type);
 
 }  // namespace clsweep::gemm

@@ -1,39 +1,14 @@
-// Hopper's tensor copy engine, and the barriers on which its copies complete.
+// Fills the ring through Hopper's tensor copy engine, which one work-item drives.
 //
-// SM90A hides an instruction from the compiler until the host has retargeted the PTX.
-//
-// Layout      a slice is made of lines of 128 bytes, swizzled. K-major, there is one line for each
-//             row; otherwise each 64 rows form a box of their own, with one line for each k
 // Parameters  STRIDE_UNIT  the bytes in which the driver's assembler counts a map's strides
+// Arguments   maps         room for two tensor maps for each work-group
 
-#define SM90A "//@"
-#define BYTES ((int)sizeof(in_t))
-#define LINE_BYTES 128
-#define TILE_K (LINE_BYTES / BYTES)
+#define PRODUCERS 32
+#define FILLERS 1  // that arrive at a stage's barrier
+#define FILLING_PARAMETERS , global uchar *maps, long maps_offset
+#define MY_MAPS (maps + maps_offset + get_group_id(0) * 2 * MAP_BYTES)
 #define BOX_ROWS 64
 #define MAP_BYTES 128
-
-INLINE void init_barrier(uint barrier, uint arrivals) {
-  ASM("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
-}
-
-INLINE void arrive(uint barrier) {
-  ASM("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
-}
-
-INLINE void arrive_and_expect(uint barrier, uint bytes) {
-  ASM("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier),
-      "r"(bytes) : "memory");
-}
-
-INLINE void wait_for(uint barrier, uint phase) {
-  uint done;
-  do {
-    ASM("{.reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, "
-        "p;}" : "=r"(done) : "r"(barrier),
-        "r"(phase) : "memory");
-  } while (!done);
-}
 
 #define SET_FIELD(field, width, operands, value)                                           \
   ASM(SM90A "tensormap.replace.tile." field ".shared::cta.b1024." width " [%0], " operands \
@@ -92,6 +67,34 @@ INLINE void copy_slice(uint to, global const uchar* map, uint barrier, Operand f
   }
   UNROLL
   for (int row = 0; row < rows; row += BOX_ROWS) {
-    copy_box(to + row * LINE_BYTES, map, barrier, first_row + row, k, z);
+    copy_box(to + row * SLICE_BYTES, map, barrier, first_row + row, k, z);
   }
 }
+
+// Comes before the work-group's barrier.
+INLINE void prepare_filling(Product p, Ring ring, uint warp, global uchar* maps) {
+  const Address drafts = ring.stages + STAGES * STAGE;
+  if (warp == 0) make_map(maps, drafts, p.a, TILE_M, p.k, p.batch);
+  if (warp == 1) make_map(maps + MAP_BYTES, drafts + MAP_BYTES, p.b, TILE_N, p.k, p.batch);
+}
+
+INLINE void fill_ring(Product product, Ring ring, global const uchar* maps) {
+  if (get_local_id(0) != CONSUMERS) return;
+  acquire_map(maps);
+  acquire_map(maps + MAP_BYTES);
+  const int pieces = tile_count(product, TILE_M, TILE_N) * part_count(product);
+  for (uint index = get_group_id(0); index < pieces; index += get_num_groups(0)) {
+    const Tile tile = part_at(product, index, TILE_M, TILE_N);
+    for (uint done = 0; done < tile.depth; done += TILE_K, advance(&ring)) {
+      const Address stage = slices_of(ring), full = full_barrier(ring, ring.stage);
+      const int k = tile.first_k + done;
+      wait_for(empty_barrier(ring, ring.stage), ring.phase ^ 1);
+      arrive_and_expect(full, STAGE);
+      copy_slice(stage, maps, full, tile.a, tile.row, TILE_M, k, tile.matrix);
+      copy_slice(stage + A_BYTES, maps + MAP_BYTES, full, tile.b, tile.column, TILE_N, k,
+                 tile.matrix);
+    }
+  }
+}
+
+#define SEE_FILLED_STAGE

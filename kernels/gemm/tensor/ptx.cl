@@ -2,7 +2,7 @@
 
 #define ASM __asm__ volatile
 
-#if OUTPUT == F16 || OUTPUT == BF16
+#if (OUTPUT == F16 || OUTPUT == BF16) && PTX_LEVEL >= 80
 #define NARROW_PAIR narrow_pair
 INLINE uint narrow_pair(float low, float high) {
   uint pair;
@@ -24,7 +24,9 @@ INLINE uint narrow_pair(float low, float high) {
 #define SUM_OPERAND "+f"
 #endif
 
-INLINE uint shared_address(local const void* pointer) { return (uint)(size_t)pointer; }
+// In local memory.
+typedef uint Address;
+INLINE Address address_of(local const void* pointer) { return (uint)(size_t)pointer; }
 
 // Through a shuffle, the compiler knows that all lanes agree.
 INLINE uint warp_index(void) {

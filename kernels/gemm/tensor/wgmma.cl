@@ -1,16 +1,10 @@
-// GEMM on Hopper. One work-item has the copy engine fill a ring of slices, while warpgroups of 128
-// multiply them straight from local memory with wgmma. A work-group takes tile after tile, so the
-// next tile's slices arrive while this one is written.
+// GEMM on Hopper. Some work-items fill a ring of slices, as copy_engine.cl or gathering.cl says,
+// while warpgroups of 128 multiply them straight from local memory with wgmma. A work-group takes
+// tile after tile, so the next tile's slices arrive while this one is written.
 //
-// Parameters  WARPGROUPS  that multiply    STRIPS  of 64 rows, for each of them
-//             TILE_N                       STAGES  slices in the ring
+// Parameters  those of ring.cl
 //             SUM_REGISTERS, SUM_OPERANDS, SLICE_REGISTERS  wgmma's long lists, written by the host
-// Arguments   maps  room for two tensor maps for each work-group
 
-#define TILE_M (WARPGROUPS * STRIPS * 64)
-#define CONSUMERS (WARPGROUPS * 128)
-#define A_SLICE (TILE_M * LINE_BYTES)
-#define STAGE (A_SLICE + TILE_N * LINE_BYTES)
 #define STRIP_SUMS (TILE_N / 2)
 
 #define TEXT_NOW(x) #x
@@ -34,23 +28,11 @@
 #define WGMMA_FLAGS "1, 1, 1, " TEXT(A_TRANSPOSED) ", " TEXT(B_TRANSPOSED)
 #endif
 
-// Addresses in local memory. A stage's barriers say when it is full and when it is empty again.
-typedef struct {
-  uint stages, full, empty;
-  uint stage, phase;
-} Ring;
-
-INLINE void advance(Ring* ring) {
-  if (++ring->stage < STAGES) return;
-  ring->stage = 0;
-  ring->phase ^= 1;
-}
-
 // Tells wgmma where the `quarter`th 32 bytes of K lie: the address, the distances between boxes and
 // between groups of 8 lines, and the swizzle.
 INLINE ulong describe(uint slice, bool k_major, int quarter) {
-  const uint address = slice + quarter * (k_major ? 32 : 16 * LINE_BYTES);
-  const ulong between_boxes = k_major ? 16 : TILE_K * LINE_BYTES, between_groups = 8 * LINE_BYTES;
+  const uint address = slice + quarter * (k_major ? 32 : 16 * SLICE_BYTES);
+  const ulong between_boxes = k_major ? 16 : TILE_K * SLICE_BYTES, between_groups = 8 * SLICE_BYTES;
   return address / 16 | between_boxes / 16 << 16 | between_groups / 16 << 32 | 1UL << 62;
 }
 
@@ -63,7 +45,7 @@ INLINE void start_products(uint a_slice, uint b_slice, sum_t* sums) {
       sum_t* c = sums + strip * STRIP_SUMS;
       ASM(SM90A "wgmma.mma_async.sync.aligned.m64n" TEXT(TILE_N) WGMMA_TYPES
           " {" SUM_REGISTERS "}, " SLICE_REGISTERS ", " WGMMA_FLAGS ";" : SUM_OPERANDS(c) : "l"(
-              describe(a_slice + strip * 64 * LINE_BYTES, A_K_MAJOR, quarter)),
+              describe(a_slice + strip * 64 * SLICE_BYTES, A_K_MAJOR, quarter)),
           "l"(describe(b_slice, B_K_MAJOR, quarter)));
     }
   }
@@ -76,81 +58,68 @@ INLINE void pin(sum_t* sums) {
   for (int i = 0; i < STRIPS * STRIP_SUMS; ++i) ASM("" : SUM_OPERAND(sums[i])::"memory");
 }
 
-INLINE void produce(Product product, Ring ring, global const uchar* maps) {
-  acquire_map(maps);
-  acquire_map(maps + MAP_BYTES);
-  const int tiles = tile_count(product, TILE_M, TILE_N);
-  for (uint index = get_group_id(0); index < tiles; index += get_num_groups(0)) {
-    const Tile tile = tile_at(product, index, TILE_M, TILE_N);
-    for (uint done = 0; done < tile.depth; done += TILE_K, advance(&ring)) {
-      const uint stage = ring.stages + ring.stage * STAGE, full = ring.full + ring.stage * 8;
-      const int k = tile.first_k + done;
-      wait_for(ring.empty + ring.stage * 8, ring.phase ^ 1);
-      arrive_and_expect(full, STAGE);
-      copy_slice(stage, maps, full, tile.a, tile.row, TILE_M, k, tile.matrix);
-      copy_slice(stage + A_SLICE, maps + MAP_BYTES, full, tile.b, tile.column, TILE_N, k,
-                 tile.matrix);
-    }
-  }
-}
-
-INLINE void consume(Product product, Ring ring, uint warp) {
-  const int first_row = warp / 4 * STRIPS * 64;
+INLINE void multiply_tile(Ring* ring, int first_row, int depth, sum_t* sums) {
   const bool leader = get_local_id(0) % 128 == 0;
-  const int tiles = tile_count(product, TILE_M, TILE_N);
-  for (uint index = get_group_id(0); index < tiles; index += get_num_groups(0)) {
-    const Tile tile = tile_at(product, index, TILE_M, TILE_N);
-    sum_t sums[STRIPS * STRIP_SUMS];
-    UNROLL
-    for (int i = 0; i < STRIPS * STRIP_SUMS; ++i) sums[i] = 0;
-    pin(sums);
+  UNROLL
+  for (int i = 0; i < STRIPS * STRIP_SUMS; ++i) sums[i] = 0;
+  pin(sums);
 
-    uint previous = 0, done = 0;
-    UNROLL_BY(1)
-    do {
-      const uint stage = ring.stages + ring.stage * STAGE;
-      wait_for(ring.full + ring.stage * 8, ring.phase);
-      start_products(stage + first_row * LINE_BYTES, stage + A_SLICE, sums);
-      ASM(SM90A "wgmma.wait_group.sync.aligned 1;" :: : "memory");
-      if (done > 0 && leader) arrive(ring.empty + previous * 8);
-      previous = ring.stage;
-      advance(&ring);
-      done += TILE_K;
-    } while (done < tile.depth);
-    ASM(SM90A "wgmma.wait_group.sync.aligned 0;" :: : "memory");
-    if (leader) arrive(ring.empty + previous * 8);
-    pin(sums);
-    store_warp_block(tile.c, tile.row + first_row + warp % 4 * 16, tile.column, sums, STRIPS, 64,
-                     TILE_N / 8);
+  uint previous = 0, done = 0;
+  UNROLL_BY(1)
+  do {
+    const Address stage = slices_of(*ring);
+    wait_for(full_barrier(*ring, ring->stage), ring->phase);
+    SEE_FILLED_STAGE;
+    start_products(stage + first_row * SLICE_BYTES, stage + A_BYTES, sums);
+    ASM(SM90A "wgmma.wait_group.sync.aligned 1;" :: : "memory");
+    if (done > 0 && leader) arrive(empty_barrier(*ring, previous));
+    previous = ring->stage;
+    advance(ring);
+    done += TILE_K;
+  } while (done < depth);
+  ASM(SM90A "wgmma.wait_group.sync.aligned 0;" :: : "memory");
+  if (leader) arrive(empty_barrier(*ring, previous));
+  pin(sums);
+}
+
+INLINE void consume(Product product, Ring ring, Meeting meeting, uint warp) {
+  const int first_row = warp / 4 * STRIPS * 64, row = first_row + warp % 4 * 16;
+  const int pieces = tile_count(product, TILE_M, TILE_N) * part_count(product);
+  for (uint index = get_group_id(0); index < pieces; index += get_num_groups(0)) {
+    const Tile tile = part_at(product, index, TILE_M, TILE_N);
+    sum_t sums[STRIPS * STRIP_SUMS];
+    multiply_tile(&ring, first_row, tile.depth, sums);
+    const bool has_rows = row + first_row_of_lane() < tile.c.rows - tile.row;
+    if (join_parts(meeting, product, index, has_rows ? get_local_id(0) : -1, CONSUMERS, sums,
+                   STRIPS * STRIP_SUMS / 4))
+      store_blocks(tile.c, tile.row + row, tile.column, sums, STRIPS, 64, TILE_N / 16);
   }
 }
 
-kernel __attribute__((reqd_work_group_size(CONSUMERS + 32, 1, 1))) void wgmma(PRODUCT_PARAMETERS,
-                                                                              global uchar* maps,
-                                                                              long maps_offset) {
-  // The swizzle repeats every 1024 bytes, so the ring must start at such a multiple.
-  local uint4 memory[(1024 + STAGES * STAGE + 2 * MAP_BYTES + 2 * STAGES * 8) / 16];
-  const uint stages = (shared_address(memory) + 1023) & 0x3fc00, drafts = stages + STAGES * STAGE;
-  const uint full = drafts + 2 * MAP_BYTES;
-  const Ring ring = {stages, full, full + STAGES * 8, 0, 0};
+kernel __attribute__((reqd_work_group_size(CONSUMERS + PRODUCERS, 1, 1))) void wgmma(
+    PRODUCT_PARAMETERS JOINING_PARAMETERS FILLING_PARAMETERS) {
+  // The swizzle repeats every 1024 bytes, so the ring must start at such a multiple. After it
+  // there is room for the drafts of two tensor maps.
+  local uint4 memory[(1024 + STAGES * STAGE + 256 + 2 * STAGES * 8) / 16];
+  DECLARE_MEETING;
+  const Address stages = (address_of(memory) + 1023) & 0x3fc00;
+  const Ring ring = {stages, stages + STAGES * STAGE + 256, 0, 0};
   const Product product = PRODUCT_FROM_PARAMETERS;
-  maps += maps_offset + get_group_id(0) * 2 * MAP_BYTES;
 
   const uint warp = warp_index();
-  if (warp == 0) make_map(maps, drafts, product.a, TILE_M, k, batch);
-  if (warp == 1) make_map(maps + MAP_BYTES, drafts + MAP_BYTES, product.b, TILE_N, k, batch);
+  prepare_filling(product, ring, warp, MY_MAPS);
   if (get_local_id(0) == CONSUMERS) {
     for (int stage = 0; stage < STAGES; ++stage) {
-      init_barrier(ring.full + stage * 8, 1);
-      init_barrier(ring.empty + stage * 8, WARPGROUPS);
+      init_barrier(full_barrier(ring, stage), FILLERS);
+      init_barrier(empty_barrier(ring, stage), WARPGROUPS);
     }
     ASM("fence.proxy.async;" :: : "memory");
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   if (warp < CONSUMERS / 32) {
-    consume(product, ring, warp);
-  } else if (get_local_id(0) == CONSUMERS) {
-    produce(product, ring, maps);
+    consume(product, ring, meeting, warp);
+  } else {
+    fill_ring(product, ring, MY_MAPS);
   }
 }

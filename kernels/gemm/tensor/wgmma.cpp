@@ -12,27 +12,38 @@ constexpr std::int64_t line_bytes = 128;
 constexpr std::int64_t map_bytes = 128;
 constexpr std::int64_t bookkeeping_bytes = 1536;  // alignment, drafts of the maps, and barriers
 
-Offer wgmma_offer(const Gemm& problem, const Device& device) {
+// wgmma turns only elements of two bytes.
+bool reads_only_along_k(Type type) { return size_of(type) != 2; }
+
+Offer wgmma_offer(const Gemm& problem, const Device& device, Operands operands) {
   Offer offer;
   Space& space = offer.space;
   const auto warpgroups = space.parameter("WARPGROUPS", {1, 2, 3});
   const auto strips = space.parameter("STRIPS", {1, 2});
   const auto tile_n = space.parameter("TILE_N", {16, 32, 48, 64, 96, 128, 160, 192, 224, 256});
   const auto stages = space.parameter("STAGES", {2, 3, 4, 5, 6, 8});
+  const bool strided = operands == Operands::strided;
+  // Warpgroups that gather the slices, or 0 for the copy engine.
+  const auto gatherers =
+      space.parameter("GATHERERS", strided ? std::vector{0, 1} : std::vector{1, 2});
+  add_cached(space, operands);
   const auto resident = space.launch_parameter("RESIDENT", {1, 2, 3, 4});
 
   const auto tile_m = warpgroups * strips * 64;
   const auto local_bytes = stages * (tile_m + tile_n) * line_bytes + bookkeeping_bytes;
   const auto sums = strips * tile_n / 2;
-  const bool b_in_boxes = !problem.b_transposed && !needs_k_major(problem.type);
+  const bool b_in_boxes = !problem.b_transposed && !reads_only_along_k(problem.type);
+  const auto work_items = (warpgroups + gatherers) * 128 + (gatherers == 0) * 32;
   space.require("the ring fits local memory", local_bytes <= static_local_bytes(device));
   space.require("a box of the copy engine has at most 256 rows", tile_m <= 256);
-  space.require("the sums fit the registers", sums <= 128 && sums * warpgroups <= 288);
+  space.require("the sums fit the registers",
+                sums <= 128 && sums * warpgroups <= 288 &&
+                    (gatherers == 0 || work_items * (sums + 32) <= 65'536));
   space.require("B is copied in whole boxes unless it is K-major",
                 tile_n % (b_in_boxes ? 64 : 16) == 0);
   space.prefer("the resident work-groups fit a compute unit",
                resident * (local_bytes + 1024) <= static_local_bytes(device) + 2048 &&
-                   resident * (warpgroups * 128 + 32) * (sums + 32) <= 65'536);
+                   resident * work_items * (sums + 32) <= 65'536);
   prefer_filled_tiles(space, tile_m, problem.m, 64);
   prefer_filled_tiles(space, tile_n, problem.n, b_in_boxes ? 64 : 16);
   const std::int64_t depth = line_bytes / size_of(problem.type);
@@ -42,7 +53,9 @@ Offer wgmma_offer(const Gemm& problem, const Device& device) {
   const ProductCost cost(problem, device);
   // Each work-group first writes its tensor maps, and waits until the copy engine sees them.
   constexpr double start_us = 1.5;
-  const double before_us = packing_us_for_tensor_cores(problem, cost) + start_us;
+  const double before_us =
+      (strided ? packing_us_to_meet({reads_only_along_k(problem.type)}, problem, cost) : 0) +
+      start_us;
   const double lanes = matrix_lanes_for(problem.type, cost.rates());
   offer.estimate = [=](const Point& p) {
     const double rows = tile_m.real(p), columns = tile_n.real(p);
@@ -54,6 +67,7 @@ Offer wgmma_offer(const Gemm& problem, const Device& device) {
                                      .step = depth,
                                      .split = split(p),
                                      .band = band(p),
+                                     .can_join = true,
                                      .step_cycles = std::max(products, lines),
                                      .steps_ahead = stages.real(p) - 2 + 0.5,
                                      .work_items = 128 * warpgroups.real(p),
@@ -66,7 +80,7 @@ Offer wgmma_offer(const Gemm& problem, const Device& device) {
 }
 
 // Each has as many stages as fit a compute unit, or as let two work-groups share one.
-std::vector<Point> wgmma_menu(const Gemm& problem) {
+std::vector<Point> wgmma_menu(const Gemm& problem, Operands operands) {
   struct Ring {
     int warpgroups, columns, stages;
   };
@@ -83,14 +97,16 @@ std::vector<Point> wgmma_menu(const Gemm& problem) {
   std::vector<Point> menu;
   menu.reserve(rings.size());
   for (const auto& [warpgroups, columns, stages] : rings) {
-    menu.push_back({warpgroups, /*STRIPS*/ 1, columns, stages, /*RESIDENT*/ 1, /*SPLIT_K*/ 1,
+    menu.push_back({warpgroups, /*STRIPS*/ 1, columns, stages,
+                    /*GATHERERS*/ operands == Operands::windows ? 1 : 0, /*CACHED*/ 0,
+                    /*RESIDENT*/ 1, /*SPLIT_K*/ 1,
                     default_band(problem, std::int64_t{64} * warpgroups)});
   }
   return menu;
 }
 
 // One instruction names every sum, and the preprocessor cannot count that far.
-void define_operand_lists(Planner& planner, int sums) {
+void define_operand_lists(Planner& planner, std::int64_t sums) {
   std::vector<std::string> registers;
   std::vector<std::string> operands;
   for (int i = 0; i < sums; ++i) {
@@ -102,11 +118,27 @@ void define_operand_lists(Planner& planner, int sums) {
   planner.define("SLICE_REGISTERS", fmt::format("\"%{}, %{}\"", sums, sums + 1));
 }
 
+void fill_by_gathering(Planner& planner, std::int64_t copiers, MainKernel& kernel) {
+  planner.define("COPIERS", copiers);
+  kernel.group_size += copiers;
+  kernel.variant.insert(
+      kernel.variant.end(),
+      {"gemm/tensor/units/nvidia_copies.cl", "gemm/tensor/copying.cl", "gemm/tensor/gathering.cl"});
+}
+
+void fill_by_copy_engine(Planner& planner, MainKernel& kernel) {
+  planner.define("STRIDE_UNIT",
+                 has_quirk(planner.device(), Quirk::map_strides_in_16_bytes) ? 16 : 1);
+  kernel.group_size += 32;
+  kernel.arguments = {Role::scratch, planner.reserve_scratch(kernel.groups * 2 * map_bytes)};
+  kernel.variant.emplace_back("gemm/tensor/copy_engine.cl");
+}
+
 class Wgmma final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "wgmma"; }
   [[nodiscard]] Files files(Operands /*operands*/) const override {
-    return {"gemm/tensor/fragments.cl", "gemm/tensor/copy_engine.cl", "gemm/tensor/wgmma.cl"};
+    return {"gemm/tensor/units/nvidia_sums.cl", "gemm/tensor/wgmma.cl"};
   }
 
   [[nodiscard]] Files prelude() const override { return {"gemm/tensor/ptx.cl"}; }
@@ -117,38 +149,48 @@ class Wgmma final : public Core {
   }
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
-                             Operands /*operands*/) const override {
+                             Operands operands) const override {
     if (device.ptx_level != 90) return Declined("needs NVIDIA's own driver and a Hopper GPU");
     if (problem.type == Type::f32 || problem.type == Type::f64) {
       return Declined("wgmma takes only f16, bf16, tf32 and i8");
     }
     if (has_quirk(device, Quirk::lacks_tensor_maps)) return Declined("needs driver 545 or later");
-    Offer offer = wgmma_offer(problem, device);
-    offer.menu = wgmma_menu(problem);
+    if (operands == Operands::windows && reads_only_along_k(problem.type) &&
+        (problem.a_transposed || !problem.b_transposed))
+      return Declined("wgmma reads tf32 only along K");
+    Offer offer = wgmma_offer(problem, device, operands);
+    offer.menu = wgmma_menu(problem, operands);
     return offer;
   }
 
   MainKernel prepare(Planner& planner, const Config& config) const override {
-    pack_for_tensor_cores(planner);
-    planner.split_k(config.at("SPLIT_K"), line_bytes / size_of(planner.problem().type));
+    const Type type = planner.problem().type;
+    const std::int64_t warpgroups = config.at("WARPGROUPS"), gatherers = config.at("GATHERERS");
+    const std::int64_t tile_m = warpgroups * config.at("STRIPS") * 64, tile_n = config.at("TILE_N");
+    pack_to_meet({reads_only_along_k(type), gatherers > 0}, planner);
+    if (!planner.b().k_major && tile_n % 64 != 0) throw Declined("B is copied in whole boxes");
+    planner.split_k(config.at("SPLIT_K"), line_bytes / size_of(type));
+    planner.allow_joining(tile_m, tile_n, tile_m * tile_n / warpgroups / 128);
     planner.visit_in_bands(config.at("BAND"));
-    planner.define(config, {"WARPGROUPS", "STRIPS", "TILE_N", "STAGES"});
+    planner.define(config, {"WARPGROUPS", "STRIPS", "TILE_N", "STAGES", "CACHED"});
+    planner.define("SLICE_BYTES", line_bytes);
     planner.define("A_TRANSPOSED", planner.a().k_major ? 0 : 1);
     planner.define("B_TRANSPOSED", planner.b().k_major ? 0 : 1);
-    planner.define("STRIDE_UNIT",
-                   has_quirk(planner.device(), Quirk::map_strides_in_16_bytes) ? 16 : 1);
-    define_operand_lists(planner, config.at("TILE_N") / 2);
+    define_operand_lists(planner, tile_n / 2);
 
-    const std::int64_t warpgroups = config.at("WARPGROUPS");
-    const std::int64_t groups =
-        std::min(planner.tiles(warpgroups * config.at("STRIPS") * 64, config.at("TILE_N")),
-                 planner.device().compute_units * config.at("RESIDENT"));
-    const std::int64_t maps = planner.reserve_scratch(groups * 2 * map_bytes);
-    return {.name = "wgmma",
-            .groups = groups,
-            .group_size = warpgroups * 128 + 32,
-            .arguments = {Role::scratch, maps},
-            .needs_sm90a = true};
+    MainKernel kernel{
+        .name = "wgmma",
+        .groups = std::min(planner.tiles(tile_m, tile_n),
+                           planner.device().compute_units * config.at("RESIDENT")),
+        .group_size = warpgroups * 128,
+        .needs_sm90a = true,
+        .variant = {"gemm/tensor/slices.cl", "gemm/tensor/ring.cl", "gemm/common/joining.cl"}};
+    if (gatherers > 0) {
+      fill_by_gathering(planner, gatherers * 128, kernel);
+    } else {
+      fill_by_copy_engine(planner, kernel);
+    }
+    return kernel;
   }
 };
 

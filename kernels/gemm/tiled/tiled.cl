@@ -194,10 +194,12 @@ INLINE void relay_sums(Tile tile, int plane, uint item, local sum4* rows,
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(PRODUCT_PARAMETERS) {
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(
+    PRODUCT_PARAMETERS JOINING_PARAMETERS) {
   local sum4 slices[LOCAL_QUADS];
+  DECLARE_MEETING;
   const Product product = PRODUCT_FROM_PARAMETERS;
-  const Tile tile = tile_at(product, get_group_id(0), TILE_M, TILE_N);
+  const Tile tile = part_at(product, get_group_id(0), TILE_M, TILE_N);
   const Route a_route = {tile.row, TILE_M, A_WIDTH, A_PITCH};
   const Route b_route = {tile.column, TILE_N, B_WIDTH, B_PITCH};
   const uint item = (uint)get_local_id(0) % PLANE;
@@ -247,6 +249,9 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(PRODUC
   }
 
   gather_planes(plane, slices + item, sums);
+  if (!join_parts(meeting, product, get_group_id(0), plane == 0 ? item : -1, PLANE, (sum_t*)sums,
+                  ITEM_M * QUADS_N))
+    return;
 #if RELAYED
   relay_sums(tile, plane, item, slices, sums);
 #else

@@ -99,6 +99,7 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
                 .step = tile_k(p),
                 .split = split(p),
                 .band = band(p),
+                .can_join = true,
                 .step_cycles = (depth * (products + fetches) + items * instructions_for_a_barrier) /
                                cost.rates().lanes,
                 .tile_cycles = (group_k.real(p) - 1) * (80 + rows * columns / 16),
@@ -158,7 +159,7 @@ class Tiled final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "tiled"; }
   [[nodiscard]] Files files(Operands /*operands*/) const override {
-    return {"gemm/tiled/tiled.cl"};
+    return {"gemm/common/joining.cl", "gemm/tiled/tiled.cl"};
   }
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
@@ -176,11 +177,12 @@ class Tiled final : public Core {
     planner.define(config,
                    {"GROUP_M", "GROUP_N", "GROUP_K", "ITEM_M", "ITEM_N", "TILE_K", "FETCH_K"});
     planner.define("RELAY", relays_sums(planner.device()) ? 1 : 0);
-    const std::int64_t group_m = config.at("GROUP_M");
-    const std::int64_t group_n = config.at("GROUP_N");
+    const std::int64_t group_m = config.at("GROUP_M"), item_m = config.at("ITEM_M");
+    const std::int64_t group_n = config.at("GROUP_N"), item_n = config.at("ITEM_N");
+    planner.allow_joining(group_m * item_m, group_n * item_n, item_m * item_n);
     const int registers = config.at("REGISTERS");
     return {.name = "tiled",
-            .groups = planner.tiles(group_m * config.at("ITEM_M"), group_n * config.at("ITEM_N")),
+            .groups = planner.tiles(group_m * item_m, group_n * item_n),
             .group_size = group_m * group_n * config.at("GROUP_K"),
             .options = registers == 0 ? "" : fmt::format("-cl-nv-maxrregcount={}", registers)};
   }

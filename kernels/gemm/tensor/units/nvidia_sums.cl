@@ -3,6 +3,8 @@
 // Layout  of a fragment of 16 by 8 sums, lane l holds columns 2(l % 4) and 2(l % 4) + 1, first of
 //         row l / 4 and then of row l / 4 + 8
 
+INLINE int first_row_of_lane(void) { return get_local_id(0) % 32 / 4; }
+
 INLINE uint swap_word(uint word) {
   ASM("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+r"(word));
   return word;
@@ -18,16 +20,15 @@ INLINE sum_t swap(sum_t value) {
 #endif
 }
 
-// `sums` holds `count` fragments side by side. Of each two, even lanes collect quads of the first
-// and odd lanes of the second, so that a warp's stores fill whole sectors of memory.
-INLINE void store_fragments(Output c, int row, int column, const sum_t* sums, int count,
-                            bool plain) {
+// `sums` holds `count` blocks side by side, of two fragments each. Even lanes collect quads of the
+// first and odd lanes of the second, so that a warp's stores fill whole sectors of memory.
+INLINE void store_strip(Output c, int row, int column, const sum_t* sums, int count, bool plain) {
   const uint lane = get_local_id(0) % 32;
   const bool odd = lane % 2;
   row += lane / 4;
   column += lane % 2 * 8 + lane / 2 % 2 * 4;
   UNROLL
-  for (int pair = 0; pair < count / 2; ++pair) {
+  for (int pair = 0; pair < count; ++pair) {
     UNROLL
     for (int lower = 0; lower < 2; ++lower) {
       const sum_t* first = sums + pair * 8 + lower * 2;
@@ -39,19 +40,19 @@ INLINE void store_fragments(Output c, int row, int column, const sum_t* sums, in
   }
 }
 
-// `strips` rows of fragments, one below another.
-INLINE void store_warp_block(Output c, int row, int column, const sum_t* sums, int strips,
-                             int strip_distance, int count) {
+// `strips` rows of blocks, one below another.
+INLINE void store_blocks(Output c, int row, int column, const sum_t* sums, int strips,
+                         int strip_distance, int count) {
   const int rows = (strips - 1) * strip_distance + 16;
-  if (ACTIVATION < TANH && is_plain_block(c, row, column, rows, count * 8)) {
+  if (ACTIVATION < TANH && is_plain_block(c, row, column, rows, count * 16)) {
     UNROLL
     for (int i = 0; i < strips; ++i) {
-      store_fragments(c, row + i * strip_distance, column, sums + i * count * 4, count, true);
+      store_strip(c, row + i * strip_distance, column, sums + i * count * 8, count, true);
     }
   } else if (row < c.rows) {
     UNROLL
     for (int i = 0; i < strips; ++i) {
-      store_fragments(c, row + i * strip_distance, column, sums + i * count * 4, count, false);
+      store_strip(c, row + i * strip_distance, column, sums + i * count * 8, count, false);
     }
   }
 }

@@ -1,0 +1,16 @@
+// The host's side of pixels.cl.
+#pragma once
+
+#include "kernels/conv/common/layer.hpp"
+
+namespace clsweep::conv {
+
+// Defines R, S and PARTIAL, and the config's COLUMNS, GROUP_SIZE and TEAMS, for the kernel in
+// `file`.
+Launch pixels_launch(const Conv& problem, const Call& call, const Device& device,
+                     const Config& config, std::string definitions, std::string_view file);
+
+// Of a backward-filter launch that sums in SPLIT parts, each with these work-groups.
+Plan with_parts_added(Launch launch, const Conv& problem, const Device& device, std::int64_t split);
+
+}  // namespace clsweep::conv

@@ -1,0 +1,132 @@
+#include "kernels/conv/common/pixels.hpp"
+#include "kernels/conv/families.hpp"
+#include "kernels/gemm/common/spaces.hpp"
+
+namespace clsweep::conv {
+namespace {
+
+// The work as grouped.cl sees it.
+struct Grouping {
+  explicit Grouping(const Conv& p)
+      : sums_pixels(p.pass == Pass::backward_filter),
+        depth((p.pass == Pass::backward_data ? p.k : p.c) / p.groups),
+        breadth((p.pass == Pass::backward_data ? p.c : p.k) / p.groups),
+        mixed(depth == 1 ? 1 : 4),
+        covered(sizes_of(p, p.pass == Pass::backward_data ? Part::image : Part::result)) {}
+
+  bool sums_pixels;
+  std::int64_t depth;
+  std::int64_t breadth;
+  std::int64_t mixed;
+  Extent covered;
+};
+
+Offer grouped_offer(const Conv& problem, const Device& device) {
+  const Grouping work(problem);
+  const std::int64_t taps = problem.y.filter * problem.x.filter, width = problem.x.filter;
+  Offer offer;
+  Space& space = offer.space;
+  const auto columns = space.parameter("COLUMNS", {1, 2, 3, 4, 7, 8, 12, 14});
+  const auto group_size = space.parameter("GROUP_SIZE", {32, 64, 128, 256});
+  const auto teams = space.parameter("TEAMS", {2, 4, 8, 16, 32});
+  const auto rounds =
+      space.parameter("ROUNDS", work.sums_pixels ? std::vector{1} : std::vector{1, 2, 4});
+  space.parameter("FIXED", {0, 1});
+  const auto split = space.launch_parameter(
+      "SPLIT", work.sums_pixels ? std::vector{1, 2, 4, 8, 16, 32, 64, 128} : std::vector{1});
+
+  const auto local_quads =
+      work.sums_pixels ? group_size * width * work.mixed : teams * taps * work.depth;
+  space.require("the work-group fits the device", group_size <= device.max_group_size);
+  space.require("the taps fit local memory", local_quads * 16 <= device.local_memory_bytes);
+  if (problem.pass == Pass::backward_data)
+    space.require("a block spans whole strides", columns % problem.x.stride == 0);
+  const auto members = group_size / teams;
+  const auto blocks = ceil_div(work.covered.x, columns) * work.covered.y * problem.n;
+  space.prefer("a row is short enough to compile quickly", columns * width * work.mixed <= 170);
+  space.prefer("every member has a block",
+               split * rounds == 1 || split * rounds * members <= blocks);
+  gemm::prefer_filled_tiles(space, columns, work.covered.x, problem.x.stride);
+  gemm::prefer_filled_tiles(space, teams * 4, work.covered.channel, 8);
+
+  const Rates rates = rates_of(device);
+  const auto teams_across = ceil_div(work.covered.channel, teams * 4);
+  const double bytes = total_bytes(problem);
+  const double rows = gemm::real(problem.y.filter * ceil_div(work.depth, 4));
+  const double spread = problem.pass == Pass::backward_data ? 1 / gemm::real(problem.x.stride)
+                                                            : gemm::real(problem.x.stride);
+  offer.estimate = [=](const Point& p) {
+    constexpr double instructions_for_a_load = 10, instructions_for_a_row = 40;
+    const double products =
+        4 * columns.real(p) * gemm::real(width * work.mixed) * std::min(spread, 1.0);
+    const double loads = columns.real(p) * (spread + 1) + gemm::real(width);
+    const double items = teams_across.real(p) * teams.real(p);
+    const double instructions =
+        items * blocks.real(p) * rows *
+        (products + loads * instructions_for_a_load + instructions_for_a_row);
+    if (!work.sums_pixels) return simple_launch_us(rates, instructions, bytes);
+    // A member takes its blocks one after another.
+    const double in_turn = blocks.real(p) / members.real(p) / split.real(p);
+    return simple_launch_us(rates, instructions, bytes) +
+           supply_of(rates, bytes).latency_us * (in_turn + split.real(p) / 8) +
+           (split(p) > 1 ? rates.launch_us : 0);
+  };
+  for (const int size : {128, 32}) {
+    for (const int length : {8, 7, 4, 3, 2}) {
+      const int quads =
+          gemm::largest_within({2, 4, 8}, std::min(work.covered.channel, std::int64_t{size}) / 4);
+      offer.menu.push_back({length, size, quads, /*ROUNDS*/ 1, /*FIXED*/ 0, /*SPLIT*/ 1});
+    }
+  }
+  return offer;
+}
+
+class Grouped final : public FamilyOf<Conv> {
+ public:
+  Grouped() : FamilyOf("grouped") {}
+
+ private:
+  [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
+    constexpr std::int64_t most_channels = 16, longest_side = 13;
+    const auto is_few = [&](std::int64_t all) {
+      return all / problem.groups % 4 == 0 && all / problem.groups <= most_channels;
+    };
+    if (problem.layout != ImageLayout::nhwc) return Declined("needs layout=nhwc");
+    if (problem.is_depthwise() ? problem.c % 4 != 0 : !is_few(problem.c) || !is_few(problem.k))
+      return Declined(
+          "needs groups of 4, 8, 12 or 16 channels, or a multiple of 4 that are depthwise");
+    if (std::max(problem.y.filter, problem.x.filter) > longest_side)
+      return Declined("a side of the filter is above 13");
+    return grouped_offer(problem, device);
+  }
+
+  [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device,
+                              const Config& config) const override {
+    const Grouping work(problem);
+    const std::int64_t teams = config.at("TEAMS"), rounds = config.at("ROUNDS");
+    // A short filter's rows are unrolled, so that all their loads are under way together.
+    const bool is_short = problem.y.filter * problem.x.filter * work.mixed <= 9;
+    Launch launch =
+        pixels_launch(problem, call, device, config,
+                      definition("CHANNELS", 4) + definition("DEPTH", work.depth) +
+                          definition("BREADTH", work.breadth) + definition("ROUNDS", rounds) +
+                          definition("ROWS_AT_ONCE", is_short ? problem.y.filter : 1),
+                      "conv/grouped/grouped.cl");
+    launch.kernel = "grouped";
+    launch.groups = ceil_div(work.covered.channel, 4 * teams);
+    if (work.sums_pixels) {
+      launch.groups *= problem.y.filter * ceil_div(work.depth, 4);
+      return with_parts_added(launch, problem, device, config.at("SPLIT"));
+    }
+    const std::int64_t blocks =
+        problem.n * work.covered.y * ceil_div(work.covered.x, config.at("COLUMNS"));
+    launch.groups *= ceil_div(blocks, rounds * launch.group_size / teams);
+    return {{launch}};
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Family> grouped_family() { return std::make_shared<Grouped>(); }
+
+}  // namespace clsweep::conv
