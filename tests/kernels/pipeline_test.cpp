@@ -10,12 +10,11 @@ namespace clsweep {
 namespace {
 
 void expect_conformance(const std::shared_ptr<const Family>& family, std::uint64_t cases) {
-  // PoCL 3.1 gives wrong sums if it vectorises work-items that index private arrays at run time.
-  setenv("POCL_WORK_GROUP_METHOD", "loops", 1);
+  // PoCL 3.1's optimiser gives some of these kernels wrong sums, where Oclgrind finds no fault.
+  setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable", 1);
   cl_device_id handle = opencl::all_devices().at(0);
   const Device device = opencl::describe(handle);
   DeviceSession session(handle, {family}, [](Stage, double) {});
-  if (getenv("CASES")) cases = atoi(getenv("CASES"));
   for (std::uint64_t seed = 1; seed <= cases; ++seed) {
     const Case subject = std::get<Case>(conformance_case(*family, device, seed, 80));
     for (const Inputs inputs : {Inputs::integer, Inputs::non_finite}) {

@@ -1,14 +1,19 @@
 // Fills the ring through Hopper's tensor copy engine, which one work-item drives.
 //
+// It takes three times as long over a line past an operand's edge as over a real one. So each
+// operand has a second map, whose box holds just the rows of its last tile. The rest of such a
+// slice keeps old values, whose sums are never stored.
+//
 // Parameters  STRIDE_UNIT  the bytes in which the driver's assembler counts a map's strides
-// Arguments   maps         room for two tensor maps for each work-group
+// Arguments   maps         room for MAPS tensor maps for each work-group
 
 #define PRODUCERS 32
 #define FILLERS 1  // that arrive at a stage's barrier
 #define FILLING_PARAMETERS , global uchar *maps, long maps_offset
-#define MY_MAPS (maps + maps_offset + get_group_id(0) * 2 * MAP_BYTES)
+#define MY_MAPS (maps + maps_offset + get_group_id(0) * MAPS * MAP_BYTES)
 #define BOX_ROWS 64
-#define MAP_BYTES 128
+#define PREFETCHES 256
+#define PREFETCH_BYTES 128
 
 #define SET_FIELD(field, width, operands, value)                                           \
   ASM(SM90A "tensormap.replace.tile." field ".shared::cta.b1024." width " [%0], " operands \
@@ -57,42 +62,86 @@ INLINE void copy_box(uint to, global const uchar* map, uint barrier, int x, int 
       "l"(map), "r"(barrier), "r"(x), "r"(y), "r"(z) : "memory");
 }
 
-// What lies past an edge arrives as zeros.
-INLINE void copy_slice(uint to, global const uchar* map, uint barrier, Operand from, int first_row,
-                       int rows, int k, int matrix) {
-  const int z = from.stride ? matrix : 0;
-  if (from.k_major) {
-    copy_box(to, map, barrier, k, first_row, z);
+// How one operand's slices arrive for one tile.
+typedef struct {
+  global const uchar* map;
+  int first_row, rows, matrix;
+} Feed;
+
+INLINE void start_feed(Feed* feed, global const uchar* maps, Operand from, int first_row, int rows,
+                       int matrix) {
+  const int left = min(from.size - first_row, rows);
+  global const uchar* const map = from.k_major && left < rows ? maps + MAP_BYTES : maps;
+  if (map != feed->map) acquire_map(map);
+  *feed = (Feed){map, first_row, from.k_major ? left : ceil_div(left, BOX_ROWS) * BOX_ROWS,
+                 from.stride ? matrix : 0};
+}
+
+// What lies past the end of K arrives as zeros.
+INLINE void copy_slice(uint to, Feed feed, uint barrier, Slice slice, int k) {
+  if (slice.k_major) {
+    copy_box(to, feed.map, barrier, k, feed.first_row, feed.matrix);
     return;
   }
   UNROLL
-  for (int row = 0; row < rows; row += BOX_ROWS) {
-    copy_box(to + row * SLICE_BYTES, map, barrier, first_row + row, k, z);
+  for (int row = 0; row < slice.rows; row += BOX_ROWS) {
+    if (row < feed.rows)
+      copy_box(to + row * SLICE_BYTES, feed.map, barrier, feed.first_row + row, k, feed.matrix);
+  }
+}
+
+// Memory would lie idle while the maps are made, so one warp asks for the first lines of B.
+INLINE void prefetch_start(Product p) {
+  const Tile tile = part_at(p, get_group_id(0), TILE_M, TILE_N);
+  const int rows = min(tile.b.size - tile.column, TILE_N);
+  const int lines = B_K_MAJOR ? rows : min(tile.depth, TILE_K),
+            length = B_K_MAJOR ? tile.depth : rows;
+  const int all_lines = B_K_MAJOR ? TILE_N : TILE_K;
+  UNROLL_BY(4)
+  for (int i = get_local_id(0) % 32; i < PREFETCHES; i += 32) {
+    const int line = i % all_lines, along = i / all_lines * (PREFETCH_BYTES / BYTES);
+    const int index = B_K_MAJOR ? index_in(tile.b, tile.column + line, along)
+                                : index_in(tile.b, tile.column + along, line);
+    if (line < lines && along < length)
+      ASM("prefetch.global.L2 [%0];" ::"l"(ADDRESS(const in_t, tile.b, index)));
+  }
+}
+
+INLINE void make_maps(global uchar* maps, Address drafts, uint nth, Product p, Operand from,
+                      int rows) {
+  const bool for_edge = nth % 2;
+  if (!for_edge || (from.k_major && from.size % rows != 0)) {
+    make_map(maps + nth * MAP_BYTES, drafts + nth * MAP_BYTES, from,
+             for_edge ? from.size % rows : rows, p.k, p.batch);
   }
 }
 
 // Comes before the work-group's barrier.
 INLINE void prepare_filling(Product p, Ring ring, uint warp, global uchar* maps) {
   const Address drafts = ring.stages + STAGES * STAGE;
-  if (warp == 0) make_map(maps, drafts, p.a, TILE_M, p.k, p.batch);
-  if (warp == 1) make_map(maps + MAP_BYTES, drafts + MAP_BYTES, p.b, TILE_N, p.k, p.batch);
+  if (warp < 2) {
+    make_maps(maps, drafts, warp, p, p.a, TILE_M);
+  } else if (warp < MAPS) {
+    make_maps(maps, drafts, warp, p, p.b, TILE_N);
+  } else if (warp == CONSUMERS / 32) {
+    prefetch_start(p);
+  }
 }
 
 INLINE void fill_ring(Product product, Ring ring, global const uchar* maps) {
   if (get_local_id(0) != CONSUMERS) return;
-  acquire_map(maps);
-  acquire_map(maps + MAP_BYTES);
   const int pieces = tile_count(product, TILE_M, TILE_N) * part_count(product);
+  Feed a = {0}, b = {0};
   for (uint index = get_group_id(0); index < pieces; index += get_num_groups(0)) {
     const Tile tile = part_at(product, index, TILE_M, TILE_N);
+    start_feed(&a, maps, tile.a, tile.row, TILE_M, tile.matrix);
+    start_feed(&b, maps + 2 * MAP_BYTES, tile.b, tile.column, TILE_N, tile.matrix);
     for (uint done = 0; done < tile.depth; done += TILE_K, advance(&ring)) {
       const Address stage = slices_of(ring), full = full_barrier(ring, ring.stage);
-      const int k = tile.first_k + done;
       wait_for(empty_barrier(ring, ring.stage), ring.phase ^ 1);
-      arrive_and_expect(full, STAGE);
-      copy_slice(stage, maps, full, tile.a, tile.row, TILE_M, k, tile.matrix);
-      copy_slice(stage + A_BYTES, maps + MAP_BYTES, full, tile.b, tile.column, TILE_N, k,
-                 tile.matrix);
+      arrive_and_expect(full, (a.rows + b.rows) * SLICE_BYTES);
+      copy_slice(stage, a, full, A_SLICE, tile.first_k + done);
+      copy_slice(stage + A_BYTES, b, full, B_SLICE, tile.first_k + done);
     }
   }
 }

@@ -1,6 +1,6 @@
-// Work-items copy slices into local memory, in chunks of 16 bytes. What lies past the end of K or
-// in a window's padding arrives as zeros. The host has seen to it that operands consist of whole,
-// aligned chunks.
+// Work-items copy slices into local memory, in chunks of 16 bytes. What lies past an operand's edge
+// or in a window's padding arrives as zeros. The host has seen to it that operands consist of
+// whole, aligned chunks.
 //
 // A work-item keeps to one place in the lines of each box. So its chunks lie in few rows and at few
 // k, and each is the sum of a row's spot, which is worked out once for a tile, and a k's.
@@ -74,21 +74,25 @@ INLINE int chunks_for_each(Slice slice) { return passes_of(slice) * boxes_of(sli
 // One work-item's part in copying one operand's slices for one tile.
 typedef struct {
   uint line, along;  // of its first chunk
+  int rows_left;     // from that chunk's on
   Spot rows[MOST_ROWS];
 } Copier;
 
-// Rows past the operand's edge are read as its last ones; their sums are never stored.
+// Between one of a work-item's rows and its next.
+INLINE int row_distance(Slice slice) {
+  return slice.k_major ? lines_at_once(slice) : box_bytes_of(slice) / BYTES;
+}
+
 INLINE void start_tile(Copier* copier, Slice slice, Operand from, int first_row, uint item) {
   const uint across = box_bytes_of(slice) / 16;
   copier->line = item % COPIERS / across;
   copier->along = item % across * CHUNK;
+  const uint row = first_row + (slice.k_major ? copier->line : copier->along);
+  copier->rows_left = from.size - row;
   UNROLL
-  for (int i = 0; i < (slice.k_major ? passes_of(slice) : boxes_of(slice)); ++i) {
-    const uint row = first_row + (slice.k_major ? copier->line + i * lines_at_once(slice)
-                                                : copier->along + i * across * CHUNK);
-    const uint last = slice.k_major ? from.size - 1 : (from.size - 1) & -CHUNK;
-    copier->rows[i] = row_spot(from, min(row, last));
-  }
+  for (int i = 0; i < (slice.k_major ? passes_of(slice) : boxes_of(slice)); ++i)
+    copier->rows[i] = row_spot(
+        from, nearest_row(from, row + i * row_distance(slice)) & (slice.k_major ? -1 : -CHUNK));
 }
 
 // A small slice leaves some work-items idle.
@@ -113,8 +117,11 @@ INLINE void start_copy(const Copier* copier, Slice slice, Operand from, int dept
   const int pass = nth / boxes_of(slice), box = nth % boxes_of(slice);
   const int k = slice.k_major ? copier->along + box * box_bytes_of(slice) / BYTES
                               : copier->line + pass * lines_at_once(slice);
-  const Spot row = copier->rows[slice.k_major ? pass : box], column = k_spot(from, k);
-  const bool wanted = (k < depth) & is_stored_at(from, row, column);
+  const int nth_row = slice.k_major ? pass : box;
+  const Spot row = copier->rows[nth_row], column = k_spot(from, k);
+  // To read the last row in place of all those past it would crowd one bank of the cache.
+  const bool wanted = (k < depth) & (nth_row * row_distance(slice) < copier->rows_left) &
+                      is_stored_at(from, row, column);
   global const uint4* const source = address_at(from, row, column);
 #if COPIES_ITSELF
   if (has_chunk(copier, slice, nth))

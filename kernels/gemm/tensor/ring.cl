@@ -8,6 +8,8 @@
 #define SM90A "//@"
 #define TILE_M (WARPGROUPS * STRIPS * 64)
 #define CONSUMERS (WARPGROUPS * 128)
+#define MAPS 4  // of copy_engine.cl
+#define MAP_BYTES 128
 #define MEET ASM("bar.sync 1, %0;" ::"n"(CONSUMERS) : "memory")  // for joining.cl
 
 INLINE void init_barrier(uint barrier, uint arrivals) {

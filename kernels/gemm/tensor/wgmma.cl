@@ -99,11 +99,11 @@ INLINE void consume(Product product, Ring ring, Meeting meeting, uint warp) {
 kernel __attribute__((reqd_work_group_size(CONSUMERS + PRODUCERS, 1, 1))) void wgmma(
     PRODUCT_PARAMETERS JOINING_PARAMETERS FILLING_PARAMETERS) {
   // The swizzle repeats every 1024 bytes, so the ring must start at such a multiple. After it
-  // there is room for the drafts of two tensor maps.
-  local uint4 memory[(1024 + STAGES * STAGE + 256 + 2 * STAGES * 8) / 16];
+  // there is room for the drafts of the tensor maps.
+  local uint4 memory[(1024 + STAGES * STAGE + MAPS * MAP_BYTES + 2 * STAGES * 8) / 16];
   DECLARE_MEETING;
   const Address stages = (address_of(memory) + 1023) & 0x3fc00;
-  const Ring ring = {stages, stages + STAGES * STAGE + 256, 0, 0};
+  const Ring ring = {stages, stages + STAGES * STAGE + MAPS * MAP_BYTES, 0, 0};
   const Product product = PRODUCT_FROM_PARAMETERS;
 
   const uint warp = warp_index();

@@ -9,8 +9,8 @@ namespace clsweep::gemm {
 namespace {
 
 constexpr std::int64_t line_bytes = 128;
-constexpr std::int64_t map_bytes = 128;
-constexpr std::int64_t bookkeeping_bytes = 1536;  // alignment, drafts of the maps, and barriers
+constexpr std::int64_t maps_bytes = 512;
+constexpr std::int64_t bookkeeping_bytes = 1792;  // alignment, drafts of the maps, and barriers
 
 // wgmma turns only elements of two bytes.
 bool reads_only_along_k(Type type) { return size_of(type) != 2; }
@@ -130,7 +130,7 @@ void fill_by_copy_engine(Planner& planner, MainKernel& kernel) {
   planner.define("STRIDE_UNIT",
                  has_quirk(planner.device(), Quirk::map_strides_in_16_bytes) ? 16 : 1);
   kernel.group_size += 32;
-  kernel.arguments = {Role::scratch, planner.reserve_scratch(kernel.groups * 2 * map_bytes)};
+  kernel.arguments = {Role::scratch, planner.reserve_scratch(kernel.groups * maps_bytes)};
   kernel.variant.emplace_back("gemm/tensor/copy_engine.cl");
 }
 

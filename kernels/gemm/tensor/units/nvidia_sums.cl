@@ -22,13 +22,15 @@ INLINE sum_t swap(sum_t value) {
 
 // `sums` holds `count` blocks side by side, of two fragments each. Even lanes collect quads of the
 // first and odd lanes of the second, so that a warp's stores fill whole sectors of memory.
-INLINE void store_strip(Output c, int row, int column, const sum_t* sums, int count, bool plain) {
+INLINE void store_strip(Output c, int row, int first_column, const sum_t* sums, int count,
+                        bool plain) {
   const uint lane = get_local_id(0) % 32;
   const bool odd = lane % 2;
   row += lane / 4;
-  column += lane % 2 * 8 + lane / 2 % 2 * 4;
+  const int column = first_column + lane % 2 * 8 + lane / 2 % 2 * 4;
   UNROLL
   for (int pair = 0; pair < count; ++pair) {
+    if (!plain && first_column + pair * 16 >= c.columns) return;
     UNROLL
     for (int lower = 0; lower < 2; ++lower) {
       const sum_t* first = sums + pair * 8 + lower * 2;
