@@ -67,9 +67,9 @@ Conv random_conv(Dice& dice, std::int64_t max_size, bool aligned) {
   for (Direction* d : {&problem.y, &problem.x}) {
     if (aligned) d->image = round_up(d->image, 4);
     if (shape == 0) *d = {.image = d->image};
-    if (shape == 1)
-      *d = {.image = d->image + 2,
-            .filter = 3,
+    if (shape == 1 || shape == 2)
+      *d = {.image = d->image + 2 * shape,
+            .filter = 2 * shape + 1,
             .pad_before = d->pad_before,
             .pad_after = d->pad_after};
   }

@@ -26,7 +26,7 @@ std::shared_ptr<const Family> implicit_family(const gemm::Core& core,
 // A 1x1 convolution as the plain GEMM that it is.
 std::shared_ptr<const Family> pointwise_family(const gemm::Core& core);
 
-// Winograd's algorithm for 3x3 filters, with the core for its products.
+// Winograd's algorithm for 3x3 and 5x5 filters, with the core for its products.
 std::shared_ptr<const Family> winograd_family(const gemm::Core& core);
 
 }  // namespace clsweep::conv
