@@ -5,9 +5,6 @@
 // Parameters  ROWS, WIDTH  a block    R, S  the filter's height and width
 // Arguments   share        planes for each work-item; for backward-filter, channels
 
-typedef JOIN(int, WIDTH) lanes;
-constant int lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
 // The pixels that a block reads. Its corner may lie in the padding.
 typedef struct {
   global const in_t* tensor;
@@ -38,12 +35,10 @@ INLINE vector load_pixels(Patch p, int y, int x, bool inner) {
     }
     return LOAD_VECTOR(0, pixels);
   }
-  const vector pixels = p.step == 1
-                            ? load_vector(first)
-                            : (vector)(load_vector(first).even, load_vector(first + WIDTH).even);
-  const lanes columns = p.left + x + p.step * LOAD_VECTOR(0, lane_numbers);
+  const vector pixels = p.step == 1 ? load_vector(first) : load_every_second(first);
+  const lanes columns = p.left + x + p.step * lane_numbers();
   const int width = (uint)(p.top + y) < (uint)p.shape.height ? p.shape.width : 0;
-  return select((vector)0, pixels, JOIN(as_uint, WIDTH)(columns) < (uint)width);
+  return select((vector)0, pixels, AS_UNSIGNED(columns) < (uint)width);
 }
 
 // What the filter covers for the block at (y, x) of the output. Backward-data, whose stride is 1,
@@ -135,7 +130,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void planes(LAYER_PARAMETE
 #else
 // A pixel that meets no gradient must add nothing, even if it is infinite.
 INLINE void add_block(Layer l, Patch result, Patch image, bool inner, vector sums[R * S]) {
-  const lanes in_row = result.left + LOAD_VECTOR(0, lane_numbers) < result.shape.width;
+  const lanes in_row = result.left + lane_numbers() < result.shape.width;
   for (int row = 0; row < min(ROWS, result.shape.height - result.top); ++row) {
     const vector gradient = load_pixels(result, row, 0, inner);
     UNROLL

@@ -1,6 +1,6 @@
 #include "kernels/conv/common/layer.hpp"
 #include "kernels/conv/families.hpp"
-#include "kernels/gemm/common/spaces.hpp"
+#include "kernels/gemm/cpu/simd.hpp"
 
 namespace clsweep::conv {
 namespace {
@@ -38,9 +38,7 @@ class Planes final : public FamilyOf<Conv> {
 
  private:
   [[nodiscard]] Answer offer_for(const Conv& given, const Device& device) const override {
-    if (device.type != DeviceType::cpu) return Declined("the device is not a CPU");
-    if (device.emulates_gpu)
-      return Declined("the driver gives its SIMD lanes to work-items, as a GPU does");
+    if (const auto declined = gemm::objection_to_simd(device)) return *declined;
     if (!given.is_depthwise()) return Declined("needs groups = c = k");
     if (given.layout != ImageLayout::nchw) return Declined("needs layout=nchw");
     const std::int64_t taps = given.y.filter * given.x.filter;
@@ -63,7 +61,7 @@ class Planes final : public FamilyOf<Conv> {
 
     const Config config{
         {"ROWS", largest_within(row_values, std::min(sizes.y, max_unrolled_taps / taps))},
-        {"WIDTH", largest_within({4, 8, 16}, std::min(2 * sizes.x - 1, device.vector_bytes / 4))},
+        {"WIDTH", gemm::width_for(sizes.x, given.type, device)},
         {"SHARE", largest_within(share_values, planes_of(given) / (4 * device.compute_units))},
         {"FIXED", 0}};
     // A multiply-add and a load for each vector. Beyond a stride of 2, elements are gathered.

@@ -1,10 +1,6 @@
 // Where WIDTH squares lie in their tensor, one in each lane. They are neighbours on the transformed
 // side.
 
-typedef JOIN(int, WIDTH) lanes;
-
-#define AS_UNSIGNED JOIN(as_uint, WIDTH)
-
 typedef struct {
   int images, channels, height, width, image_step, channel_step, y_step, x_step;
   int groups, group_step, top, left, down, across, squares;

@@ -1,8 +1,8 @@
 #include "kernels/conv/families.hpp"
 #include "kernels/conv/winograd/scheme.hpp"
 #include "kernels/cost.hpp"
-#include "kernels/gemm/common/spaces.hpp"
 #include "kernels/gemm/common/strided_planner.hpp"
+#include "kernels/gemm/cpu/simd.hpp"
 
 namespace clsweep::conv {
 namespace {
@@ -120,8 +120,7 @@ class Winograd final : public FamilyOf<Conv> {
 
  private:
   [[nodiscard]] Lanes lanes_on(const Device& device) const {
-    return {core_.works_in_vectors() ? gemm::largest_within({4, 8, 16}, device.vector_bytes / 4)
-                                     : 1};
+    return {core_.works_in_vectors() ? gemm::native_width(Type::f32, device) : 1};
   }
 
   // The core's, with the time of the transforms.

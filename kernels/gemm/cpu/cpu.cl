@@ -4,7 +4,7 @@
 //
 // Parameters  ROWS, VECTORS, WIDTH  the sums in registers: ROWS by VECTORS vectors of WIDTH
 //             PACK_A                copy A's block first, rather than read it where it lies
-//             PREFETCH              ask for the next panel of B while this one is multiplied
+//             PREFETCH              ask ahead for A and B, as lookahead.cl does
 // Arguments   block_m, block_n, block_k  the cache blocking
 //             panel, a_block, held       room for B, for A, and for the sums between stretches
 
@@ -14,24 +14,11 @@
 #define A_SPACE global
 #endif
 
-#if defined(__x86_64__) || defined(__aarch64__)
-#define FETCH_LINE(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
-#else
-#define FETCH_LINE(address) prefetch(address, 1)
-#endif
-#define LINE (64 / (int)sizeof(in_t))
-
 // ROWS rows of A; each advances by `step` elements for one step of K.
 typedef struct {
   int step;
   A_SPACE const sum_t* rows[ROWS];
 } Strip;
-
-// A walk over a share of the next panel's cache lines, one for each step of K.
-typedef struct {
-  global const in_t* start;
-  size_t minor, major;
-} Lookahead;
 
 INLINE Strip strip_at(Operand a, int first_row, int row, local const sum_t* block, int pitch) {
   Strip strip;
@@ -48,31 +35,44 @@ INLINE Strip strip_at(Operand a, int first_row, int row, local const sum_t* bloc
   return strip;
 }
 
-// The first strips each take LINE columns of the panel that starts at `column`.
-INLINE Lookahead lookahead_for(Operand b, int column, int strip) {
-  Lookahead walk = {START_OF(b), 0, 0};
-#if PREFETCH
-  if (strip * LINE < COLUMNS && column + strip * LINE < b.size) {
-    walk.start += index_in(b, column + strip * LINE, 0);
-    walk.minor = b.ld;
-    walk.major = B_K_MAJOR ? LINE : LINE * walk.minor;
+INLINE void add_step(Strip strip, size_t step, const vector b[VECTORS], int vectors,
+                     vector sums[ROWS][VECTORS]) {
+  UNROLL
+  for (int i = 0; i < ROWS; ++i) {
+    const vector a = strip.rows[i][step * strip.step];
+    UNROLL
+    for (int j = 0; j < VECTORS; ++j) {
+      if (j < vectors) sums[i][j] += a * b[j];
+    }
   }
-#endif
-  return walk;
 }
 
-INLINE void multiply(Strip strip, local const vector* panel, int depth, Lookahead next,
-                     vector sums[ROWS][VECTORS]) {
+// By the first `vectors` of each step of the panel.
+INLINE void multiply(Strip strip, local const vector* panel, int depth, int vectors,
+                     Lookahead ahead, vector sums[ROWS][VECTORS]) {
   // LLVM moves the next step's loads above its prefetch, and then runs out of registers.
   UNROLL_BY(PREFETCH ? 1 : 2)
   for (size_t step = 0; step < depth; ++step) {
-    if (PREFETCH) FETCH_LINE(next.start + step % LINE * next.minor + step / LINE * next.major);
+    look_ahead(ahead, step);
+    vector b[VECTORS];
     UNROLL
-    for (int i = 0; i < ROWS; ++i) {
-      const vector a = strip.rows[i][step * strip.step];
-      UNROLL
-      for (int j = 0; j < VECTORS; ++j) sums[i][j] += a * panel[step * VECTORS + j];
-    }
+    for (int j = 0; j < VECTORS; ++j) b[j] = panel[step * VECTORS + j];
+    add_step(strip, step, b, vectors, sums);
+  }
+}
+
+// A panel that needs no turning is packed by its first strip, whose arithmetic hides the copy.
+INLINE void multiply_and_pack(Strip strip, Operand from, int column, local vector* panel, int depth,
+                              Lookahead ahead, vector sums[ROWS][VECTORS]) {
+  global const in_t* row = START_OF(from) + index_in(from, column, 0);
+  UNROLL_BY(1)
+  for (size_t step = 0; step < depth; ++step, row += index_in(from, 0, 1)) {
+    look_ahead(ahead, step);
+    vector b[VECTORS];
+    UNROLL
+    for (int j = 0; j < VECTORS; ++j)
+      panel[step * VECTORS + j] = b[j] = load_vector(row + j * WIDTH);
+    add_step(strip, step, b, VECTORS, sums);
   }
 }
 
@@ -82,6 +82,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cpu(
   const Product product = PRODUCT_FROM_PARAMETERS;
   const Tile tile = tile_at(product, get_group_id(0), block_m, block_n);
   const int rows = min(block_m, m - tile.row), columns = min(block_n, n - tile.column);
+  // Drivers hand a core runs of work-groups.
+  const Tile next_tile =
+      tile_at(product, min(get_group_id(0) + 1, get_num_groups(0) - 1), block_m, block_n);
 
   for (int left = tile.depth; left > 0; left -= block_k) {
     const int done = tile.depth - left, depth = min(left, block_k);
@@ -89,17 +92,30 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cpu(
     if (PACK_A) pack_block(a, tile.row, rows, depth, a_pitch, a_block);
     local vector* hold = held;
     for (int x = 0; x < columns; x += COLUMNS) {
-      pack_panel(b, tile.column + x, depth, panel);
-      const bool wraps = x + COLUMNS >= columns && left > depth;
-      const Operand next_b = part_of(b, 0, wraps ? depth : 0);
-      const int next_column = tile.column + (wraps ? 0 : x + COLUMNS);
+      const int vectors = min(ceil_div(columns - x, WIDTH), VECTORS);
+      const bool copies = B_LIES_AS_PANELS && columns - x >= COLUMNS;
+      if (!copies) pack_panel(b, tile.column + x, depth, vectors, panel);
+      const bool wraps = x + COLUMNS >= columns;
+      const Operand next_b = !wraps ? b : left > depth ? part_of(b, 0, depth) : next_tile.b;
+      const int next_column = !wraps         ? tile.column + x + COLUMNS
+                              : left > depth ? tile.column
+                                             : next_tile.column;
 
       for (int y = 0; y < rows; y += ROWS, hold += ROWS * VECTORS) {
+        const Strip strip = strip_at(a, tile.row, y, a_block, a_pitch);
+        const Lookahead ahead = lookahead_for(next_b, next_column, y / ROWS, ceil_div(rows, ROWS));
+        if (x == 0) look_down(a, tile.row + y + 2 * ROWS, depth);
         vector sums[ROWS][VECTORS];
         UNROLL
         for (int i = 0; i < ROWS * VECTORS; ++i) sums[i / VECTORS][i % VECTORS] = 0;
-        multiply(strip_at(a, tile.row, y, a_block, a_pitch), panel, depth,
-                 lookahead_for(next_b, next_column, y / ROWS), sums);
+        if (copies && y == 0) {
+          multiply_and_pack(strip, b, tile.column + x, panel, depth, ahead, sums);
+        } else {
+          UNROLL
+          for (int count = 1; count <= VECTORS; ++count) {
+            if (count == vectors) multiply(strip, panel, depth, count, ahead, sums);
+          }
+        }
         if (done > 0) {
           UNROLL
           for (int i = 0; i < ROWS * VECTORS; ++i) sums[i / VECTORS][i % VECTORS] += hold[i];

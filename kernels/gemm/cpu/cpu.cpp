@@ -1,7 +1,7 @@
 #include "kernels/gemm/cpu/cpu.hpp"
 
-#include "kernels/gemm/common/spaces.hpp"
 #include "kernels/gemm/cpu/cpu_cost.hpp"
+#include "kernels/gemm/cpu/simd.hpp"
 
 namespace clsweep::gemm {
 namespace {
@@ -9,15 +9,6 @@ namespace {
 constexpr std::initializer_list<int> block_sizes{16,  32,  64,  96,   128, 192,
                                                  256, 384, 512, 1024, 2048};
 constexpr std::int64_t row_padding = 16;  // keeps packed rows of A out of each other's cache sets
-
-int native_width(const Gemm& problem, const Device& device) {
-  return largest_within({4, 8, 16}, device.vector_bytes / size_of(sum_type(problem.type)));
-}
-
-// Blocks of equal size, so that no core is left with a sliver.
-std::int64_t even_block(std::int64_t size, std::int64_t limit, std::int64_t unit) {
-  return round_up(ceil_div(size, ceil_div(size, round_up(limit, unit))), unit);
-}
 
 Offer cpu_offer(const Gemm& problem, const Device& device, Operands operands) {
   const std::int64_t bytes = size_of(sum_type(problem.type));
@@ -42,15 +33,11 @@ Offer cpu_offer(const Gemm& problem, const Device& device, Operands operands) {
   space.require("A is packed if it must be converted",
                 pack_a == 1 || (size_of(problem.type) == bytes ? 1 : 0));
 
-  // AVX2 has 16 vector registers; AVX-512 and NEON have 32.
-  const std::int64_t registers = device.vector_bytes == 32 ? 16 : 32;
-  const auto spread = ceil_div(width * bytes, std::max<std::int64_t>(device.vector_bytes, 16));
-  space.prefer("the sums and one step of B fit the registers",
-               (rows + 1) * vectors * spread <= registers - 1);
+  prefer_to_fit_registers(space, (rows + 1) * vectors, width, problem.type, device);
   space.prefer("there are enough sums to hide latency",
                rows * vectors >= std::min<std::int64_t>(8, problem.m) || (problem.n < 32 ? 1 : 0));
   space.prefer("vectors are at least half the native width",
-               2 * width >= native_width(problem, device) || (problem.n <= 8 ? 1 : 0));
+               2 * width >= native_width(problem.type, device) || (problem.n <= 8 ? 1 : 0));
   prefer_filled_tiles(space, rows, problem.m, 2);
   prefer_filled_tiles(space, columns, problem.n, 4);
   prefer_filled_tiles(space, block_m, problem.m, 16);
@@ -75,8 +62,7 @@ Offer cpu_offer(const Gemm& problem, const Device& device, Operands operands) {
 // Each starts with the largest equal blocks that fit.
 std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Device& device,
                             Operands operands) {
-  const int width =
-      std::min(native_width(problem, device), largest_within({4, 8, 16}, 2 * problem.n - 1));
+  const int width = width_for(problem.n, problem.type, device);
   const bool needs_copy = operands == Operands::windows || size_of(problem.type) < 4;
   const auto block_for = [](std::int64_t size, std::int64_t limit) {
     return largest_within(block_sizes, std::min(2 * size - 1, limit));
@@ -119,14 +105,17 @@ class Cpu final : public Core {
   [[nodiscard]] Files files(Operands operands) const override {
     return {"gemm/cpu/vectors.cl",
             operands == Operands::strided ? "gemm/cpu/panels.cl" : "gemm/cpu/gathered_panels.cl",
-            "gemm/cpu/vector_epilogue.cl", "gemm/cpu/strips.cl", "gemm/cpu/cpu.cl"};
+            "gemm/cpu/vector_epilogue.cl",
+            "gemm/cpu/vector_output.cl",
+            "gemm/cpu/strips.cl",
+            "gemm/cpu/prefetch.cl",
+            "gemm/cpu/lookahead.cl",
+            "gemm/cpu/cpu.cl"};
   }
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
                              Operands operands) const override {
-    if (device.type != DeviceType::cpu) return Declined("the device is not a CPU");
-    if (device.emulates_gpu)
-      return Declined("the driver gives its SIMD lanes to work-items, as a GPU does");
+    if (const auto declined = objection_to_simd(device)) return *declined;
     Offer offer = cpu_offer(problem, device, operands);
     offer.gain_worth_a_program = 0.03;
     offer.menu = cpu_menu(offer.space, problem, device, operands);

@@ -1,25 +1,27 @@
 #include "kernels/gemm/cpu/cpu_cost.hpp"
 
+#include "kernels/gemm/cpu/simd.hpp"
+
 namespace clsweep::gemm {
-namespace {
 
-constexpr double first_cache_bytes = 32 << 10;
-
-}  // namespace
-
-// A core does two multiply-adds and two loads a cycle, and a sum is ready after four.
-double CpuCost::multiplying(const Blocking& blocking) const {
-  const double rows = real(blocking.rows), vectors = real(blocking.vectors);
-  const double sum_bytes = real(size_of(sum_type(problem_.type)));
-  const double registers =
-      std::max(real(blocking.width) * sum_bytes / (2 * product_.rates().vector_lanes), 1.0);
-  const double panel_bytes = real(blocking.block_k * blocking.width) * vectors * sum_bytes;
-  const double loads = std::max((rows + vectors * registers) / 2,
-                                panel_bytes > first_cache_bytes ? 1.3 * vectors * registers : 0);
-  const double step = overlapped(rows * vectors * registers / 2, loads, 4);
+double CpuCost::multiplying(const Blocking& blocking, std::int64_t vectors) const {
+  const double rows = real(blocking.rows);
+  const double panel_bytes =
+      real(blocking.block_k * blocking.width * blocking.vectors * size_of(sum_type(problem_.type)));
+  const double step = step_cycles(
+      rows, real(vectors) * registers_for(blocking.width, problem_.type, product_.rates()),
+      panel_bytes > first_cache_bytes);
   // Where A lies, each row takes a register for its address, and those run out.
   const double spills = blocking.packs_a ? 0 : std::max(rows - 8, 0.0);
-  return step + spills + (blocking.prefetches ? 0.3 : 0);
+  return step + spills + (blocking.prefetches ? 0.15 : 0);
+}
+
+// The last panel of a row may be narrower.
+double CpuCost::multiplying(const Blocking& blocking) const {
+  const auto [whole, rest] = std::div(ceil_div(problem_.n, blocking.width), blocking.vectors);
+  return (real(whole) * multiplying(blocking, blocking.vectors) +
+          (rest > 0 ? multiplying(blocking, rest) : 0)) /
+         real(whole + (rest > 0 ? 1 : 0));
 }
 
 double CpuCost::packing_a(const Blocking& blocking) const {
@@ -29,11 +31,6 @@ double CpuCost::packing_a(const Blocking& blocking) const {
 double CpuCost::packing_b(const Blocking& blocking) const {
   const double turning = problem_.b_transposed ? std::log2(real(blocking.width)) : 0;
   return turning + (operands_ == Operands::windows ? 10 : 1);
-}
-
-double CpuCost::storing() const {
-  return 3 + (problem_.activation >= Activation::tanh ? 12 : 0) +
-         (size_of(problem_.type) < 4 ? 4 : 0);
 }
 
 double CpuCost::time_us(const Blocking& blocking) const {
@@ -49,7 +46,8 @@ double CpuCost::time_us(const Blocking& blocking) const {
   const double cycles =
       cycles_for_a_block + strips * depth * multiplying(blocking) +
       depth / width * (rows * packing_a(blocking) + columns * packing_b(blocking)) +
-      stretches * strips * cycles_for_a_strip + (stretches - 1) * sums * 2 + sums * storing();
+      stretches * strips * cycles_for_a_strip + (stretches - 1) * sums * 2 +
+      sums * storing_cycles(problem_.type, problem_.activation);
 
   const double blocks = real(ceil_div(problem_.m, blocking.block_m)) *
                         real(ceil_div(problem_.n, blocking.block_n)) *
@@ -58,9 +56,7 @@ double CpuCost::time_us(const Blocking& blocking) const {
   const double filled = real(round_up(problem_.m, blocking.rows)) *
                         real(round_up(problem_.n, blocking.vectors * blocking.width)) *
                         real(problem_.batch * blocking.split) / (blocks * rows * columns);
-  // Cores do not end together.
-  constexpr double straggling = 0.06;
-  const double turns = std::max(std::ceil(blocks / rates.units) * filled, 1.0) + straggling;
+  const double turns = turns_of_a_core(blocks, filled, rates);
   // A core waits for what it packs. Asking ahead for B helps if it is not in the cache.
   const Supply& supply = product_.supply();
   const double hidden = !blocking.prefetches ? 0 : supply.is_cache ? 0.1 : 0.5;

@@ -22,10 +22,10 @@ class CpuCost {
 
  private:
   // Cycles for one vector, or for one step of a strip.
+  [[nodiscard]] double multiplying(const Blocking& blocking, std::int64_t vectors) const;
   [[nodiscard]] double multiplying(const Blocking& blocking) const;
   [[nodiscard]] double packing_a(const Blocking& blocking) const;
   [[nodiscard]] double packing_b(const Blocking& blocking) const;
-  [[nodiscard]] double storing() const;
 
   Gemm problem_;
   ProductCost product_;

@@ -4,10 +4,8 @@
 // Layout  a panel of B is [k][VECTORS]; a block of A is [row][k]
 
 #define BLOCK_K_MAJOR 1
+#define B_LIES_AS_PANELS 0
 
-typedef JOIN(int, WIDTH) lanes;
-
-#define AS_UNSIGNED JOIN(as_uint, WIDTH)
 #define MAX_PIECES 3
 
 // WIDTH neighbours along one axis of a window. Those past the axis's end repeat its last. They
@@ -44,16 +42,6 @@ INLINE void find_run(const Axis* axis, int first, int end, Run* run) {
   run->y = LOAD_VECTOR(0, y);
   run->x = LOAD_VECTOR(0, x);
   run->piece = LOAD_VECTOR(0, piece);
-}
-
-INLINE vector load_every_second(global const in_t* from) {
-  return (vector)(load_vector(from).even, load_vector(from + WIDTH).even);
-}
-
-INLINE vector load_spaced(global const in_t* from, int spacing) {
-  if (spacing == 1) return load_vector(from);
-  if (spacing == 2) return load_every_second(from);
-  return (vector)(load_every_second(from).even, load_every_second(from + 2 * WIDTH).even);
 }
 
 // `across` is the place on the window's other axis.
@@ -94,12 +82,12 @@ INLINE void find_run_along_k(Operand from, int step, int depth, Run* run) {
 }
 
 // A K-major panel is filled up to a whole number of WIDTH steps.
-INLINE void pack_panel(Operand b, int column, int depth, local vector* panel) {
+INLINE void pack_panel(Operand b, int column, int depth, int vectors, local vector* panel) {
   if (B_K_MAJOR) {
     for (int step = 0; step < depth; step += WIDTH) {
       Run run;
       find_run_along_k(b, step, depth, &run);
-      for (int j = 0; j < VECTORS; ++j) {
+      for (int j = 0; j < vectors; ++j) {
         vector square[WIDTH];
         UNROLL_BY(1)
         for (int i = 0; i < WIDTH; ++i)
@@ -112,10 +100,10 @@ INLINE void pack_panel(Operand b, int column, int depth, local vector* panel) {
     return;
   }
   Run runs[VECTORS];
-  for (int j = 0; j < VECTORS; ++j) find_run(&b.window->rows, column + j * WIDTH, b.size, &runs[j]);
+  for (int j = 0; j < vectors; ++j) find_run(&b.window->rows, column + j * WIDTH, b.size, &runs[j]);
   for (int step = 0; step < depth; ++step) {
     const Spot spot = spot_at(&b.window->columns, b.first_k + step);
-    for (int j = 0; j < VECTORS; ++j) panel[step * VECTORS + j] = load_run(b, &runs[j], spot);
+    for (int j = 0; j < vectors; ++j) panel[step * VECTORS + j] = load_run(b, &runs[j], spot);
   }
 }
 

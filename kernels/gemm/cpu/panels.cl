@@ -4,17 +4,10 @@
 //         a block of A is [row][k] if A is K-major, else [strip of ROWS][k][ROWS]
 
 #define BLOCK_K_MAJOR A_K_MAJOR
+#define B_LIES_AS_PANELS (!B_K_MAJOR)
 
-// Elements past the `count`th are zero, and are not read.
-INLINE vector load_short_vector(global const in_t* from, int count) {
-  if (count >= WIDTH) return load_vector(from);
-  sum_t elements[WIDTH];
-  for (int i = 0; i < WIDTH; ++i) elements[i] = i < count ? widen(from[i]) : 0;
-  return LOAD_VECTOR(0, elements);
-}
-
-INLINE void pack_k_major_panel(Operand b, int column, int depth, local vector* panel) {
-  for (int j = 0; j < VECTORS; ++j, column += WIDTH) {
+INLINE void pack_k_major_panel(Operand b, int column, int depth, int vectors, local vector* panel) {
+  for (int j = 0; j < vectors; ++j, column += WIDTH) {
     int step = 0;
     for (; step + WIDTH <= depth; step += WIDTH) {
       vector square[WIDTH];
@@ -34,24 +27,26 @@ INLINE void pack_k_major_panel(Operand b, int column, int depth, local vector* p
   }
 }
 
-INLINE void pack_panel(Operand b, int column, int depth, local vector* panel) {
+// At the edge of B. A vector may run on into the next row, but not past the last one's end.
+INLINE void pack_narrow_panel(Operand b, int column, int depth, int vectors, local vector* panel) {
   const int columns = b.size - column;
-  if (B_K_MAJOR) {
-    pack_k_major_panel(b, column, depth, panel);
-  } else if (columns >= COLUMNS) {
+  for (int j = 0; j < vectors; ++j) {
+    const int count = columns - j * WIDTH;
     for (int step = 0; step < depth; ++step) {
-      UNROLL
-      for (int j = 0; j < VECTORS; ++j) {
-        panel[step * VECTORS + j] =
-            load_vector(START_OF(b) + index_in(b, column, step) + j * WIDTH);
-      }
+      global const in_t* from = START_OF(b) + index_in(b, column + j * WIDTH, step);
+      const bool runs_on = (depth - 1L - step) * b.ld >= WIDTH - count;
+      panel[step * VECTORS + j] =
+          runs_on ? lanes_within(load_vector(from), 0, count) : load_short_vector(from, count);
     }
+  }
+}
+
+// cpu.cl packs the whole panels of a B that lies as they do.
+INLINE void pack_panel(Operand b, int column, int depth, int vectors, local vector* panel) {
+  if (B_K_MAJOR) {
+    pack_k_major_panel(b, column, depth, vectors, panel);
   } else {
-    for (int i = 0; i < depth * VECTORS; ++i) {
-      const int first = i % VECTORS * WIDTH;
-      panel[i] = load_short_vector(START_OF(b) + index_in(b, column, i / VECTORS) + first,
-                                   columns - first);
-    }
+    pack_narrow_panel(b, column, depth, vectors, panel);
   }
 }
 

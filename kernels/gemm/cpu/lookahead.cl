@@ -1,0 +1,43 @@
+// Asks for the next panel of B while this one is multiplied. The strips share its cache lines out:
+// of every WIDTH steps of K, each asks during a few.
+
+typedef struct {
+  global const in_t* start;
+  size_t ld, steps;
+} Lookahead;
+
+// For one of `strips`, and the panel of `b` that starts at `column`.
+INLINE Lookahead lookahead_for(Operand b, int column, int strip, int strips) {
+  Lookahead ahead = {START_OF(b), 0, 0};
+#if PREFETCH
+  const int share = ceil_div(WIDTH, strips), first = min(strip * share, WIDTH);
+  ahead.ld = b.ld;
+  ahead.start += B_K_MAJOR ? (column + first * VECTORS) * ahead.ld : first * ahead.ld + column;
+  ahead.steps = min(share, WIDTH - first);
+#endif
+  return ahead;
+}
+
+INLINE void look_ahead(Lookahead ahead, size_t step) {
+  if (!PREFETCH || step % WIDTH >= ahead.steps) return;
+  if (B_K_MAJOR) {
+    UNROLL
+    for (int j = 0; j < VECTORS; ++j)
+      FETCH_LINE(ahead.start + (step % WIDTH * VECTORS + j) * ahead.ld + step);
+    return;
+  }
+  // A row need not start with a line.
+  UNROLL
+  for (int x = 0; x < COLUMNS + LINE; x += LINE)
+    FETCH_LINE(ahead.start + step * ahead.ld + min(x, COLUMNS - 1));
+}
+
+// The first lines of a later strip of A, from `row` on. The hardware follows longer rows by itself.
+INLINE void look_down(Operand a, int row, int depth) {
+#if PREFETCH && A_K_MAJOR && !PACK_A
+  for (int step = 0; step < min(depth, 4 * LINE); step += LINE) {
+    UNROLL
+    for (int i = 0; i < ROWS; ++i) FETCH_LINE(START_OF(a) + ((long)row + i) * a.ld + step);
+  }
+#endif
+}
