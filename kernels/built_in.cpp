@@ -1,5 +1,7 @@
+#include "kernels/conv/direct/direct.hpp"
 #include "kernels/conv/families.hpp"
 #include "kernels/gemm/cpu/cpu.hpp"
+#include "kernels/gemm/dots/dots.hpp"
 #include "kernels/gemm/plain/plain.hpp"
 #include "kernels/gemm/registers/registers.hpp"
 #include "kernels/gemm/skinny/skinny.hpp"
@@ -17,6 +19,7 @@ const Families& built_in_families() {
       gemm_family(mma_core()),
       gemm_family(tiled_core()),
       gemm_family(cpu_core()),
+      gemm_family(dots_core()),
       gemm_family(skinny_core()),
       gemm_family(registers_core()),
       gemm_family(subgroup_core()),
@@ -35,6 +38,7 @@ const Families& built_in_families() {
       conv::pointwise_family(cpu_core()),
       conv::winograd_family(tiled_core()),
       conv::winograd_family(cpu_core()),
+      conv::direct_family(),
       conv::naive_family(),
   };
   return families;

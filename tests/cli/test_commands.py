@@ -99,7 +99,7 @@ class WholePath(ProgramTest):
     def test_every_family_that_takes_the_first_layer_of_mnist_is_right(self):
         verdicts = self.json("verify", "conv n=2 c=1 h=28 w=28 k=32 r=3 s=3", "--all-families")
         kinds = {v["family"].split("-")[0] for v in verdicts if v["ok"]}
-        self.assertEqual(kinds, {"implicit", "winograd", "naive"})
+        self.assertEqual(kinds, {"implicit", "winograd", "direct", "naive"})
 
     def test_every_command_has_help(self):
         names = "devices tune best bench verify conform serve workloads replay".split()

@@ -42,7 +42,9 @@ TEST(Unrolling, SkipsOnlyTheListedLoopsOfTheKernels) {
   for (const auto& entry : std::filesystem::recursive_directory_iterator(root)) {
     const std::string name = entry.path().lexically_relative(root).generic_string();
     if (!name.ends_with(".cl") || name == "common/macros.cl") continue;
-    if (contains(name, "cpu/") || contains(name, "vector")) continue;  // zink runs none of these
+    const auto is_in_name = [&](const char* part) { return contains(name, part); };
+    // zink runs none of these.
+    if (std::ranges::any_of(std::array{"cpu/", "vector", "dots/", "direct/"}, is_in_name)) continue;
     const std::string text = unrolled_by_hand(std::string(kernel_file(name)));
     for (std::sregex_iterator at(text.begin(), text.end(), mark); at != std::sregex_iterator();
          ++at) {

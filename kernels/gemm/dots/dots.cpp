@@ -1,0 +1,178 @@
+#include "kernels/gemm/dots/dots.hpp"
+
+#include "kernels/gemm/cpu/simd.hpp"
+
+namespace clsweep::gemm {
+namespace {
+
+constexpr std::initializer_list<int> dot_block_sizes{8, 16, 32, 64, 128, 256};
+constexpr std::initializer_list<int> dot_block_depths{256, 512, 1024, 2048, 4096, 16384};
+
+// A config, with its blocks as they are launched.
+struct DotBlocking {
+  bool streams_a;
+  std::int64_t streamed, kept, width;
+  std::int64_t block_m, block_n, block_k;
+
+  // The blocks are given as limits.
+  [[nodiscard]] DotBlocking evened(const Gemm& problem) const {
+    DotBlocking even = *this;
+    even.block_m = even_block(problem.m, block_m, streams_a ? streamed : kept);
+    even.block_n = even_block(problem.n, block_n, streams_a ? kept : streamed);
+    even.block_k = even_block(problem.k, block_k, 16);
+    return even;
+  }
+};
+
+double dots_us(const Gemm& problem, const ProductCost& cost, const DotBlocking& blocking,
+               std::int64_t split, bool prefetches) {
+  constexpr double cycles_for_a_tile = 40;
+  constexpr double cycles_to_add_lanes = 3;
+  constexpr double cycles_for_a_rest = 20;
+  constexpr double second_cache_bytes = 512 << 10;
+  const Rates& rates = cost.rates();
+  const double streamed = real(blocking.streamed), kept = real(blocking.kept);
+  const double streamed_rows = real(blocking.streams_a ? blocking.block_m : blocking.block_n);
+  const double kept_rows = real(blocking.streams_a ? blocking.block_n : blocking.block_m);
+  const std::int64_t depth = ceil_div(problem.k, split);
+  const double stretch_bytes = real(std::min(blocking.block_k, depth)) * cost.element_bytes();
+  const double row_bytes = real(depth) * cost.element_bytes();
+
+  // Loads that straddle two lines count twice.
+  const double lines = problem.k % blocking.width == 0 ? 1 : 1.6;
+  const double far_loads = kept + (streamed * stretch_bytes > first_cache_bytes ? streamed : 0);
+  const double widening = size_of(problem.type) < 4 ? (streamed + kept) / 2 : 0;
+  const double registers = registers_for(blocking.width, problem.type, rates);
+  const double step = overlapped(registers * (streamed * kept / 2 + widening),
+                                 registers * lines * 1.5 * far_loads, 4);
+  const double rest = depth % blocking.width == 0 ? 0
+                      : depth < blocking.width    ? cycles_for_a_rest * (streamed + kept)
+                                                  : cycles_for_a_rest;
+  const double tile = real(ceil_div(depth, blocking.width)) * step + rest +
+                      real(ceil_div(depth, blocking.block_k)) *
+                          (cycles_for_a_tile + cycles_to_add_lanes * streamed * kept);
+  const double cycles = streamed_rows / streamed * kept_rows / kept * tile +
+                        real(blocking.block_m * ceil_div(blocking.block_n, blocking.width)) *
+                            (2 + storing_cycles(problem.type, problem.activation));
+
+  const double across =
+      real(ceil_div(problem.m, blocking.block_m)) * real(ceil_div(problem.n, blocking.block_n));
+  const double blocks = across * real(problem.batch * split);
+  const double filled =
+      real(round_up(problem.m, blocking.streams_a ? blocking.streamed : blocking.kept)) *
+      real(round_up(problem.n, blocking.streams_a ? blocking.kept : blocking.streamed)) /
+      (across * streamed_rows * kept_rows);
+  // Rows that overflow the second-level cache come again for each few streamed ones.
+  const double comings =
+      kept_rows * row_bytes > second_cache_bytes ? streamed_rows / streamed / 3 : 0.15;
+  const double bytes = (streamed_rows * (prefetches ? 0.3 : 0.6) + kept_rows * comings) * row_bytes;
+  const double waiting = bytes * std::min(blocks, rates.units) / cost.supply().bytes_per_us;
+  const double work =
+      turns_of_a_core(blocks, filled, rates) * (cycles / rates.cycles_per_us + waiting);
+  return rates.launch_us + overlapped(work, total_bytes(problem) / cost.supply().bytes_per_us) +
+         (split > 1 ? cost.reduction_us(real(split)) : 0);
+}
+
+Offer dots_offer(const Gemm& problem, const Device& device) {
+  Offer offer;
+  Space& space = offer.space;
+  const auto stream_a = space.parameter("STREAM_A", {0, 1});
+  const auto streamed = space.parameter("STREAMED", {1, 2, 3, 4, 5, 6, 8});
+  const auto kept = space.parameter("KEPT", {1, 2, 3, 4, 5});
+  const auto width = space.parameter("WIDTH", {4, 8, 16});
+  const auto prefetch = space.parameter("PREFETCH", {0, 1});
+  const auto block_m = space.launch_parameter("BLOCK_M", dot_block_sizes);
+  const auto block_n = space.launch_parameter("BLOCK_N", dot_block_sizes);
+  const auto block_k = space.launch_parameter("BLOCK_K", dot_block_depths);
+  const auto split = add_split_k(space, problem, device, block_m * 4, block_n * 4, 256);
+
+  // Blocks are rounded up to whole tiles, and their rows to whole vectors.
+  space.require("the block of C fits local memory",
+                (block_m + 8) * (block_n + 24) * size_of(sum_type(problem.type)) <=
+                    device.local_memory_bytes);
+  prefer_to_fit_registers(space, (streamed + 1) * kept, width, problem.type, device);
+  space.prefer("the operand with more rows is streamed",
+               stream_a == (problem.m > problem.n ? 1 : 0));
+  space.prefer("vectors are the native width, or hold a row",
+               width == width_for(problem.k, problem.type, device));
+  space.prefer("there are enough sums to hide latency",
+               streamed * kept >= std::min<std::int64_t>(4 * std::min(problem.m, problem.n), 12) ||
+                   (std::max(problem.m, problem.n) < 16 ? 1 : 0));
+  prefer_filled_tiles(space, streamed, std::max(problem.m, problem.n), 4);
+  prefer_filled_tiles(space, kept, std::min(problem.m, problem.n), 1);
+  prefer_filled_tiles(space, block_m, problem.m, 8);
+  prefer_filled_tiles(space, block_n, problem.n, 8);
+  prefer_filled_tiles(space, block_k, problem.k, 256);
+
+  offer.estimate = [=, cost = ProductCost(problem, device)](const Point& p) {
+    const DotBlocking limits{stream_a(p) != 0, streamed(p), kept(p),   width(p),
+                             block_m(p),       block_n(p),  block_k(p)};
+    return dots_us(problem, cost, limits.evened(problem), split(p), prefetch(p) != 0);
+  };
+  return offer;
+}
+
+std::vector<Point> dots_menu(const Gemm& problem, const Device& device) {
+  const auto block_for = [&](std::int64_t size) {
+    return largest_within(dot_block_sizes, std::min<std::int64_t>(2 * size - 1, 32));
+  };
+  std::vector<Point> menu;
+  for (const auto& [streamed, kept] :
+       {device.vector_bytes == 32 ? std::pair{4, 3} : std::pair{6, 4}, {4, 1}}) {
+    menu.push_back(
+        {problem.m > problem.n ? 1 : 0, streamed, kept, width_for(problem.k, problem.type, device),
+         /*PREFETCH*/ kept > 1 ? 1 : 0, block_for(problem.m), block_for(problem.n),
+         largest_within(dot_block_depths, std::min<std::int64_t>(2 * problem.k - 1, 1024)),
+         /*SPLIT_K*/ 1});
+  }
+  return menu;
+}
+
+class Dots final : public Core {
+ public:
+  [[nodiscard]] std::string name() const override { return "dots"; }
+  [[nodiscard]] bool works_in_vectors() const override { return true; }
+  [[nodiscard]] Files files(Operands /*operands*/) const override {
+    return {"gemm/cpu/vectors.cl", "gemm/cpu/vector_epilogue.cl", "gemm/cpu/vector_output.cl",
+            "gemm/cpu/prefetch.cl", "gemm/dots/dots.cl"};
+  }
+
+  [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
+                             Operands operands) const override {
+    if (const auto declined = objection_to_simd(device)) return *declined;
+    if (operands != Operands::strided || problem.a_transposed || !problem.b_transposed)
+      return Declined("needs both A and B to be contiguous along K");
+    Offer offer = dots_offer(problem, device);
+    offer.gain_worth_a_program = 0.03;
+    offer.menu = dots_menu(problem, device);
+    return offer;
+  }
+
+  MainKernel prepare(Planner& planner, const Config& config) const override {
+    const DotBlocking blocking =
+        DotBlocking{config.at("STREAM_A") != 0, config.at("STREAMED"), config.at("KEPT"),
+                    config.at("WIDTH"),         config.at("BLOCK_M"),  config.at("BLOCK_N"),
+                    config.at("BLOCK_K")}
+            .evened(planner.problem());
+    const std::int64_t pitch = round_up(blocking.block_n, blocking.width);
+    planner.ignore_alignment();
+    planner.split_k(config.at("SPLIT_K"), 16);
+    planner.define(config, {"STREAM_A", "STREAMED", "KEPT", "WIDTH", "PREFETCH"});
+    return {.name = "dots",
+            .groups = planner.tiles(blocking.block_m, blocking.block_n),
+            .group_size = 1,
+            .arguments = {
+                as_int(blocking.block_m), as_int(blocking.block_n), as_int(blocking.block_k),
+                as_int(pitch),
+                LocalMemory{blocking.block_m * pitch * size_of(sum_type(planner.problem().type))}}};
+  }
+};
+
+}  // namespace
+
+const Core& dots_core() {
+  static const Dots core;
+  return core;
+}
+
+}  // namespace clsweep::gemm
