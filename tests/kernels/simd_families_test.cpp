@@ -48,6 +48,7 @@ TEST(Direct, CopiesImagesWithEveryKindOfStride) {
 
 TEST(SimdFamilies, AreTheDefaultsForTheirOwnShapes) {
   for (const Device& device : {cpu(32), cpu(64)}) {
+    EXPECT_EQ(default_on(device, "gemm m=1 n=3000 k=1000 tb=1"), "dots");
     EXPECT_EQ(default_on(device, "gemm m=12 n=3000 k=1000 tb=1"), "dots");
     EXPECT_EQ(default_on(device, "gemm m=900 n=900 k=48 tb=1"), "cpu");
     EXPECT_EQ(default_on(device, "conv n=4 c=3 h=160 w=160 k=48 r=5 s=5 stride=2"), "direct-cpu");

@@ -47,13 +47,12 @@ struct DirectBlocking {
 double direct_us(const Conv& problem, const DirectBlocking& blocking, const Rates& rates) {
   constexpr double cycles_for_a_strip = 30;
   constexpr double cycles_for_a_block = 300;
-  constexpr double second_cache_bytes = 512 << 10;
   const Copies copies(problem);
   const double width = real(blocking.width), vectors = real(blocking.vectors);
   const double registers = gemm::registers_for(blocking.width, problem.type, rates);
   const double bytes = copies.bytes(blocking.block_n);
   // A tap's vectors straddle cache lines.
-  const double far = bytes > second_cache_bytes        ? 1.4
+  const double far = bytes > gemm::second_cache_bytes  ? 1.4
                      : bytes > gemm::first_cache_bytes ? 1.12
                                                        : 1.04;
   const double step = far * gemm::step_cycles(real(blocking.rows), vectors * registers, false) +

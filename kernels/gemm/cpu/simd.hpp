@@ -32,5 +32,6 @@ double storing_cycles(Type type, Activation activation);
 double turns_of_a_core(double blocks, double filled, const Rates& rates);
 
 inline constexpr double first_cache_bytes = 32 << 10;
+inline constexpr double second_cache_bytes = 512 << 10;
 
 }  // namespace clsweep::gemm

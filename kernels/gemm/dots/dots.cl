@@ -15,8 +15,7 @@
 
 typedef struct {
   global const in_t *streamed[STREAMED], *kept[KEPT];
-  global const in_t* ahead;  // `rows_ahead` streamed rows that come later, to be asked for
-  size_t ld, rows_ahead;
+  global const in_t* ahead;  // a streamed row that comes later, to be asked for
 } Rows;
 
 // The part of a row after its last whole vector, in any lanes.
@@ -25,8 +24,8 @@ INLINE vector load_rest(global const in_t* row, int depth) {
   return lanes_within(load_vector(row + depth - WIDTH), WIDTH - depth % WIDTH, WIDTH);
 }
 
-// With `rest`, `step` is the depth.
-INLINE void add_step(const Rows* rows, size_t step, bool rest, vector sums[SUMS]) {
+// By the first `count` kept rows. With `rest`, `step` is the depth.
+INLINE void add_step(const Rows* rows, int count, size_t step, bool rest, vector sums[SUMS]) {
   vector kept[KEPT];
   UNROLL
   for (int j = 0; j < KEPT; ++j)
@@ -36,7 +35,9 @@ INLINE void add_step(const Rows* rows, size_t step, bool rest, vector sums[SUMS]
     const vector streamed =
         rest ? load_rest(rows->streamed[i], step) : load_vector(rows->streamed[i] + step);
     UNROLL
-    for (int j = 0; j < KEPT; ++j) sums[i * KEPT + j] += streamed * kept[j];
+    for (int j = 0; j < KEPT; ++j) {
+      if (j < count) sums[i * KEPT + j] += streamed * kept[j];
+    }
   }
 }
 
@@ -56,17 +57,24 @@ INLINE void add_lanes(vector sums[SUMS], sum_t dots[SUMS + WIDTH]) {
   for (int i = 0; i * WIDTH < SUMS; ++i) STORE_VECTOR(sums[i], i, dots);
 }
 
-INLINE void find_dots(const Rows* rows, int depth, sum_t dots[SUMS + WIDTH]) {
+INLINE void add_whole_steps(const Rows* rows, int count, int depth, vector sums[SUMS]) {
+  UNROLL_BY(1)
+  for (size_t step = 0; step < depth / WIDTH * WIDTH; step += WIDTH) {
+    if (PREFETCH) FETCH_LINE(rows->ahead + step);
+    add_step(rows, count, step, false, sums);
+  }
+}
+
+// Those of kept rows past the first `count` are of no use.
+INLINE void find_dots(const Rows* rows, int count, int depth, sum_t dots[SUMS + WIDTH]) {
   vector sums[SUMS];
   UNROLL
   for (int i = 0; i < SUMS; ++i) sums[i] = 0;
-  UNROLL_BY(1)
-  for (size_t step = 0; step + WIDTH <= depth; step += WIDTH) {
-    UNROLL_BY(1)
-    for (size_t i = 0; i < rows->rows_ahead; ++i) FETCH_LINE(rows->ahead + i * rows->ld + step);
-    add_step(rows, step, false, sums);
+  UNROLL  // so that each count has a loop of its own
+  for (int known = 1; known <= KEPT; ++known) {
+    if (known == count) add_whole_steps(rows, known, depth, sums);
   }
-  if (depth % WIDTH != 0) add_step(rows, depth, true, sums);
+  if (depth % WIDTH != 0) add_step(rows, KEPT, depth, true, sums);
   add_lanes(sums, dots);
 }
 
@@ -99,33 +107,36 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void dots(PRODUCT_PARAMETE
   const int first_streamed = STREAM_A ? tile.row : tile.column;
   const int first_kept = STREAM_A ? tile.column : tile.row;
   const int streamed_rows = STREAM_A ? height : width, kept_rows = STREAM_A ? width : height;
-  const int share = ceil_div(STREAMED, ceil_div(kept_rows, KEPT));
+  // The passes over the streamed rows share the kept ones out evenly.
+  const int passes = ceil_div(kept_rows, KEPT);
+  const int least_count = kept_rows / passes, fuller_passes = kept_rows % passes;
 
   for (int i = 0; i < block_m * pitch; ++i) totals[i] = 0;
   for (int s = 0; s < streamed_rows; s += STREAMED) {
     for (int left = tile.depth; left > 0; left -= block_k) {
       const int done = tile.depth - left, depth = min(left, block_k);
-      Rows rows = {.ld = streamed.ld};
+      Rows rows;
       UNROLL
       for (int i = 0; i < STREAMED; ++i)
         rows.streamed[i] = row_of(streamed, first_streamed + s + i, done);
-      rows.ahead = left > depth ? rows.streamed[0] + depth
-                                : row_of(streamed, first_streamed + s + STREAMED, 0);
+      const int next_row = first_streamed + s + (left > depth ? 0 : STREAMED);
+      const int next_step = left > depth ? done + depth : 0;
 
-      for (int t = 0, asked = 0; t < kept_rows; t += KEPT) {
+      for (int pass = 0, t = 0; pass < passes; ++pass) {
+        const int count = least_count + (pass < fuller_passes);
         UNROLL
         for (int j = 0; j < KEPT; ++j) rows.kept[j] = row_of(kept, first_kept + t + j, done);
-        rows.rows_ahead = PREFETCH ? min(share, STREAMED - asked) : 0;
+        rows.ahead = row_of(streamed, next_row + min(pass, STREAMED - 1), next_step);
         sum_t found[SUMS + WIDTH];
-        find_dots(&rows, depth, found);
+        find_dots(&rows, count, depth, found);
         UNROLL
         for (int i = 0; i < SUMS; ++i) {
           const int of_streamed = s + i / KEPT, of_kept = t + i % KEPT;
+          if (i % KEPT >= count) continue;
           totals[STREAM_A ? of_streamed * pitch + of_kept : of_kept * pitch + of_streamed] +=
               found[i];
         }
-        asked += rows.rows_ahead;
-        rows.ahead += rows.rows_ahead * rows.ld;
+        t += count;
       }
     }
   }

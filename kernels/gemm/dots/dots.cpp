@@ -24,52 +24,55 @@ struct DotBlocking {
   }
 };
 
-double dots_us(const Gemm& problem, const ProductCost& cost, const DotBlocking& blocking,
-               std::int64_t split, bool prefetches) {
-  constexpr double cycles_for_a_tile = 40;
+// Of one pass over a few streamed rows, all along K. On average it takes `kept` of the other rows.
+double pass_cycles(const Gemm& problem, const ProductCost& cost, const DotBlocking& blocking,
+                   std::int64_t depth, double kept) {
+  constexpr double cycles_for_a_stretch = 40;
   constexpr double cycles_to_add_lanes = 3;
   constexpr double cycles_for_a_rest = 20;
-  constexpr double second_cache_bytes = 512 << 10;
-  const Rates& rates = cost.rates();
-  const double streamed = real(blocking.streamed), kept = real(blocking.kept);
-  const double streamed_rows = real(blocking.streams_a ? blocking.block_m : blocking.block_n);
-  const double kept_rows = real(blocking.streams_a ? blocking.block_n : blocking.block_m);
-  const std::int64_t depth = ceil_div(problem.k, split);
+  const double streamed = real(blocking.streamed);
   const double stretch_bytes = real(std::min(blocking.block_k, depth)) * cost.element_bytes();
-  const double row_bytes = real(depth) * cost.element_bytes();
-
   // Loads that straddle two lines count twice.
   const double lines = problem.k % blocking.width == 0 ? 1 : 1.6;
   const double far_loads = kept + (streamed * stretch_bytes > first_cache_bytes ? streamed : 0);
   const double widening = size_of(problem.type) < 4 ? (streamed + kept) / 2 : 0;
-  const double registers = registers_for(blocking.width, problem.type, rates);
+  const double registers = registers_for(blocking.width, problem.type, cost.rates());
   const double step = overlapped(registers * (streamed * kept / 2 + widening),
                                  registers * lines * 1.5 * far_loads, 4);
   const double rest = depth % blocking.width == 0 ? 0
                       : depth < blocking.width    ? cycles_for_a_rest * (streamed + kept)
                                                   : cycles_for_a_rest;
-  const double tile = real(ceil_div(depth, blocking.width)) * step + rest +
-                      real(ceil_div(depth, blocking.block_k)) *
-                          (cycles_for_a_tile + cycles_to_add_lanes * streamed * kept);
-  const double cycles = streamed_rows / streamed * kept_rows / kept * tile +
-                        real(blocking.block_m * ceil_div(blocking.block_n, blocking.width)) *
-                            (2 + storing_cycles(problem.type, problem.activation));
+  return real(ceil_div(depth, blocking.width)) * step + rest +
+         real(ceil_div(depth, blocking.block_k)) *
+             (cycles_for_a_stretch + cycles_to_add_lanes * streamed * real(blocking.kept));
+}
 
-  const double across =
-      real(ceil_div(problem.m, blocking.block_m)) * real(ceil_div(problem.n, blocking.block_n));
-  const double blocks = across * real(problem.batch * split);
-  const double filled =
-      real(round_up(problem.m, blocking.streams_a ? blocking.streamed : blocking.kept)) *
-      real(round_up(problem.n, blocking.streams_a ? blocking.kept : blocking.streamed)) /
-      (across * streamed_rows * kept_rows);
-  // Rows that overflow the second-level cache come again for each few streamed ones.
-  const double comings =
-      kept_rows * row_bytes > second_cache_bytes ? streamed_rows / streamed / 3 : 0.15;
-  const double bytes = (streamed_rows * (prefetches ? 0.3 : 0.6) + kept_rows * comings) * row_bytes;
+double dots_us(const Gemm& problem, const ProductCost& cost, const DotBlocking& blocking,
+               std::int64_t split, bool prefetches) {
+  const Rates& rates = cost.rates();
+  const double down = real(ceil_div(problem.m, blocking.block_m));
+  const double across = real(ceil_div(problem.n, blocking.block_n));
+  // Of an average block.
+  const double height = real(problem.m) / down, width = real(problem.n) / across;
+  const double streamed_rows = blocking.streams_a ? height : width;
+  const double kept_rows = blocking.streams_a ? width : height;
+  const double rounds = std::max(streamed_rows / real(blocking.streamed), 1.0);
+  const double passes = std::ceil(kept_rows / real(blocking.kept));
+  const std::int64_t depth = ceil_div(problem.k, split);
+  const double cycles =
+      rounds * passes * pass_cycles(problem, cost, blocking, depth, kept_rows / passes) +
+      height * std::ceil(width / real(blocking.width)) *
+          (2 + storing_cycles(problem.type, problem.activation));
+
+  // Rows that overflow the second-level cache come again in each round.
+  const double row_bytes = real(depth) * cost.element_bytes();
+  const double comings = kept_rows * row_bytes > second_cache_bytes ? rounds / 3 : 0.15;
+  const double bytes = (streamed_rows * (prefetches ? 0.3 : 0.4) + kept_rows * comings) * row_bytes;
+  const double blocks = down * across * real(problem.batch * split);
   const double waiting = bytes * std::min(blocks, rates.units) / cost.supply().bytes_per_us;
-  const double work =
-      turns_of_a_core(blocks, filled, rates) * (cycles / rates.cycles_per_us + waiting);
-  return rates.launch_us + overlapped(work, total_bytes(problem) / cost.supply().bytes_per_us) +
+  const double work = turns_of_a_core(blocks, 1, rates) * (cycles / rates.cycles_per_us + waiting);
+  // The waiting is all that arithmetic and memory fail to overlap.
+  return rates.launch_us + std::max(work, total_bytes(problem) / cost.supply().bytes_per_us) +
          (split > 1 ? cost.reduction_us(real(split)) : 0);
 }
 
@@ -99,7 +102,6 @@ Offer dots_offer(const Gemm& problem, const Device& device) {
                streamed * kept >= std::min<std::int64_t>(4 * std::min(problem.m, problem.n), 12) ||
                    (std::max(problem.m, problem.n) < 16 ? 1 : 0));
   prefer_filled_tiles(space, streamed, std::max(problem.m, problem.n), 4);
-  prefer_filled_tiles(space, kept, std::min(problem.m, problem.n), 1);
   prefer_filled_tiles(space, block_m, problem.m, 8);
   prefer_filled_tiles(space, block_n, problem.n, 8);
   prefer_filled_tiles(space, block_k, problem.k, 256);
@@ -112,20 +114,21 @@ Offer dots_offer(const Gemm& problem, const Device& device) {
   return offer;
 }
 
-std::vector<Point> dots_menu(const Gemm& problem, const Device& device) {
+// One program serves any number of kept rows.
+Point dots_program(const Gemm& problem, const Device& device) {
   const auto block_for = [&](std::int64_t size) {
     return largest_within(dot_block_sizes, std::min<std::int64_t>(2 * size - 1, 32));
   };
-  std::vector<Point> menu;
-  for (const auto& [streamed, kept] :
-       {device.vector_bytes == 32 ? std::pair{4, 3} : std::pair{6, 4}, {4, 1}}) {
-    menu.push_back(
-        {problem.m > problem.n ? 1 : 0, streamed, kept, width_for(problem.k, problem.type, device),
-         /*PREFETCH*/ kept > 1 ? 1 : 0, block_for(problem.m), block_for(problem.n),
-         largest_within(dot_block_depths, std::min<std::int64_t>(2 * problem.k - 1, 1024)),
-         /*SPLIT_K*/ 1});
-  }
-  return menu;
+  const bool has_few_registers = device.vector_bytes == 32;
+  return {/*STREAM_A*/ problem.m > problem.n ? 1 : 0,
+          /*STREAMED*/ has_few_registers ? 4 : 6,
+          /*KEPT*/ has_few_registers ? 3 : 4,
+          width_for(problem.k, problem.type, device),
+          /*PREFETCH*/ 1,
+          block_for(problem.m),
+          block_for(problem.n),
+          largest_within(dot_block_depths, std::min<std::int64_t>(2 * problem.k - 1, 1024)),
+          /*SPLIT_K*/ 1};
 }
 
 class Dots final : public Core {
@@ -143,8 +146,7 @@ class Dots final : public Core {
     if (operands != Operands::strided || problem.a_transposed || !problem.b_transposed)
       return Declined("needs both A and B to be contiguous along K");
     Offer offer = dots_offer(problem, device);
-    offer.gain_worth_a_program = 0.03;
-    offer.menu = dots_menu(problem, device);
+    offer.menu = {dots_program(problem, device)};
     return offer;
   }
 
