@@ -14,6 +14,9 @@
 #define A_SPACE global
 #endif
 
+// The last strip of a block has a loop of its own if it has no more rows than this.
+#define FEW_ROWS (ROWS - ROWS / 3)
+
 // ROWS rows of A; each advances by `step` elements for one step of K.
 typedef struct {
   int step;
@@ -35,20 +38,20 @@ INLINE Strip strip_at(Operand a, int first_row, int row, local const sum_t* bloc
   return strip;
 }
 
-INLINE void add_step(Strip strip, size_t step, const vector b[VECTORS], int vectors,
+INLINE void add_step(Strip strip, size_t step, const vector b[VECTORS], int rows, int vectors,
                      vector sums[ROWS][VECTORS]) {
   UNROLL
   for (int i = 0; i < ROWS; ++i) {
     const vector a = strip.rows[i][step * strip.step];
     UNROLL
     for (int j = 0; j < VECTORS; ++j) {
-      if (j < vectors) sums[i][j] += a * b[j];
+      if (i < rows && j < vectors) sums[i][j] += a * b[j];
     }
   }
 }
 
-// By the first `vectors` of each step of the panel.
-INLINE void multiply(Strip strip, local const vector* panel, int depth, int vectors,
+// The strip's first `rows` by the first `vectors` of each step of the panel.
+INLINE void multiply(Strip strip, local const vector* panel, int depth, int rows, int vectors,
                      Lookahead ahead, vector sums[ROWS][VECTORS]) {
   // LLVM moves the next step's loads above its prefetch, and then runs out of registers.
   UNROLL_BY(PREFETCH ? 1 : 2)
@@ -57,7 +60,7 @@ INLINE void multiply(Strip strip, local const vector* panel, int depth, int vect
     vector b[VECTORS];
     UNROLL
     for (int j = 0; j < VECTORS; ++j) b[j] = panel[step * VECTORS + j];
-    add_step(strip, step, b, vectors, sums);
+    add_step(strip, step, b, rows, vectors, sums);
   }
 }
 
@@ -67,12 +70,14 @@ INLINE void multiply_and_pack(Strip strip, Operand from, int column, local vecto
   global const in_t* row = START_OF(from) + index_in(from, column, 0);
   UNROLL_BY(1)
   for (size_t step = 0; step < depth; ++step, row += index_in(from, 0, 1)) {
+    // The hardware does not follow steps from one page to the next.
+    fetch_panel_row(row + 16L * index_in(from, 0, 1));
     look_ahead(ahead, step);
     vector b[VECTORS];
     UNROLL
     for (int j = 0; j < VECTORS; ++j)
       panel[step * VECTORS + j] = b[j] = load_vector(row + j * WIDTH);
-    add_step(strip, step, b, VECTORS, sums);
+    add_step(strip, step, b, ROWS, VECTORS, sums);
   }
 }
 
@@ -110,10 +115,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cpu(
         for (int i = 0; i < ROWS * VECTORS; ++i) sums[i / VECTORS][i % VECTORS] = 0;
         if (copies && y == 0) {
           multiply_and_pack(strip, b, tile.column + x, panel, depth, ahead, sums);
+        } else if (FEW_ROWS < ROWS && rows - y <= FEW_ROWS && vectors == VECTORS) {
+          multiply(strip, panel, depth, FEW_ROWS, VECTORS, ahead, sums);
         } else {
           UNROLL
           for (int count = 1; count <= VECTORS; ++count) {
-            if (count == vectors) multiply(strip, panel, depth, count, ahead, sums);
+            if (count == vectors) multiply(strip, panel, depth, ROWS, count, ahead, sums);
           }
         }
         if (done > 0) {

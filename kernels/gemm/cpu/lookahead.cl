@@ -18,6 +18,12 @@ INLINE Lookahead lookahead_for(Operand b, int column, int strip, int strips) {
   return ahead;
 }
 
+// A line that the row shares with the panel before it came with that panel.
+INLINE void fetch_panel_row(global const in_t* row) {
+  UNROLL
+  for (int x = COLUMNS - 1; x >= 0; x -= LINE) FETCH_LINE(row + x);
+}
+
 INLINE void look_ahead(Lookahead ahead, size_t step) {
   if (!PREFETCH || step % WIDTH >= ahead.steps) return;
   if (B_K_MAJOR) {
@@ -26,10 +32,7 @@ INLINE void look_ahead(Lookahead ahead, size_t step) {
       FETCH_LINE(ahead.start + (step % WIDTH * VECTORS + j) * ahead.ld + step);
     return;
   }
-  // A row need not start with a line.
-  UNROLL
-  for (int x = 0; x < COLUMNS + LINE; x += LINE)
-    FETCH_LINE(ahead.start + step * ahead.ld + min(x, COLUMNS - 1));
+  fetch_panel_row(ahead.start + step * ahead.ld);
 }
 
 // The first lines of a later strip of A, from `row` on. The hardware follows longer rows by itself.
