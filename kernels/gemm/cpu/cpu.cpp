@@ -73,10 +73,9 @@ std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Devic
   if (problem.n <= std::int64_t{4} * width && problem.n > width && device.vector_bytes != 32)
     strips.emplace_back(6, 2);
   strips.emplace_back(2, 1);
-  // Only a large or constant B comes from memory.
+  // Only a large or constant B comes from memory, and many rows of A make its wait negligible.
   const bool prefetches = operands == Operands::strided &&
-                          !supply_of(rates_of(device), problem).is_cache &&
-                          4 * tensor(problem, Role::b).bytes() > total_bytes(problem);
+                          !supply_of(rates_of(device), problem).is_cache && problem.m <= 256;
   std::vector<Point> menu;
   for (const auto& [rows, vectors] : strips) {
     // Turning A round pays only if several panels use it.

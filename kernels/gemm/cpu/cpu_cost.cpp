@@ -13,7 +13,7 @@ double CpuCost::multiplying(const Blocking& blocking, std::int64_t vectors) cons
       panel_bytes > first_cache_bytes);
   // Where A lies, each row takes a register for its address, and those run out.
   const double spills = blocking.packs_a ? 0 : std::max(rows - 8, 0.0);
-  return step + spills + (blocking.prefetches ? 0.15 : 0);
+  return step + spills + (blocking.prefetches ? 0.25 : 0);
 }
 
 // The last panel of a row may be narrower.
@@ -60,9 +60,10 @@ double CpuCost::time_us(const Blocking& blocking) const {
   // A core waits for what it packs. Asking ahead for B helps if it is not in the cache.
   const Supply& supply = product_.supply();
   const double hidden = !blocking.prefetches ? 0 : supply.is_cache ? 0.1 : 0.5;
-  // A panel across many rows of memory is more streams than the hardware can follow.
+  // A panel across very many rows of memory is more pages than a core can keep track of.
   const bool is_scattered = !supply.is_cache && !problem_.b_transposed;
-  const double scattering = is_scattered ? 0.6 * std::min(real(blocking.block_k) / 256, 1.0) : 0;
+  const double scattering =
+      is_scattered ? 0.6 * std::clamp(real(blocking.block_k) / 256 - 1, 0.0, 1.0) : 0;
   const double bytes =
       (rows * (blocking.packs_a ? 1 : 0.15) + columns * (1 - hidden + scattering)) * depth *
       product_.element_bytes();
