@@ -32,10 +32,10 @@ INLINE void find_places(const Shape* s, uint first, uint spacing, Places* places
   places->column = LOAD_VECTOR(0, column);
 }
 
-// A carry is -1 or 0, as a comparison gives it.
+// A carry is -1 or 0. It comes from a sign, since Oclgrind takes a subtracted comparison for 255.
 INLINE lanes add_digit(lanes* digit, lanes added, lanes carry, int radix) {
   *digit += added - carry;
-  carry = *digit >= radix;
+  carry = JOIN(as_int, WIDTH)((uint)(radix - 1) - AS_UNSIGNED(*digit)) >> 31;
   *digit -= carry & radix;
   return carry;
 }
