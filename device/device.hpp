@@ -16,6 +16,10 @@ inline constexpr Names<DeviceType, 3> device_type_names{{"gpu", "cpu", "accelera
 // Tells apart builds or settings of a driver that it does not report itself.
 inline constexpr const char* driver_label_variable = "CLSWEEP_DRIVER_LABEL";
 
+// PCI vendor ids.
+inline constexpr std::int64_t intel_vendor = 0x8086;
+inline constexpr std::int64_t nvidia_vendor = 0x10de;
+
 // What probes have measured in a worker. All are 0 until then.
 struct Probed {
   double launch_us = 0;

@@ -9,7 +9,6 @@ namespace clsweep {
 namespace {
 
 constexpr double kibibyte = 1024;
-constexpr std::int64_t intel_vendor = 0x8086;
 
 // One multiprocessor of NVIDIA's, by its maker's data. Memory and cache are a typical card's share.
 struct Generation {
@@ -46,19 +45,27 @@ Rates cpu_rates(const Device& device) {
           .memory_bytes_per_us = bytes_per_us_of_a_core * std::min(cores, cores_that_fill_the_bus)};
 }
 
+double units_of(const Device& device) {
+  // Intel's own driver counts execution units, of which 16 share a work-group.
+  if (device.vendor_id == intel_vendor && device.implementation == "intel")
+    return std::max(static_cast<double>(device.compute_units) / 16, 1.0);
+  if (!has_quirk(device, Quirk::gpu_compute_units_unknown) || device.shares_host_memory)
+    return std::max(static_cast<double>(device.compute_units), 1.0);
+  // Cards have about four for each GiB, up to the largest chips that are made.
+  return std::clamp(static_cast<double>(device.global_memory_bytes >> 28), 16.0, 128.0);
+}
+
 Rates gpu_rates(const Device& device) {
   constexpr double bytes_per_us_of_a_bus = 60'000;
   const Generation& kind =
       *(std::ranges::upper_bound(generations, device.ptx_level, {}, &Generation::ptx_level) - 1);
-  // Intel's own driver counts execution units, of which 16 share a work-group.
-  const bool counts_parts = device.vendor_id == intel_vendor && device.implementation == "intel";
-  const double units =
-      std::max(static_cast<double>(device.compute_units) / (counts_parts ? 16 : 1), 1.0);
+  const double units = units_of(device);
   const double clock = device.clock_mhz >= 100 ? static_cast<double>(device.clock_mhz) : 1500;
   const bool over_a_bus = device.shares_host_memory || has_quirk(device, Quirk::buffers_on_host);
   return {.units = units,
           .cycles_per_us = clock,
           .launch_us = has_quirk(device, Quirk::launches_are_slow) ? 30.0 : 6.0,
+          .launches_overlap = !has_quirk(device, Quirk::holds_launches),
           .lanes = kind.lanes,
           .vector_lanes = kind.lanes,
           .matrix_lanes = kind.matrix_lanes,

@@ -11,6 +11,7 @@ struct Rates {
   double units = 1;
   double cycles_per_us = 0;
   double launch_us = 0;
+  bool launches_overlap = false;  // the host sends the next while the device works on this one
 
   // Multiply-adds of one unit in a cycle.
   double lanes = 0;         // in f32, by separate work-items

@@ -3,9 +3,9 @@
 namespace clsweep {
 
 Supply supply_of(const Rates& rates, double bytes, bool is_cold) {
-  constexpr double cache_speed_up = 3;
+  const double cache_speed_up = rates.is_cpu ? 3 : 1.5;
   const bool cached = !is_cold && 2 * bytes <= rates.cache_bytes;
-  const double latency_us = cached ? 0.2 : 0.45;
+  const double latency_us = cached ? 0.4 : 0.75;
   return {rates.memory_bytes_per_us * (cached ? cache_speed_up : 1), rates.is_cpu ? 0 : latency_us,
           cached};
 }
@@ -20,10 +20,17 @@ double total_bytes(const Problem& problem) {
   return bytes;
 }
 
+double with_launch_us(const Rates& rates, double work_us) {
+  if (!rates.launches_overlap) return rates.launch_us + work_us;
+  constexpr double share_on_the_device = 0.15;
+  return overlapped(rates.launch_us, share_on_the_device * rates.launch_us + work_us);
+}
+
 double simple_launch_us(const Rates& rates, double instructions, double bytes) {
   const Supply supply = supply_of(rates, bytes);
-  return rates.launch_us + 2 * supply.latency_us +
-         overlapped(rates.shared_us(instructions / rates.lanes), bytes / supply.bytes_per_us);
+  return with_launch_us(
+      rates, 2 * supply.latency_us + overlapped(rates.shared_us(instructions / rates.lanes),
+                                                bytes / supply.bytes_per_us));
 }
 
 }  // namespace clsweep

@@ -26,6 +26,9 @@ Supply supply_of(const Rates& rates, double bytes, bool is_cold = false);
 Supply supply_of(const Rates& rates, const Problem& problem);
 double total_bytes(const Problem& problem);
 
+// Of a launch among others.
+double with_launch_us(const Rates& rates, double work_us);
+
 // One launch whose work-items share nothing, and run so many instructions between them.
 double simple_launch_us(const Rates& rates, double instructions, double bytes);
 

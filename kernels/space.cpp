@@ -62,6 +62,12 @@ void Space::restrict_to(std::vector<Point> points) {
   std::ranges::sort(listed_);
 }
 
+std::size_t Space::index_of(std::string_view name) const {
+  const auto found = std::ranges::find(parameters_, name, &Parameter::name);
+  if (found == parameters_.end()) throw std::logic_error("no parameter " + std::string(name));
+  return static_cast<std::size_t>(found - parameters_.begin());
+}
+
 Config Space::config_of(const Point& point) const {
   Config config;
   for (std::size_t i = 0; i < parameters_.size(); ++i) config[parameters_[i].name] = point[i];

@@ -80,6 +80,8 @@ class Space {
   void restrict_to(std::vector<Point> points);
 
   [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
+  // Its place in a point. Throws if there is none of that name.
+  [[nodiscard]] std::size_t index_of(std::string_view name) const;
   [[nodiscard]] Config config_of(const Point& point) const;
   // Nothing unless the config gives each parameter one of its values, and names no other.
   [[nodiscard]] std::optional<Point> point_of(const Config& config) const;

@@ -69,8 +69,7 @@ TEST(Fingerprint, SamplesEveryFamily) {
 
 // A change to one of these makes its users' results due. If that is meant, move it off this list.
 TEST(Versions, TheseFamiliesAreAsInTheFirstRelease) {
-  for (const char* name : {"wgmma", "mma", "tiled", "skinny", "registers", "subgroup", "plain",
-                           "pointwise-wgmma", "pointwise-mma", "pointwise-tiled", "naive"})
+  for (const char* name : {"registers", "subgroup", "plain", "naive"})
     EXPECT_EQ(family_named(name).hash(), first_release().at(name))
         << name << " " << fingerprint_of(family_named(name));
 }

@@ -1,6 +1,7 @@
 #include "tuner/ranges/range_map.hpp"
 
 #include <numeric>
+#include <ranges>
 
 #include "db/lending.hpp"
 
@@ -11,6 +12,8 @@ constexpr std::size_t max_cells = 256;
 constexpr std::size_t field_size = 4;
 // A config that is expected within this of a cell's best is worth a place in a race there.
 constexpr double contending = 1.25;
+// The model alone cannot tell which is faster of two that are within this.
+constexpr double too_close_to_call = 1.08;
 // And within this, it may keep the cell, which spares a step.
 constexpr double as_good = 1.02;
 // Another program must gain this much on average over all cells.
@@ -81,6 +84,10 @@ void RangeMap::enter_defaults(const Families& families) {
       if (best_us && (offer.is_last_resort || offer.default_us > contending * *best_us)) break;
       best_us = best_us.value_or(offer.default_us);
       enter(*family, offer.default_config);
+      for (const Point& point : offer.menu | std::views::take(field_size)) {
+        if (offer.estimate(point) < too_close_to_call * *best_us)
+          enter(*family, offer.space.config_of(point));
+      }
     }
   }
 }

@@ -41,4 +41,16 @@ Plan with_parts_added(Launch launch, const Conv& problem, const Device& device,
   return plan;
 }
 
+double turn_us(const Rates& rates, double bytes, double work_us) {
+  constexpr double latency_not_hidden = 0.35;
+  return work_us + latency_not_hidden * supply_of(rates, bytes).latency_us;
+}
+
+double adding_parts_us(const Rates& rates, double bytes, std::int64_t split) {
+  constexpr double parts_read_at_once = 16;
+  if (split == 1) return 0;
+  return with_launch_us(
+      rates, supply_of(rates, bytes).latency_us * static_cast<double>(split) / parts_read_at_once);
+}
+
 }  // namespace clsweep::conv

@@ -5,6 +5,8 @@
 namespace clsweep::conv {
 namespace {
 
+using gemm::real;
+
 // The work as grouped.cl sees it.
 struct Grouping {
   explicit Grouping(const Conv& p)
@@ -50,35 +52,48 @@ Offer grouped_offer(const Conv& problem, const Device& device) {
   gemm::prefer_filled_tiles(space, teams * 4, work.covered.channel, 8);
 
   const Rates rates = rates_of(device);
-  const auto teams_across = ceil_div(work.covered.channel, teams * 4);
+  const auto quads = ceil_div(work.covered.channel, teams * 4) * teams;
   const double bytes = total_bytes(problem);
-  const double rows = gemm::real(problem.y.filter * ceil_div(work.depth, 4));
-  const double spread = problem.pass == Pass::backward_data ? 1 / gemm::real(problem.x.stride)
-                                                            : gemm::real(problem.x.stride);
+  const double rows = real(problem.y.filter * ceil_div(work.depth, 4));
+  const double stride = real(problem.x.stride), row_taps = real(width * work.mixed);
+  const double spread = problem.pass == Pass::backward_data ? 1 / stride : stride;
   offer.estimate = [=](const Point& p) {
-    constexpr double instructions_for_a_load = 10, instructions_for_a_row = 40;
-    const double products =
-        4 * columns.real(p) * gemm::real(width * work.mixed) * std::min(spread, 1.0);
-    const double loads = columns.real(p) * (spread + 1) + gemm::real(width);
-    const double items = teams_across.real(p) * teams.real(p);
-    const double instructions =
-        items * blocks.real(p) * rows *
-        (products + loads * instructions_for_a_load + instructions_for_a_row);
-    if (!work.sums_pixels) return simple_launch_us(rates, instructions, bytes);
-    // A member takes its blocks one after another.
-    const double in_turn = blocks.real(p) / members.real(p) / split.real(p);
-    return simple_launch_us(rates, instructions, bytes) +
-           supply_of(rates, bytes).latency_us * (in_turn + split.real(p) / 8) +
-           (split(p) > 1 ? rates.launch_us : 0);
+    // In instructions, with the stalls that go with them.
+    constexpr double for_a_product = 12, for_a_load = 15, for_a_tap = 200, for_a_share = 25;
+    const double loads = columns.real(p) * (spread + 1) + real(width) + 1;
+    const double for_a_row =
+        columns.real(p) * row_taps * std::min(spread, 1.0) * for_a_product + loads * for_a_load;
+    const double instructions = quads.real(p) * blocks.real(p) * rows * for_a_row;
+    const double row_us = 1.5 * for_a_row / rates.cycles_per_us;
+    if (!work.sums_pixels) {
+      const double taps_loaded = quads.real(p) * real(taps * work.depth) * blocks.real(p) /
+                                 members.real(p) / rounds.real(p);
+      return simple_launch_us(rates, instructions + taps_loaded * for_a_tap, bytes) +
+             rounds.real(p) * rows * row_us;
+    }
+    const double sharers = members.real(p) * split.real(p);
+    const double shares = quads.real(p) * rows * row_taps * sharers;
+    return simple_launch_us(rates, instructions + shares * for_a_share, bytes) +
+           blocks.real(p) / sharers * turn_us(rates, bytes, row_us) +
+           adding_parts_us(rates, bytes, split(p));
   };
+  return offer;
+}
+
+std::vector<Point> grouped_menu(const Conv& problem) {
+  const Grouping work(problem);
+  std::vector<Point> menu;
   for (const int size : {128, 32}) {
+    const int quads =
+        gemm::largest_within({2, 4, 8}, std::min(work.covered.channel, std::int64_t{size}) / 4);
     for (const int length : {8, 7, 4, 3, 2}) {
-      const int quads =
-          gemm::largest_within({2, 4, 8}, std::min(work.covered.channel, std::int64_t{size}) / 4);
-      offer.menu.push_back({length, size, quads, /*ROUNDS*/ 1, /*FIXED*/ 0, /*SPLIT*/ 1});
+      // Many taps are worth loading once for more pixels.
+      if (size > 32 && length >= 7 && work.depth > 1 && !work.sums_pixels)
+        menu.push_back({length, 2 * size, 2 * quads, /*ROUNDS*/ 2, /*FIXED*/ 0, /*SPLIT*/ 1});
+      menu.push_back({length, size, quads, /*ROUNDS*/ 1, /*FIXED*/ 0, /*SPLIT*/ 1});
     }
   }
-  return offer;
+  return menu;
 }
 
 class Grouped final : public FamilyOf<Conv> {
@@ -97,7 +112,9 @@ class Grouped final : public FamilyOf<Conv> {
           "needs groups of 4, 8, 12 or 16 channels, or a multiple of 4 that are depthwise");
     if (std::max(problem.y.filter, problem.x.filter) > longest_side)
       return Declined("a side of the filter is above 13");
-    return grouped_offer(problem, device);
+    Offer offer = grouped_offer(problem, device);
+    offer.menu = grouped_menu(problem);
+    return offer;
   }
 
   [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device,

@@ -136,6 +136,27 @@ double copying_us(const Conv& problem, const Arrangement& arrangement, const Rat
   return bytes == 0 ? 0 : simple_launch_us(rates, instructions_for_a_byte * bytes, bytes);
 }
 
+// A pixel of one chunk is half of the least that the second-level cache gives out, so the first
+// level must keep the rest for the next tap.
+void keep_thin_pixels_cached(const Conv& problem, const Arrangement& arrangement, Offer& offer) {
+  if (problem.pass == Pass::backward_data || arrangement.inputs * size_of(problem.type) > 16)
+    return;
+  constexpr double slowness_without = 1.5;
+  const std::size_t cached = offer.space.index_of("CACHED");
+  for (Point& point : offer.menu) point.at(cached) = 1;
+  offer.estimate = [own = std::move(offer.estimate), cached](const Point& point) {
+    return own(point) * (point[cached] != 0 ? 1 : slowness_without);
+  };
+}
+
+// A GPU's cores count none for windows.
+void add_traffic(const Conv& problem, const Rates& rates, Offer& offer) {
+  const double us = total_bytes(problem) / supply_of(rates, problem).bytes_per_us;
+  offer.estimate = [own = std::move(offer.estimate), us](const Point& point) {
+    return overlapped(own(point), us);
+  };
+}
+
 class Implicit final : public FamilyOf<Conv> {
  public:
   Implicit(const gemm::Core& core, Reading reading)
@@ -191,7 +212,11 @@ class Implicit final : public FamilyOf<Conv> {
     if (offer == nullptr) return answer;
     const Rates rates = rates_of(device);
     if (has_uneven_taps(problem)) offer->add_to_estimate(pass_over_us(problem, Role::c, rates));
-    if (in_chunks_) offer_taps_apart(problem, arrangement, device, *offer);
+    if (in_chunks_) {
+      keep_thin_pixels_cached(problem, arrangement, *offer);
+      offer_taps_apart(problem, arrangement, device, *offer);
+    }
+    if (!core_.works_in_vectors()) add_traffic(problem, rates, *offer);
     offer->add_to_estimate(copying_us(problem, arrangement, rates) +
                            (covers_output(problem) ? 0 : pass_over_us(problem, Role::c, rates)));
     return answer;

@@ -141,9 +141,7 @@ class Winograd final : public FamilyOf<Conv> {
     auto& offer = std::get<Offer>(answer);
     offer.space.parameter("TILE", tiles_for(problem));
     for (Point& point : offer.menu) point.push_back(4);
-    const auto& parameters = offer.space.parameters();
-    const auto split =
-        std::ranges::find(parameters, "SPLIT_K", &Space::Parameter::name) - parameters.begin();
+    const std::size_t split = offer.space.index_of("SPLIT_K");
     offer.estimate = [by_4 = std::move(offer.estimate),
                       by_2 = std::get<Offer>(offer_with_tile(problem, 2, device)).estimate, split,
                       least = least_split(problem)](Point point) {

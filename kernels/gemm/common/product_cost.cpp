@@ -1,7 +1,5 @@
 #include "kernels/gemm/common/product_cost.hpp"
 
-#include "kernels/gemm/common/planner.hpp"
-
 namespace clsweep::gemm {
 namespace {
 
@@ -9,7 +7,9 @@ namespace {
 constexpr double registers_of_a_unit = 65'536;
 constexpr double most_work_items = 2048;
 constexpr double warp = 32;
-constexpr double cache_bytes_a_cycle = 48;
+constexpr double loaded_bytes_a_cycle = 60;
+// All units tend to store at the same time.
+constexpr double stored_bytes_a_cycle = 10;
 
 double multiply_add_of(Type type, const Rates& rates) {
   return type == Type::f64 ? 1 / rates.f64_share : type == Type::i8 ? 2 : 1;
@@ -17,10 +17,11 @@ double multiply_add_of(Type type, const Rates& rates) {
 
 }  // namespace
 
-ProductCost::ProductCost(const Gemm& problem, const Device& device)
+ProductCost::ProductCost(const Gemm& problem, const Device& device, Operands operands)
     : problem_(problem),
+      reads_memory_(operands == Operands::strided),
       rates_(rates_of(device)),
-      supply_(supply_of(rates_, problem)),
+      supply_(reads_memory_ ? supply_of(rates_, problem) : supply_of(rates_, 0)),
       most_joined_bytes_(most_joined_bytes(device)),
       element_bytes_(real(size_of(problem.type))),
       multiply_add_(multiply_add_of(problem.type, rates_)),
@@ -40,7 +41,7 @@ double ProductCost::resident_groups(const Tiling& tiling) const {
 
 // Of so many work-groups that share one unit, from their start to their end.
 double ProductCost::wave_us(const Tiling& tiling, double groups, double steps) const {
-  constexpr double instructions_for_an_output = 3;
+  constexpr double instructions_for_an_output = 4;
   if (groups == 0) return 0;
   const double items = groups * tiling.work_items;
   const double idling = rates_.is_cpu ? 1 : 1 + tiling.items_for_half_speed / items;
@@ -49,12 +50,13 @@ double ProductCost::wave_us(const Tiling& tiling, double groups, double steps) c
   const double latency = supply_.latency_us * rates_.cycles_per_us;
 
   const double fetched = groups * (rows + columns) * real(tiling.step) * element_bytes_;
-  const double step = overlapped(groups * tiling.step_cycles * idling,
-                                 fetched / cache_bytes_a_cycle, latency / tiling.steps_ahead);
+  const double step =
+      overlapped(groups * tiling.step_cycles * idling, fetched / loaded_bytes_a_cycle,
+                 std::max(latency / tiling.steps_ahead, tiling.least_step_cycles));
   const double output_bytes = tiling.split > 1 ? 4 : element_bytes_;
   const double storing =
       rows * columns *
-      (instructions_for_an_output * idling / rates_.lanes + output_bytes / cache_bytes_a_cycle);
+      (instructions_for_an_output * idling / rates_.lanes + output_bytes / stored_bytes_a_cycle);
   // One work-group's stores go on while another multiplies.
   const double ending = (tiling.tile_cycles + storing) * (groups + 1) / 2;
   return (latency + steps * step + ending) / rates_.cycles_per_us;
@@ -72,6 +74,20 @@ double ProductCost::traffic_bytes(const Tiling& tiling, double tiles_at_once) co
   return read(a_bytes_, across / columns) + read(b_bytes_, down / rows) + c_bytes_;
 }
 
+bool ProductCost::joins(const Tiling& tiling) const {
+  const std::int64_t bytes = tiling.tile_m * tiling.tile_n * size_of(sum_type(problem_.type));
+  return tiling.can_join && tiling.split > 1 && tiling.split * bytes <= most_joined_bytes_;
+}
+
+// Nothing hides this for the last tiles.
+double ProductCost::joining_us(const Tiling& tiling, double parts) const {
+  constexpr double trips_to_meet = 6, trips_for_a_part = 0.2;
+  const double bytes =
+      real(std::min(tiling.tile_m, problem_.m) * tiling.tile_n * size_of(sum_type(problem_.type)));
+  return (trips_to_meet + parts * trips_for_a_part) * supply_of(rates_, 0).latency_us +
+         (1 + parts) / 2 * bytes / loaded_bytes_a_cycle / rates_.cycles_per_us;
+}
+
 double ProductCost::time_us(const Tiling& tiling) const {
   const std::int64_t steps = ceil_div(ceil_div(problem_.k, tiling.split), tiling.step);
   const double parts = real(ceil_div(problem_.k, steps * tiling.step));
@@ -80,21 +96,16 @@ double ProductCost::time_us(const Tiling& tiling) const {
   const double resident = resident_groups(tiling);
   const double on_busiest_unit = std::ceil(tiles / rates_.units);
   const double whole_waves = std::floor(on_busiest_unit / resident);
+  const bool joined = joins(tiling);
   const double work = whole_waves * wave_us(tiling, resident, real(steps)) +
                       wave_us(tiling, on_busiest_unit - whole_waves * resident, real(steps));
-  const double traffic = traffic_bytes(tiling, resident * rates_.units) / supply_.bytes_per_us;
-  return rates_.launch_us + overlapped(work, traffic) + finishing_us(tiling, parts);
-}
-
-double ProductCost::finishing_us(const Tiling& tiling, double parts) const {
-  constexpr double trips_to_meet = 4;
-  if (tiling.split == 1) return 0;
-  const std::int64_t row_bytes = tiling.tile_n * size_of(sum_type(problem_.type));
-  if (tiling.split * tiling.tile_m * row_bytes > most_joined_bytes_ || !tiling.can_join)
-    return reduction_us(parts);
-  const double bytes = parts * real(std::min(tiling.tile_m, problem_.m) * row_bytes);
-  return (trips_to_meet + parts / 4) * supply_of(rates_, 0).latency_us +
-         bytes / cache_bytes_a_cycle / rates_.cycles_per_us;
+  // Parts are written and read, and push the operands out of the cache.
+  const double parts_bytes = joined ? 4 * parts * sums_bytes_ : 0;
+  const double bytes =
+      reads_memory_ ? traffic_bytes(tiling, resident * rates_.units) + parts_bytes : 0;
+  return with_launch_us(rates_, tiling.start_us + overlapped(work, bytes / supply_.bytes_per_us) +
+                                    (joined ? joining_us(tiling, parts) : 0)) +
+         (tiling.split > 1 && !joined ? reduction_us(parts) : 0);
 }
 
 double ProductCost::packing_us(bool a, bool b) const {
@@ -106,7 +117,7 @@ double ProductCost::packing_us(bool a, bool b) const {
 
 double ProductCost::reduction_us(double parts) const {
   constexpr double instructions_for_a_byte = 0.3;
-  constexpr double parts_read_at_once = 32;
+  constexpr double parts_read_at_once = 64;
   const double bytes = (2 * parts + 1) * sums_bytes_;
   return simple_launch_us(rates_, instructions_for_a_byte * bytes, bytes) +
          supply_.latency_us * parts / parts_read_at_once;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cost.hpp"
+#include "kernels/gemm/common/planner.hpp"
 
 namespace clsweep::gemm {
 
@@ -16,9 +17,11 @@ struct Tiling {
   std::int64_t band = 1;
   bool can_join = false;  // see joining.cl
 
-  double step_cycles = 0;  // for which one work-group keeps its unit busy
-  double tile_cycles = 0;  // once for each tile, apart from storing it
-  double steps_ahead = 1;  // whose loads are under way
+  double step_cycles = 0;        // for which one work-group keeps its unit busy
+  double tile_cycles = 0;        // once for each tile, apart from storing it
+  double start_us = 0;           // once for the launch
+  double least_step_cycles = 0;  // that one work-group takes, however idle its unit is
+  double steps_ahead = 1;        // whose loads are under way
 
   // What one work-group takes up, which limits how many share a unit.
   double work_items = 1;
@@ -31,7 +34,8 @@ struct Tiling {
 
 class ProductCost {
  public:
-  ProductCost(const Gemm& problem, const Device& device);
+  // Windows read each element many times over, so their traffic with memory is left to the caller.
+  ProductCost(const Gemm& problem, const Device& device, Operands operands = Operands::strided);
 
   [[nodiscard]] const Rates& rates() const { return rates_; }
   [[nodiscard]] const Supply& supply() const { return supply_; }
@@ -47,12 +51,14 @@ class ProductCost {
   [[nodiscard]] double reduction_us(double parts) const;
 
  private:
-  [[nodiscard]] double finishing_us(const Tiling& tiling, double parts) const;
+  [[nodiscard]] bool joins(const Tiling& tiling) const;
+  [[nodiscard]] double joining_us(const Tiling& tiling, double parts) const;
   [[nodiscard]] double resident_groups(const Tiling& tiling) const;
   [[nodiscard]] double wave_us(const Tiling& tiling, double groups, double steps) const;
   [[nodiscard]] double traffic_bytes(const Tiling& tiling, double tiles_at_once) const;
 
   Gemm problem_;
+  bool reads_memory_;
   Rates rates_;
   Supply supply_;
   std::int64_t most_joined_bytes_;

@@ -20,12 +20,15 @@ Formula add_split_k(Space& space, const Gemm& problem, const Device& device, con
 
 Formula add_band(Space& space, const Gemm& problem, const Formula& tile_m) {
   Formula band = space.launch_parameter("BAND", {1, 4, 8, 16});
-  space.prefer("a band is no taller than C", band == 1 || band <= ceil_div(problem.m, tile_m));
+  const auto down = ceil_div(problem.m, tile_m);
+  space.prefer("a lower band would not span C", band == 1 || (down >= 2 && band <= 2 * down));
   return band;
 }
 
 int default_band(const Gemm& problem, std::int64_t tile_m) {
-  return largest_within({1, 4, 8}, ceil_div(problem.m, tile_m));
+  // Neighbours then share their part of B, and no low band is left over to read it all again.
+  const std::int64_t down = ceil_div(problem.m, tile_m);
+  return down == 1 ? 1 : down <= 4 ? 4 : down > 8 && down < 12 ? 16 : 8;
 }
 
 void prefer_filled_tiles(Space& space, const Formula& tile, std::int64_t size,

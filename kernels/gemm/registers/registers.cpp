@@ -28,9 +28,9 @@ Offer registers_offer(const Gemm& problem, const Device& device, Operands operan
   const auto split = add_split_k(space, problem, device, tile_m, tile_n, 16);
   const auto band = add_band(space, problem, tile_m);
 
-  const ProductCost cost(problem, device);
+  const ProductCost cost(problem, device, operands);
   // In instructions for an element. Lanes share rows of A, but each has its own rows of B.
-  const double indexing = operands == Operands::windows ? 6 : 0;
+  const double indexing = operands == Operands::windows ? 2 : 0;
   const double a_load = indexing + (a_is_aligned(problem, 4) ? 2 : 5);
   const double b_load = indexing + (b_is_aligned(problem, 4) ? 1 : 3) *
                                        (problem.b_transposed && !cost.rates().is_cpu ? 16 : 4);
@@ -47,7 +47,7 @@ Offer registers_offer(const Gemm& problem, const Device& device, Operands operan
                          .step_cycles = lanes * depth * instructions / cost.rates().lanes,
                          .work_items = work_items.real(p),
                          .registers = rows * columns + depth * (rows + columns) / 2 + 20,
-                         .items_for_half_speed = 128});
+                         .items_for_half_speed = 64});
   };
   return offer;
 }

@@ -14,7 +14,7 @@ double load_cycles(const ProductCost& cost, bool k_major, double run) {
   const double widening = cost.element_bytes() < 4 ? 1 : 0;
   if (rates.is_cpu) return k_major ? widening + std::max(bytes / 64, 0.5) : run;
   // Lanes that read across rows each touch a line of the cache of their own.
-  return (k_major ? bytes / 96 : run) + widening * run / rates.lanes;
+  return (k_major ? bytes / 96 : run * 0.4) + widening * run / rates.lanes;
 }
 
 Offer skinny_offer(const Gemm& problem, const Device& device) {
@@ -52,7 +52,7 @@ Offer skinny_offer(const Gemm& problem, const Device& device) {
                         rows.real(p) * load_cycles(cost, !problem.a_transposed, length) +
                         4 * load_cycles(cost, problem.b_transposed, length);
     const double adding_up =
-        on_cpu ? 8 * items * sums : std::log2(lanes.real(p)) * (30 + items * sums / 32);
+        on_cpu ? 8 * items * sums : std::log2(lanes.real(p)) * (12 + items * sums / 32);
     return cost.time_us({.tile_m = rows(p),
                          .tile_n = 4 * teams(p),
                          .step = lanes(p) * run(p) * steps(p),
@@ -62,10 +62,17 @@ Offer skinny_offer(const Gemm& problem, const Device& device) {
                          .step_cycles = items * steps.real(p) * turn,
                          .tile_cycles = adding_up,
                          .work_items = work_items.real(p),
-                         .registers = sums + 16 * steps.real(p) + 24,
-                         .local_bytes = 4 * sums * items});
+                         .registers = sums + 12 * steps.real(p) + 24,
+                         .local_bytes = 4 * sums * items,
+                         .items_for_half_speed = 256});
   };
   return offer;
+}
+
+// Few rows leave little to add up, and then more lanes keep more loads under way.
+int lanes_for(int rows, std::int64_t runs, const Device& device) {
+  const std::int64_t wanted = rows > 2 ? std::min<std::int64_t>(runs / 4, 64) : runs * 2 / 3;
+  return largest_within({4, 8, 16, 32, 64, 128}, std::min(wanted, device.max_group_size));
 }
 
 std::vector<Point> skinny_menu(const Gemm& problem, const Device& device) {
@@ -73,14 +80,14 @@ std::vector<Point> skinny_menu(const Gemm& problem, const Device& device) {
   const std::int64_t run_bytes = on_cpu ? device.vector_bytes : 16;
   const int run =
       largest_within({4, 8, 16}, std::min(run_bytes / size_of(problem.type), problem.k));
-  const int lanes = on_cpu ? 1 : largest_within({4, 8, 16, 32, 64}, problem.k / run / 4);
-  const int teams = on_cpu ? 4 : std::min(64 / lanes, 4);
   std::vector<Point> menu;
   for (const int rows : {8, 4, 2, 1}) {
     // A CPU keeps each of a row's four sums in a vector register.
     if (on_cpu && 4 * rows + 5 > (device.vector_bytes == 32 ? 16 : 32)) continue;
-    menu.push_back({lanes, teams, rows, run, /*STEPS*/ rows == 1 && !on_cpu ? 4 : 1, /*DOT*/ 0,
-                    /*SPLIT_K*/ 1});
+    const int lanes = on_cpu ? 1 : lanes_for(rows, problem.k / run, device);
+    const int steps = on_cpu ? 1 : std::max(4 / rows, 1);
+    menu.push_back(
+        {lanes, std::clamp(64 / lanes, 1, 4), rows, run, steps, /*DOT*/ 0, /*SPLIT_K*/ 1});
   }
   return menu;
 }

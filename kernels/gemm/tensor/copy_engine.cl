@@ -12,8 +12,6 @@
 #define FILLING_PARAMETERS , global uchar *maps, long maps_offset
 #define MY_MAPS (maps + maps_offset + get_group_id(0) * MAPS * MAP_BYTES)
 #define BOX_ROWS 64
-#define PREFETCHES 256
-#define PREFETCH_BYTES 128
 
 #define SET_FIELD(field, width, operands, value)                                           \
   ASM(SM90A "tensormap.replace.tile." field ".shared::cta.b1024." width " [%0], " operands \
@@ -90,23 +88,6 @@ INLINE void copy_slice(uint to, Feed feed, uint barrier, Slice slice, int k) {
   }
 }
 
-// Memory would lie idle while the maps are made, so one warp asks for the first lines of B.
-INLINE void prefetch_start(Product p) {
-  const Tile tile = part_at(p, get_group_id(0), TILE_M, TILE_N);
-  const int rows = min(tile.b.size - tile.column, TILE_N);
-  const int lines = B_K_MAJOR ? rows : min(tile.depth, TILE_K),
-            length = B_K_MAJOR ? tile.depth : rows;
-  const int all_lines = B_K_MAJOR ? TILE_N : TILE_K;
-  UNROLL_BY(4)
-  for (int i = get_local_id(0) % 32; i < PREFETCHES; i += 32) {
-    const int line = i % all_lines, along = i / all_lines * (PREFETCH_BYTES / BYTES);
-    const int index = B_K_MAJOR ? index_in(tile.b, tile.column + line, along)
-                                : index_in(tile.b, tile.column + along, line);
-    if (line < lines && along < length)
-      ASM("prefetch.global.L2 [%0];" ::"l"(ADDRESS(const in_t, tile.b, index)));
-  }
-}
-
 INLINE void make_maps(global uchar* maps, Address drafts, uint nth, Product p, Operand from,
                       int rows) {
   const bool for_edge = nth % 2;
@@ -123,8 +104,6 @@ INLINE void prepare_filling(Product p, Ring ring, uint warp, global uchar* maps)
     make_maps(maps, drafts, warp, p, p.a, TILE_M);
   } else if (warp < MAPS) {
     make_maps(maps, drafts, warp, p, p.b, TILE_N);
-  } else if (warp == CONSUMERS / 32) {
-    prefetch_start(p);
   }
 }
 

@@ -38,36 +38,43 @@ Offer mma_offer(const Gemm& problem, const Device& device, Operands operands) {
   const auto split = add_split_k(space, problem, device, tile_m, tile_n, tile_k);
   const auto band = add_band(space, problem, tile_m);
 
-  const ProductCost cost(problem, device);
+  const ProductCost cost(problem, device, operands);
   const bool strided = operands == Operands::strided;
   const double packing_us =
       strided ? packing_us_to_meet(mma_needs(problem.type), problem, cost) : 0;
-  // On Hopper, mma.sync reaches five eighths of what wgmma does.
+  // On Hopper, mma.sync reaches little more than half of what wgmma does.
   const double lanes = matrix_lanes_for(problem.type, cost.rates()) *
-                       (device.ptx_level == 90 && problem.type != Type::f64 ? 0.625 : 1);
-  const double instructions_for_a_chunk = strided ? 6 : 30;
+                       (device.ptx_level == 90 && problem.type != Type::f64 ? 0.5 : 1);
+  // Across rows, a warp's chunks are spread over more lines of the cache, however narrow the tile.
+  const auto instructions_for_16_bytes = [line = 128 / cost.element_bytes()](double rows,
+                                                                             bool k_major) {
+    return k_major ? 10 * rows : 20 * std::max(rows, line);
+  };
   offer.estimate = [=](const Point& p) {
-    constexpr double local_bytes_a_cycle = 128;
-    const double warps = warps_m.real(p) * warps_n.real(p);
+    constexpr double local_bytes_a_cycle = 100, cycles_for_a_turn = 80;
+    const double warps = warps_m.real(p) * warps_n.real(p), depth = slice_bytes.real(p);
     const double rows = tile_m.real(p), columns = tile_n.real(p);
-    const double copied = (rows + columns) * slice_bytes.real(p);
-    const double read = warps * (warp_m.real(p) + warp_n.real(p)) * slice_bytes.real(p);
-    // A warp loads its fragments and then multiplies them, so the two add up.
-    const double cycles = rows * columns * tile_k.real(p) / lanes +
-                          (copied + read) / local_bytes_a_cycle +
-                          copied / 16 * instructions_for_a_chunk / cost.rates().lanes / 2;
-    return packing_us + cost.time_us({.tile_m = tile_m(p),
-                                      .tile_n = tile_n(p),
-                                      .step = tile_k(p),
-                                      .split = split(p),
-                                      .band = band(p),
-                                      .can_join = true,
-                                      .step_cycles = cycles,
-                                      .steps_ahead = stages.real(p) - 1,
-                                      .work_items = 32 * warps,
-                                      .registers = sum_registers.real(p) + 64,
-                                      .local_bytes = stages.real(p) * stage.real(p),
-                                      .items_for_half_speed = 16});
+    const double moved = (rows + columns + warps * (warp_m.real(p) + warp_n.real(p))) * depth;
+    const double copying = depth / 16 *
+                           (instructions_for_16_bytes(rows, !problem.a_transposed) +
+                            instructions_for_16_bytes(columns, problem.b_transposed));
+    const double cycles = overlapped(rows * columns * tile_k.real(p) / lanes,
+                                     moved / local_bytes_a_cycle, copying / cost.rates().lanes);
+    return packing_us +
+           cost.time_us({.tile_m = tile_m(p),
+                         .tile_n = tile_n(p),
+                         .step = tile_k(p),
+                         .split = split(p),
+                         .band = band(p),
+                         .can_join = true,
+                         .step_cycles = cycles,
+                         .tile_cycles = 1500,
+                         .least_step_cycles = cycles_for_a_turn * depth / 32 + copying / warps / 32,
+                         .steps_ahead = stages.real(p) - 1,
+                         .work_items = 32 * warps,
+                         .registers = sum_registers.real(p) + 64,
+                         .local_bytes = stages.real(p) * stage.real(p),
+                         .items_for_half_speed = 16});
   };
   return offer;
 }
@@ -82,6 +89,8 @@ std::vector<Point> mma_menu(const Gemm& problem, const Device& device) {
                                                 {2, 2, 64, 32},
                                                 {2, 2, 32, 64},
                                                 {2, 2, 32, 32},
+                                                {4, 1, 64, 16},
+                                                {1, 4, 16, 64},
                                                 {4, 1, 16, 32},
                                                 {1, 4, 32, 16},
                                                 {2, 2, 16, 16},

@@ -11,6 +11,7 @@ namespace {
 constexpr std::int64_t line_bytes = 128;
 constexpr std::int64_t maps_bytes = 512;
 constexpr std::int64_t bookkeeping_bytes = 1792;  // alignment, drafts of the maps, and barriers
+constexpr std::initializer_list<int> stage_counts{2, 3, 4, 5, 6, 8, 10, 12};
 
 // wgmma turns only elements of two bytes.
 bool reads_only_along_k(Type type) { return size_of(type) != 2; }
@@ -21,7 +22,7 @@ Offer wgmma_offer(const Gemm& problem, const Device& device, Operands operands) 
   const auto warpgroups = space.parameter("WARPGROUPS", {1, 2, 3});
   const auto strips = space.parameter("STRIPS", {1, 2});
   const auto tile_n = space.parameter("TILE_N", {16, 32, 48, 64, 96, 128, 160, 192, 224, 256});
-  const auto stages = space.parameter("STAGES", {2, 3, 4, 5, 6, 8});
+  const auto stages = space.parameter("STAGES", stage_counts);
   const bool strided = operands == Operands::strided;
   // Warpgroups that gather the slices, or 0 for the copy engine.
   const auto gatherers =
@@ -50,57 +51,66 @@ Offer wgmma_offer(const Gemm& problem, const Device& device, Operands operands) 
   const auto split = add_split_k(space, problem, device, tile_m, tile_n, depth);
   const auto band = add_band(space, problem, tile_m);
 
-  const ProductCost cost(problem, device);
-  // Each work-group first writes its tensor maps, and waits until the copy engine sees them.
-  constexpr double start_us = 1.5;
+  const ProductCost cost(problem, device, operands);
   const double before_us =
-      (strided ? packing_us_to_meet({reads_only_along_k(problem.type)}, problem, cost) : 0) +
-      start_us;
+      strided ? packing_us_to_meet({reads_only_along_k(problem.type)}, problem, cost) : 0;
   const double lanes = matrix_lanes_for(problem.type, cost.rates());
   offer.estimate = [=](const Point& p) {
     const double rows = tile_m.real(p), columns = tile_n.real(p);
-    // Local memory passes a line a cycle. It is written once, and each strip reads all of B's.
+    constexpr double cycles_to_read_a_line = 0.6, cycles_to_gather_a_line = 3.75;
+    // Each work-group first writes its tensor maps, and waits until the copy engine sees them.
+    constexpr double maps_us = 2;
+    // Local memory is written once, and each strip reads all of B's lines.
     const double lines = rows + columns + rows / 64 * (64 + columns);
     const double products = rows * columns * static_cast<double>(depth) / lanes;
-    return before_us + cost.time_us({.tile_m = tile_m(p),
-                                     .tile_n = tile_n(p),
-                                     .step = depth,
-                                     .split = split(p),
-                                     .band = band(p),
-                                     .can_join = true,
-                                     .step_cycles = std::max(products, lines),
-                                     .steps_ahead = stages.real(p) - 2 + 0.5,
-                                     .work_items = 128 * warpgroups.real(p),
-                                     .registers = sums.real(p) + 32,
-                                     .local_bytes = local_bytes.real(p),
-                                     .most_resident = resident.real(p),
-                                     .items_for_half_speed = 8});
+    // A second warpgroup helps little, since both wait for the same cache.
+    const double gathered =
+        gatherers(p) == 0 ? 0 : (rows + columns) * (gatherers(p) == 2 ? 0.875 : 1);
+    return before_us +
+           cost.time_us({.tile_m = tile_m(p),
+                         .tile_n = tile_n(p),
+                         .step = depth,
+                         .split = split(p),
+                         .band = band(p),
+                         .can_join = true,
+                         .step_cycles = overlapped(products, cycles_to_read_a_line * lines,
+                                                   cycles_to_gather_a_line * gathered),
+                         .tile_cycles = 256,
+                         .start_us = gatherers(p) == 0 ? maps_us : 0.25,
+                         .least_step_cycles = 128,
+                         .steps_ahead = stages.real(p) - 1.5,
+                         .work_items = 128 * warpgroups.real(p),
+                         .registers = sums.real(p) + 32,
+                         .local_bytes = local_bytes.real(p),
+                         .most_resident = resident.real(p),
+                         .items_for_half_speed = 16});
   };
   return offer;
 }
 
-// Each has as many stages as fit a compute unit, or as let two work-groups share one.
-std::vector<Point> wgmma_menu(const Gemm& problem, Operands operands) {
-  struct Ring {
-    int warpgroups, columns, stages;
-  };
-  constexpr auto rings = std::to_array<Ring>({{2, 256, 4},
-                                              {3, 192, 4},
-                                              {2, 160, 6},
-                                              {2, 128, 6},
-                                              {1, 256, 5},
-                                              {2, 64, 8},
-                                              {1, 128, 8},
-                                              {2, 32, 8},
-                                              {1, 32, 8},
-                                              {1, 64, 6}});
+// From the largest tile down. Each has as many stages as fit a compute unit.
+std::vector<Point> wgmma_menu(const Gemm& problem, const Device& device, Operands operands) {
+  using Tiles = std::vector<std::pair<int, int>>;
+  const bool strided = operands == Operands::strided;
+  const Tiles tiles =
+      strided ? Tiles{{128, 256}, {192, 192}, {128, 192}, {192, 128}, {128, 160},
+                      {128, 128}, {64, 256},  {128, 96},  {64, 128},  {128, 64},
+                      {64, 96},   {64, 64},   {128, 32},  {64, 48},   {64, 32}}
+              : Tiles{{128, 256}, {256, 128}, {192, 192}, {128, 192}, {192, 128}, {128, 160},
+                      {128, 128}, {64, 256},  {256, 64},  {128, 96},  {64, 128},  {128, 64},
+                      {256, 32},  {64, 64},   {128, 32},  {64, 32}};
+  const std::int64_t lines = (static_local_bytes(device) - bookkeeping_bytes) / line_bytes;
   std::vector<Point> menu;
-  menu.reserve(rings.size());
-  for (const auto& [warpgroups, columns, stages] : rings) {
-    menu.push_back({warpgroups, /*STRIPS*/ 1, columns, stages,
-                    /*GATHERERS*/ operands == Operands::windows ? 1 : 0, /*CACHED*/ 0,
-                    /*RESIDENT*/ 1, /*SPLIT_K*/ 1,
-                    default_band(problem, std::int64_t{64} * warpgroups)});
+  menu.reserve(tiles.size());
+  for (const auto& [rows, columns] : tiles) {
+    const int strips = rows > 192 ? 2 : 1;
+    // A tall, narrow tile multiplies little for each line that is gathered.
+    const int gatherers = strided ? 0 : rows > 3 * columns && strips > 1 ? 2 : 1;
+    // Windows come from the cache, and need fewer loads under way.
+    const int stages =
+        std::min(largest_within(stage_counts, lines / (rows + columns)), strided ? 12 : 8);
+    menu.push_back({rows / 64 / strips, strips, columns, stages, gatherers, /*CACHED*/ 0,
+                    /*RESIDENT*/ 1, /*SPLIT_K*/ 1, default_band(problem, rows)});
   }
   return menu;
 }
@@ -159,7 +169,7 @@ class Wgmma final : public Core {
         (problem.a_transposed || !problem.b_transposed))
       return Declined("wgmma reads tf32 only along K");
     Offer offer = wgmma_offer(problem, device, operands);
-    offer.menu = wgmma_menu(problem, operands);
+    offer.menu = wgmma_menu(problem, device, operands);
     return offer;
   }
 

@@ -17,9 +17,9 @@ bool relays_sums(const Device& device) { return has_quirk(device, Quirk::buffers
 // The instructions that take one element from where it lies into local memory. Rows along K are
 // read in scattered pieces, and then turned.
 double fetch_cost(bool k_major, bool aligned, Operands operands) {
-  if (operands == Operands::windows) return k_major && aligned ? 16 : 12;
-  if (k_major) return aligned ? 14 : 18;
-  return aligned ? 1.5 : 6;
+  if (operands == Operands::windows) return 20;
+  if (k_major) return 15;
+  return aligned ? 7 : 8;
 }
 
 Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) {
@@ -75,21 +75,24 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
   const auto split = add_split_k(space, problem, device, tile_m, tile_n, tile_k);
   const auto band = add_band(space, problem, tile_m);
 
-  const ProductCost cost(problem, device);
+  const ProductCost cost(problem, device, operands);
   const double in_order = fetch_cost(false, true, Operands::strided);
   const double a_fetch = fetch_cost(!problem.a_transposed, a_is_aligned(problem, 4), operands);
   const double b_fetch = fetch_cost(problem.b_transposed, b_is_aligned(problem, 4), operands);
-  const double packing_us = cost.packing_us(a_fetch > in_order, b_fetch > in_order);
+  const double packing_us = cost.packing_us(!problem.a_transposed || !a_is_aligned(problem, 4),
+                                            problem.b_transposed || !b_is_aligned(problem, 4));
+  // Layers' compilers make slower code of the fetches from an operand that is not packed.
+  const double detour = device.layered ? 2 : 1;
   // A CPU's driver keeps every work-item's sums in memory across a barrier.
-  const double quad_read = device.has_local_memory && device.type != DeviceType::cpu ? 3 : 48;
+  const double quad_read = device.has_local_memory && device.type != DeviceType::cpu ? 1 : 48;
   offer.estimate = [=](const Point& p) {
-    constexpr double instructions_for_a_barrier = 24;
+    constexpr double instructions_for_a_barrier = 100, cycles_for_a_barrier = 300;
     const double rows = tile_m.real(p), columns = tile_n.real(p), depth = tile_k.real(p);
     const double items = work_items.real(p), sides = item_m.real(p) + item_n.real(p);
     const double products =
         rows * columns * (cost.multiply_add() + quad_read * sides / 4 / sums.real(p));
     const double fetches =
-        pack(p) != 0 ? (rows + columns) * in_order : rows * a_fetch + columns * b_fetch;
+        pack(p) != 0 ? (rows + columns) * in_order : (rows * a_fetch + columns * b_fetch) * detour;
     const double words = static_cast<double>(bytes) / 4;
     const double needed = (sums.real(p) + 2 * sides + fetched.real(p)) * words + 24;
     return pack.real(p) * packing_us +
@@ -102,10 +105,12 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
                 .can_join = true,
                 .step_cycles = (depth * (products + fetches) + items * instructions_for_a_barrier) /
                                cost.rates().lanes,
-                .tile_cycles = (group_k.real(p) - 1) * (80 + rows * columns / 16),
+                .tile_cycles = (group_k.real(p) - 1) * (60 + rows * columns / 6),
+                .least_step_cycles = cycles_for_a_barrier + depth * (products + fetches) / items,
                 .work_items = items,
                 .registers = registers(p) == 0 ? needed : registers.real(p),
-                .local_bytes = 8 * words * depth * (rows + columns + 8)});
+                .local_bytes = 8 * words * depth * (rows + columns + 8),
+                .items_for_half_speed = 24});
   };
   return offer;
 }
@@ -116,7 +121,7 @@ struct Shape {
 };
 
 // From the largest tile down.
-constexpr auto tiled_shapes = std::to_array<Shape>({{16, 16, 8, 8, 16},
+constexpr auto tiled_shapes = std::to_array<Shape>({{8, 16, 16, 8, 8},
                                                     {8, 16, 8, 8, 16},
                                                     {16, 8, 8, 8, 16},
                                                     {8, 8, 8, 8, 32, 4},
@@ -137,14 +142,14 @@ std::vector<Point> tiled_menu(const Gemm& problem, const Device& device, Operand
     const int tile_n = shape.group_n * shape.item_n;
     const std::int64_t step_bytes = (tile_m + tile_n + 8) * size_of(sum_type(problem.type));
     if (shape.tile_k == 16 && 32 * step_bytes > device.local_memory_bytes) shape.tile_k = 8;
-    // Two large work-groups share a compute unit only under this cap.
-    const bool capped =
-        device.ptx_level > 0 && tile_m * tile_n == 128 * 128 && problem.type != Type::f64;
+    // Only NVIDIA's GPUs are known to give a work-item that many registers.
+    const bool is_large = shape.item_m * shape.item_n > 64;
+    if (is_large && device.vendor_id != nvidia_vendor) continue;
     const bool may_pack = operands == Operands::strided && tile_m * tile_n >= 64 * 128;
-    for (int pack = 0; pack <= (may_pack ? 1 : 0); ++pack) {
+    for (int pack = is_large ? 1 : 0; pack <= (may_pack ? 1 : 0); ++pack) {
       const int fetch_k = pack == 0 && can_fetch_wide(problem) ? std::min(4, shape.tile_k / 4) : 1;
       menu.push_back({shape.group_m, shape.group_n, shape.group_k, shape.item_m, shape.item_n,
-                      shape.tile_k, fetch_k, /*FIXED*/ 0, pack, capped ? 128 : 0, /*SPLIT_K*/ 1,
+                      shape.tile_k, fetch_k, /*FIXED*/ 0, pack, /*REGISTERS*/ 0, /*SPLIT_K*/ 1,
                       default_band(problem, tile_m)});
     }
   }

@@ -1,0 +1,265 @@
+#!/usr/bin/env python3
+"""Times libclsweep beside PyTorch on an NVIDIA GPU, tuned and untuned, and checks its results.
+
+PyTorch stands for cuBLAS and cuDNN as their users run them: algorithm search on, TF32 off, and the
+faster of eager calls and graph replay. The tuned side reads CLSWEEP_DB, and the other no database.
+NVIDIA's driver must be the first OpenCL platform.
+"""
+
+import argparse
+import ctypes as c
+import itertools
+import json
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("build", help="the folder that holds bin/clsweep and lib/libclsweep.so")
+parser.add_argument("workloads", nargs="+")
+parser.add_argument("--cold", action="store_true", help="rotate B through 200 MB, as weights are")
+options = parser.parse_args()
+
+TYPES = {
+    "f32": (0, torch.float32, 3e-4),
+    "f64": (1, torch.float64, 1e-11),
+    "f16": (2, torch.float16, 3e-3),
+    "bf16": (3, torch.bfloat16, 2e-2),
+}  # the library's code, PyTorch's type, and the largest error over the largest output
+PASSES = ["fwd", "bwd-data", "bwd-filter"]
+P, I64, I32, SIZE = c.c_void_p, c.c_int64, c.c_int32, c.c_size_t
+torch.backends.cudnn.benchmark = True
+torch.backends.cudnn.allow_tf32 = False
+torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
+torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
+
+
+def struct(*groups):
+    fields = [("size", SIZE)] + [(name, kind) for kind, names in groups for name in names.split()]
+    made = type("Struct", (c.Structure,), {"_fields_": fields})
+    return lambda **values: c.byref(made(size=c.sizeof(made), **values))
+
+
+TAIL = (
+    (c.c_double, "alpha beta"),
+    (I64, "batch"),
+    (P, "scratch"),
+    (SIZE, "waits"),
+    (P, "list event"),
+)
+Options = struct((c.c_char_p, "server token database cache"), (I32, "verbose timeout"))
+GemmDesc = struct(
+    (I64, "m n k batch"),
+    (I32, "type layout ta tb bias act"),
+    (I64, "lda ldb ldc sa sb sc"),
+    (SIZE, "limit"),
+)
+GemmArgs = struct((P, "a b c bias"), (SIZE, "oa ob oc obias"), *TAIL, (I64, "m n k"))
+ConvDesc = struct(
+    (I64, "n c h w k r s sh sw dh dw pt pl pb pr groups"),
+    (I32, "type layout which bias act forbid"),
+    (SIZE, "limit"),
+)
+ConvArgs = struct((P, "x w y bias"), (SIZE, "ox ow oy obias"), *TAIL)
+Info = struct((c.c_char_p, "family config match"), (SIZE, "scratch"))
+
+cl, lib = c.CDLL("libOpenCL.so.1"), c.CDLL(f"{options.build}/lib/libclsweep.so")
+for function in (cl.clCreateContext, cl.clCreateCommandQueue, cl.clCreateBuffer):
+    function.restype = P
+lib.clsweep_last_error.restype = c.c_char_p
+platform, device, untuned = P(), P(), P()
+cl.clGetPlatformIDs(1, c.byref(platform), None)
+if cl.clGetDeviceIDs(platform, I64(4), 1, c.byref(device), None):
+    parser.error("the first OpenCL platform has no GPU")
+context = P(cl.clCreateContext(None, 1, c.byref(device), None, None, None))
+queue = P(cl.clCreateCommandQueue(context, device, I64(0), None))
+buffers = []
+
+
+def must(status):
+    if status:
+        raise RuntimeError(lib.clsweep_last_error().decode())
+
+
+def upload(tensor):
+    host = tensor.contiguous().cpu()
+    made = cl.clCreateBuffer(context, I64(33), SIZE(host.nbytes), P(host.data_ptr()), None)
+    buffers.append(P(made))
+    return buffers[-1]
+
+
+def take(buffer, like):
+    """Reads an output, and leaves NaNs in its place for the next side to overwrite."""
+    host = torch.empty(like.shape, dtype=like.dtype)
+    span = SIZE(0), SIZE(host.nbytes)
+    cl.clEnqueueReadBuffer(queue, buffer, 1, *span, P(host.data_ptr()), 0, None, None)
+    cl.clEnqueueFillBuffer(queue, buffer, b"\xff", SIZE(1), *span, 0, None, None)
+    return host.cuda()
+
+
+def random(dtype, *shape):
+    return (torch.rand(shape, device="cuda") * 2 - 1).to(dtype)
+
+
+@dataclass
+class Contest:
+    plan: Callable  # takes a library, and where to put the plan
+    ours: Callable  # takes a plan, and gives the call
+    theirs: Callable
+    output: P
+    expected: torch.Tensor
+    like: torch.Tensor
+    copies: int = 1
+
+
+def gemm(keys):
+    m, n, k = (int(keys[key]) for key in "mnk")
+    batch, ta, tb = int(keys.get("batch", 1)), int(keys.get("ta", 0)), int(keys.get("tb", 0))
+    code, dtype, _ = TYPES[keys.get("type", "f32")]
+    col = keys.get("layout") == "col"
+    copies = int(options.cold * 200e6 / (batch * n * k * dtype.itemsize)) + 1
+    a = random(dtype, batch, *((k, m) if ta != col else (m, k)))
+    bs = [random(dtype, batch, *((n, k) if tb != col else (k, n))) for _ in range(copies)]
+    out = torch.zeros(batch, *((n, m) if col else (m, n)), dtype=dtype, device="cuda")
+
+    def factors(b):
+        both = [(x.mT if flipped else x).squeeze(0) for x, flipped in ((a, ta), (b, tb))]
+        return both[::-1] if col else both
+
+    dense = dict.fromkeys(["lda", "ldb", "ldc", "sa", "sb", "sc"], -1)
+    form = {"type": code, "layout": col, "ta": ta, "tb": tb}
+    desc = GemmDesc(m=m, n=n, k=k, batch=batch, limit=2**63, **form, **dense)
+    ours_a, written = upload(a), upload(out)
+    calls = [GemmArgs(a=ours_a, b=upload(b), c=written, alpha=1) for b in bs]
+    theirs, into = itertools.cycle([factors(b) for b in bs]), out.squeeze(0)
+
+    def ours(plan):
+        mine = itertools.cycle(calls)
+        return lambda: lib.clsweep_plan_run_gemm(plan, queue, next(mine))
+
+    return Contest(
+        lambda library, plan: lib.clsweep_plan_gemm(library, queue, desc, plan),
+        ours,
+        lambda: torch.matmul(*next(theirs), out=into),
+        written,
+        torch.matmul(*(x.double() for x in factors(bs[0]))).reshape(out.shape),
+        out,
+        copies,
+    )
+
+
+def conv(keys):
+    sizes = {key: int(keys.get(key, 1)) for key in "n c h w k r s groups".split()}
+    n, channels, h, w, k, r, s, groups = sizes.values()
+    stride, dilation, pad = (
+        [int(x) for x in (keys.get(key, default).split("x") * 2)[:2]]
+        for key, default in (("stride", "1"), ("dilation", "1"), ("pad", "0"))
+    )
+    code, dtype, _ = TYPES[keys.get("type", "f32")]
+    nhwc, which = keys.get("layout") == "nhwc", PASSES.index(keys.get("pass", "fwd"))
+
+    def stored(tensor):
+        return tensor.permute(0, 2, 3, 1) if nhwc else tensor
+
+    def peer(x, f, y):
+        if which == 0:
+            return torch.nn.functional.conv2d(x, f, None, stride, pad, dilation, groups)
+        rest = None, stride, pad, dilation, False, [0, 0], groups, [which == 1, which == 2, False]
+        return torch.ops.aten.convolution_backward(y, x, f, *rest)[which - 1]
+
+    sides = [
+        (size + 2 * p - d * (taps - 1) - 1) // step + 1
+        for size, p, d, taps, step in zip((h, w), pad, dilation, (r, s), stride, strict=True)
+    ]
+    form = torch.channels_last if nhwc else torch.contiguous_format
+    tensors = [
+        random(dtype, *shape).contiguous(memory_format=form)
+        for shape in ((n, channels, h, w), (k, channels // groups, r, s), (n, k, *sides))
+    ]
+    steps = dict(zip("sh sw dh dw pt pl pb pr".split(), stride + dilation + pad * 2, strict=True))
+    desc = ConvDesc(**sizes, **steps, type=code, layout=nhwc, which=which, limit=2**63)
+    mine = [upload(stored(tensor)) for tensor in tensors]
+    args, written = ConvArgs(x=mine[0], w=mine[1], y=mine[2], alpha=1), (2, 0, 1)[which]
+    with torch.backends.cudnn.flags(enabled=True, benchmark=False):
+        expected = stored(peer(*(tensor.double() for tensor in tensors)))
+    return Contest(
+        lambda library, plan: lib.clsweep_plan_conv(library, queue, desc, plan),
+        lambda plan: lambda: lib.clsweep_plan_run_conv(plan, queue, args),
+        lambda: peer(*tensors),
+        mine[written],
+        expected,
+        stored(tensors[written]),
+    )
+
+
+def microseconds(call, wait, calls):
+    start = time.perf_counter()
+    for _ in range(calls):
+        call()
+    wait()
+    return (time.perf_counter() - start) * 1e6 / calls
+
+
+def medians(sides, copies):
+    """Of five rounds. A side is a call, what waits for it, and how many calls it stands for."""
+    for call, wait, each in sides:  # A buffer reaches the GPU at its first use.
+        microseconds(call, wait, copies // each + 2)
+    counts = [int(10_000 / microseconds(call, wait, 10)) + 2 for call, wait, _ in sides]
+    times = [[] for _ in sides]
+    for _ in range(5):
+        for (call, wait, each), count, own in zip(sides, counts, times, strict=True):
+            microseconds(call, wait, 2)
+            own.append(microseconds(call, wait, count) / each)
+    return [statistics.median(own) for own in times]
+
+
+def measure(problem):
+    """Gives the microseconds of the tuned side, the untuned side and PyTorch."""
+    operation, *words = problem.split()
+    keys = dict(word.split("=") for word in words)
+    contest = {"gemm": gemm, "conv": conv}[operation](keys)
+    plans, sides, families = [P(), P()], [], []
+    for library, plan in zip((None, untuned), plans, strict=True):
+        must(contest.plan(library, c.byref(plan)))
+        call, info = contest.ours(plan), Info()
+        must(call())
+        errors = (take(contest.output, contest.like) - contest.expected).abs()
+        error = (errors.max() / contest.expected.abs().max()).item()
+        lib.clsweep_plan_get_info(plan, info)
+        verdict = "" if error <= TYPES[keys.get("type", "f32")][2] else f" WRONG by {error:.1e}"
+        families.append(f"{info._obj.family.decode()} {info._obj.match.decode()}{verdict}")
+        sides.append((call, lambda: cl.clFinish(queue), 1))
+
+    microseconds(contest.theirs, torch.cuda.synchronize, 3)
+    graph, in_graph = torch.cuda.CUDAGraph(), max(10, contest.copies)
+    with torch.cuda.graph(graph):
+        for _ in range(in_graph):
+            contest.theirs()
+    sides.append((contest.theirs, torch.cuda.synchronize, 1))
+    sides.append((graph.replay, torch.cuda.synchronize, in_graph))
+    times = medians(sides, contest.copies)
+    cells = [f"{min(times[2:]) / times[0]:5.2f}", *(f"{us:7.1f}" for us in times)]
+    print(" | ".join([*cells, *families, problem]), flush=True)
+    for plan in plans:
+        lib.clsweep_plan_destroy(plan)
+    while buffers:
+        cl.clReleaseMemObject(buffers.pop())
+    return times[0], times[1], min(times[2:])
+
+
+must(
+    lib.clsweep_create(Options(server=b"", database=b"", verbose=-1, timeout=-1), c.byref(untuned))
+)
+for workload in options.workloads:
+    command = [f"{options.build}/bin/clsweep", "workloads", workload, "--json"]
+    print(f"{workload} on {torch.cuda.get_device_name()}")
+    print("ratio | tuned µs | untuned | eager | graph | tuned by | untuned by | problem")
+    rows = [measure(entry["problem"]) for entry in json.loads(subprocess.check_output(command))]
+    for name, ours, theirs in (("tuned", 0, 2), ("untuned", 1, 2), ("untuned over tuned", 1, 0)):
+        ratios = [row[theirs] / row[ours] for row in rows]
+        mean = statistics.geometric_mean(ratios)
+        print(f"{workload}, {name}: mean {mean:.3f}, lowest {min(ratios):.2f}", flush=True)
