@@ -158,7 +158,7 @@ class BadInput(ProgramTest):
             (["tune", SMALL, "--budget=-5s"], "--budget"),
             (["tune", SMALL, "--evals", "0"], "--evals"),
             (["tune", SMALL, "--strategy", "luck"], "exhaustive"),
-            (["tune", SMALL, "--only", "mma"], "sm_80"),
+            (["tune", SMALL, "--only", "mma"], "sm_75"),
             (["tune", LAYER, "--forbid", "fft"], "--forbid 'fft'"),
             (["tune", LAYER, "--forbid", "winograd", "--only", "winograd"], "leaves no family"),
             (["tune", LAYER, "groups=3"], "groups=3"),

@@ -60,7 +60,7 @@ TEST(Families, DefaultsSaveLaunchesWhereThoseAreSlow) {
   };
   const Device zink = layered_gpu("rusticl", "zink");
   for (const char* problem : {"gemm m=96 n=700 k=3000", "gemm m=520 n=700 k=2000"}) {
-    EXPECT_GT(launches(problem, gpu()), 1) << problem;
+    EXPECT_GT(launches(problem, layered_gpu("Another platform", "GPU")), 1) << problem;
     EXPECT_EQ(launches(problem, zink), 1) << problem;
   }
   EXPECT_EQ(launches("gemm m=96 n=96 k=50000", zink), 2);
@@ -68,7 +68,9 @@ TEST(Families, DefaultsSaveLaunchesWhereThoseAreSlow) {
 
 TEST(Families, OnlyClvkGetsAnOptionOfClspv) {
   const auto options = [](const Device& device) {
-    const Plan plan = default_plan("conv n=2 c=40 h=10 w=10 k=40 r=3 s=3 groups=40", device);
+    const Problem problem = parse_problem("conv n=2 c=40 h=10 w=10 k=40 r=3 s=3 groups=40");
+    const Config config = offer_of("depthwise", problem, device).default_config;
+    const Plan plan = family_named("depthwise").plan(problem, dense_call(problem), device, config);
     return plan.launches.front().program.options;
   };
   EXPECT_THAT(options(layered_gpu("clvk", "GPU")), HasSubstr("jump-threading"));

@@ -7,6 +7,7 @@ NEED_OTHER_HARDWARE = {
     "wgmma",
     "subgroup",
     "implicit-mma",
+    "implicit-wgmma",
     "pointwise-mma",
     "pointwise-wgmma",
 }

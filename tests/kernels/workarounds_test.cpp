@@ -44,7 +44,10 @@ TEST(Unrolling, SkipsOnlyTheListedLoopsOfTheKernels) {
     if (!name.ends_with(".cl") || name == "common/macros.cl") continue;
     const auto is_in_name = [&](const char* part) { return contains(name, part); };
     // zink runs none of these.
-    if (std::ranges::any_of(std::array{"cpu/", "vector", "dots/", "direct/"}, is_in_name)) continue;
+    if (std::ranges::any_of(
+            std::array{"cpu/", "vector", "dots/", "direct/", "tensor/", "joining", "regroup"},
+            is_in_name))
+      continue;
     const std::string text = unrolled_by_hand(std::string(kernel_file(name)));
     for (std::sregex_iterator at(text.begin(), text.end(), mark); at != std::sregex_iterator();
          ++at) {
@@ -56,9 +59,7 @@ TEST(Unrolling, SkipsOnlyTheListedLoopsOfTheKernels) {
   EXPECT_EQ(
       skipped,
       (std::multiset<std::string>{
-          "copy_engine: row < rows", "depthwise: pixel < ROWS * COLUMNS", "depthwise: tap < R * S",
-          "fragments: i < strips", "fragments: i < strips", "fragments: pair < count / 2",
-          "helpers: i < 4", "mma: k < TILE_K", "mma: pass * GROUP_SIZE < lines * chunks_across",
+          "depthwise: pixel < ROWS * COLUMNS", "depthwise: tap < R * S", "scale: i < 4",
           "registers: first < count", "registers: i < ITEM_M * ITEM_N", "registers: i < count",
           "transforms: cell < SIDE * SIDE", "squares: line < lines", "skinny: active > 1"}));
 }

@@ -1,7 +1,6 @@
 #include "tuner/ranges/range_map.hpp"
 
 #include <numeric>
-#include <ranges>
 
 #include "db/lending.hpp"
 
@@ -84,7 +83,7 @@ void RangeMap::enter_defaults(const Families& families) {
       if (best_us && (offer.is_last_resort || offer.default_us > contending * *best_us)) break;
       best_us = best_us.value_or(offer.default_us);
       enter(*family, offer.default_config);
-      for (const Point& point : offer.menu | std::views::take(field_size)) {
+      for (const Point& point : offer.menu) {
         if (offer.estimate(point) < too_close_to_call * *best_us)
           enter(*family, offer.space.config_of(point));
       }

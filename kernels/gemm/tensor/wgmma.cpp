@@ -17,7 +17,8 @@ constexpr std::initializer_list<int> stage_counts{2, 3, 4, 5, 6, 8, 10, 12};
 bool reads_only_along_k(Type type) { return size_of(type) != 2; }
 
 Offer wgmma_offer(const Gemm& problem, const Device& device, Operands operands) {
-  Offer offer;
+  // A range of rows would otherwise run most of the menu.
+  Offer offer{.gain_worth_a_program = operands == Operands::strided ? 0.008 : 0.0025};
   Space& space = offer.space;
   const auto warpgroups = space.parameter("WARPGROUPS", {1, 2, 3});
   const auto strips = space.parameter("STRIPS", {1, 2});
@@ -88,14 +89,14 @@ Offer wgmma_offer(const Gemm& problem, const Device& device, Operands operands) 
   return offer;
 }
 
-// From the largest tile down. Each has as many stages as fit a compute unit.
+// Those that serve most sizes come first. Each has as many stages as fit a compute unit.
 std::vector<Point> wgmma_menu(const Gemm& problem, const Device& device, Operands operands) {
   using Tiles = std::vector<std::pair<int, int>>;
   const bool strided = operands == Operands::strided;
   const Tiles tiles =
-      strided ? Tiles{{128, 256}, {192, 192}, {128, 192}, {192, 128}, {128, 160},
-                      {128, 128}, {64, 256},  {128, 96},  {64, 128},  {128, 64},
-                      {64, 96},   {64, 64},   {128, 32},  {64, 48},   {64, 32}}
+      strided ? Tiles{{128, 256}, {128, 128}, {64, 128}, {128, 160}, {64, 48},
+                      {192, 192}, {128, 96},  {64, 64},  {128, 64},  {128, 192},
+                      {64, 96},   {192, 128}, {64, 256}, {128, 32},  {64, 32}}
               : Tiles{{128, 256}, {256, 128}, {192, 192}, {128, 192}, {192, 128}, {128, 160},
                       {128, 128}, {64, 256},  {256, 64},  {128, 96},  {64, 128},  {128, 64},
                       {256, 32},  {64, 64},   {128, 32},  {64, 32}};
