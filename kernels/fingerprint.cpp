@@ -48,13 +48,14 @@ std::optional<Config> sample_config(const Space& space, std::size_t seed) {
   return std::nullopt;
 }
 
-struct ArgumentNumber {
-  std::int64_t operator()(OffsetOf offset) const {
-    return static_cast<std::int64_t>(offset.tensor);
+struct ArgumentDigits {
+  std::string operator()(OffsetOf offset) const { return (*this)(offset.tensor); }
+  std::string operator()(LocalMemory local) const { return (*this)(local.bytes); }
+  std::string operator()(Counters counters) const { return (*this)(counters.count); }
+  std::string operator()(Quad quad) const { return fmt::format("{}", fmt::join(quad, ",")); }
+  std::string operator()(auto value) const {
+    return std::to_string(static_cast<std::int64_t>(value));
   }
-  std::int64_t operator()(LocalMemory local) const { return local.bytes; }
-  std::int64_t operator()(Counters counters) const { return counters.count; }
-  std::int64_t operator()(auto value) const { return static_cast<std::int64_t>(value); }
 };
 
 class PlanDigest {
@@ -66,7 +67,7 @@ class PlanDigest {
       const Grid grid = launch.grid();
       write("{} {} / {}:", launch.kernel, fmt::join(grid.global, " "), fmt::join(grid.local, " "));
       for (const Argument& argument : launch.arguments)
-        write(" {}={}", argument.index(), std::visit(ArgumentNumber(), argument));
+        write(" {}={}", argument.index(), std::visit(ArgumentDigits(), argument));
     }
   }
 

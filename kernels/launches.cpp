@@ -36,14 +36,16 @@ std::string Geometry::operator()(std::int64_t value) {
 }
 
 std::string Geometry::at_run_time(std::int64_t value) {
-  arguments_.emplace_back(as_int(value));
-  return fmt::format("geometry_{}", arguments_.size() - 1);
+  const std::size_t place = count_++ % 4;
+  if (place == 0) arguments_.emplace_back(Quad());
+  std::get<Quad>(arguments_.back()).at(place) = as_int(value);
+  return fmt::format("geometry_{}.s{}", arguments_.size() - 1, place);
 }
 
 std::string Geometry::parameters() const {
   std::string list;
   for (std::size_t i = 0; i < arguments_.size(); ++i)
-    list += fmt::format("{}int geometry_{}", i == 0 ? "" : ", ", i);
+    list += fmt::format("{}int4 geometry_{}", i == 0 ? "" : ", ", i);
   return definition("GEOMETRY_PARAMETERS", list);
 }
 

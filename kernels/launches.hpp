@@ -44,6 +44,7 @@ class Geometry {
 
  private:
   bool fixed_;
+  std::size_t count_ = 0;
   KernelArguments arguments_;
 };
 

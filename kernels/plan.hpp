@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <variant>
@@ -26,8 +27,11 @@ struct Counters {
   std::int64_t count;
 };
 
+// An int4. NVIDIA's driver spends nearly 0.1 us of each launch on each argument, whatever its size.
+using Quad = std::array<std::int32_t, 4>;
+
 using Argument =
-    std::variant<Role, Scalar, OffsetOf, LocalMemory, std::int32_t, std::int64_t, Counters>;
+    std::variant<Role, Scalar, OffsetOf, LocalMemory, std::int32_t, std::int64_t, Counters, Quad>;
 
 // Work sizes as OpenCL takes them. With no local sizes, the driver chooses.
 struct Grid {

@@ -33,6 +33,8 @@ Executable::Executable(const Plan& plan, opencl::Programs& programs)
         set_argument(kernel, index, *number);
       } else if (const auto* wide = std::get_if<std::int64_t>(&argument)) {
         set_argument(kernel, index, *wide);
+      } else if (const auto* quad = std::get_if<Quad>(&argument)) {
+        set_argument(kernel, index, *quad);
       } else if (const auto* memory = std::get_if<LocalMemory>(&argument)) {
         const auto bytes = static_cast<std::size_t>(memory->bytes);
         opencl::check(clSetKernelArg(kernel, index, bytes, nullptr), "clSetKernelArg");

@@ -148,6 +148,7 @@ static void build(const char* options, const char* name) {
   check(clSetKernelArg(kernel, next_argument++, size, value), "clSetKernelArg")
 #define BUFFER(index) ARGUMENT(sizeof(cl_mem), &buffers[index])
 #define VALUE(type, value) ARGUMENT(sizeof(type), &(type){value})
+#define QUAD(x, y, z, w) ARGUMENT(sizeof(cl_int4), ((cl_int[]){x, y, z, w}))
 #define LOCAL(bytes) ARGUMENT(bytes, NULL)
 #define COUNTERS(count) VALUE(cl_mem, zeroed_words(count))
 

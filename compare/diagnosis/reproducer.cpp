@@ -61,6 +61,9 @@ struct ArgumentText {
   std::string operator()(Counters counters) const {
     return fmt::format("COUNTERS({})", counters.count);
   }
+  std::string operator()(Quad quad) const {
+    return fmt::format("QUAD({}, {}, {}, {})", quad[0], quad[1], quad[2], quad[3]);
+  }
   std::string operator()(std::int32_t number) const {
     return fmt::format("VALUE(cl_int, {})", number);
   }

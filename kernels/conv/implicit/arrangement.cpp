@@ -81,9 +81,11 @@ Launch regrouping(const std::vector<PlannedCopy>& copies, Type type, const Call&
     const std::int64_t together = how.turns ? std::min<std::int64_t>(chunks, 4) : chunks;
     const std::int64_t items = how.matrices * how.pixels / span * round_up(chunks, together);
     append(launch.arguments, pointer_to(copy->from));
-    append(launch.arguments, {copy->to, as_int(launch.groups), as_int(how.matrices),
-                              as_int(how.interleaved), as_int(how.pixels), as_int(how.channels),
-                              as_int(how.turns ? span : 0), as_int(together)});
+    append(launch.arguments,
+           {copy->to,
+            Quad{as_int(how.matrices), as_int(how.interleaved), as_int(how.pixels),
+                 as_int(how.channels)},
+            Quad{as_int(launch.groups), as_int(how.turns ? span : 0), as_int(together)}});
     if (launch.groups == 0 || copies.size() > 1) launch.groups += ceil_div(items, group_size);
   }
   return launch;

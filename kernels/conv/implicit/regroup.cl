@@ -9,22 +9,26 @@
 typedef struct {
   global const in_t* from;
   global uint4* to;
-  uint first_group, matrices, interleaved, pixels, channels;
+  uint matrices, interleaved, pixels, channels;
+  uint first_group;
   uint span;      // a work-item's pixels, or 0 for one that is not turned
   uint together;  // neighbouring work-items take so many chunks of a pixel, which fills sectors
 } Copy;
 
-#define COPY_PARAMETERS(x)                                                                   \
-  global const in_t *x##_from, long x##_offset, long x##_to, int x##_first_group,            \
-      int x##_matrices, int x##_interleaved, int x##_pixels, int x##_channels, int x##_span, \
-      int x##_together
+// The two vectors hold the numbers of a Copy, in its order.
+#define COPY_PARAMETERS(x) \
+  global const in_t *x##_from, long x##_offset, long x##_to, int4 x##_shape, int4 x##_work
 
-#define COPY_FROM_PARAMETERS(x)                     \
-  {x##_from + x##_offset, scratch + x##_to / CHUNK, \
-   x##_first_group,       x##_matrices,             \
-   x##_interleaved,       x##_pixels,               \
-   x##_channels,          x##_span,                 \
-   x##_together}
+#define COPY_FROM_PARAMETERS(x) \
+  {x##_from + x##_offset,       \
+   scratch + x##_to / CHUNK,    \
+   x##_shape.s0,                \
+   x##_shape.s1,                \
+   x##_shape.s2,                \
+   x##_shape.s3,                \
+   x##_work.s0,                 \
+   x##_work.s1,                 \
+   x##_work.s2}
 
 INLINE uint4 chunk_of(const in_t* channels) {
 #if INPUT == F16 || INPUT == BF16
@@ -63,7 +67,7 @@ INLINE void copy_chunks(Copy copy, int span, bool turned) {
 
 kernel void regroup(global uint4* scratch, COPY_PARAMETERS(first), COPY_PARAMETERS(second)) {
   const Copy first = COPY_FROM_PARAMETERS(first), second = COPY_FROM_PARAMETERS(second);
-  const Copy copy = get_group_id(0) < second_first_group ? first : second;
+  const Copy copy = get_group_id(0) < second.first_group ? first : second;
   if (copy.span == 4) {
     copy_chunks(copy, 4, true);
   } else {
