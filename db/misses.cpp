@@ -5,6 +5,7 @@
 #include "db/winner_index.hpp"
 #include "kernels/fold.hpp"
 #include "kernels/notation.hpp"
+#include "kernels/versions.hpp"
 #include "os/clock.hpp"
 
 namespace clsweep {
@@ -33,16 +34,17 @@ struct Lot {
   std::vector<std::string> members;
 };
 
-// Costliest first.
+// Costliest first. Whoever cannot fold is of the first release.
 std::vector<Lot> lots_of(const std::vector<StoredMiss>& misses, Folding folding) {
   std::vector<Lot> lots;
   std::vector<WorkloadEntry> entries;
   std::vector<const StoredMiss*> listed;
   for (const StoredMiss& miss : misses) {
-    if (const auto problem = folding == Folding::on ? known_problem(miss.problem) : std::nullopt) {
+    const auto problem = known_problem(miss.problem);
+    if (problem && folding == Folding::on) {
       entries.push_back({*problem});
       listed.push_back(&miss);
-    } else {
+    } else if (!problem || first_release_runs(*problem)) {
       lots.push_back({miss, {miss.problem}});
     }
   }
@@ -117,7 +119,7 @@ std::vector<StoredMiss> claim_misses(Store& store, const std::string& target, st
   // An idle daemon asks often, and should not need the write lock for that.
   if (unclaimed(1).empty()) return claimed;
   store.transaction(sqlite::Access::write, [&] {
-    for (auto& [miss, members] : lots_of(unclaimed(folding == Folding::on ? -1 : limit), folding)) {
+    for (auto& [miss, members] : lots_of(unclaimed(-1), folding)) {
       if (std::ssize(claimed) == limit) break;
       const auto lease = static_cast<std::int64_t>(std::ceil(lease_seconds));
       miss.claimed_until = unix_time() + (++miss.claims > quick_claims ? day : lease);

@@ -36,14 +36,14 @@ constexpr auto first_versions = std::to_array<FirstVersion>({
     {"pointwise-cpu", "0ad84f9c20e6ddcc", ""},
     {"winograd-tiled", "838fe916de48c6d8", ""},
     {"winograd-cpu", "3c816304f9957e1d", ""},
-    {"naive", "5e9752962813c643", "26e565698afd0eee"},
+    {"naive", "5e9752962813c643", ""},
 });
 
 // A core that is not portable is served only where it has passed its checks. Raise its number after
 // a change that could fail on such a target, and its earlier winners will wait for a new sweep.
 constexpr auto proofs = std::to_array<std::pair<std::string_view, int>>({
     {"mma", 0},
-    {"wgmma", 0},
+    {"wgmma", 1},
     {"subgroup", 0},
 });
 
@@ -94,6 +94,12 @@ Versions versions_of(const Families& families) {
     if (family->built_in()) versions[family->name()] = family->hash();
   }
   return versions;
+}
+
+bool first_release_runs(const Problem& problem) {
+  return by_operation(
+      problem, [](const Gemm&) { return true; },
+      [](const Conv& conv) { return conv.type != Type::tf32; });
 }
 
 const Versions& first_release() {

@@ -18,6 +18,8 @@ using Versions = std::map<std::string, std::string>;
 Versions versions_of(const Families& families);
 // Its libraries do not say which they have.
 const Versions& first_release();
+// Whether it can run the problem, once that has lost the key const.
+bool first_release_runs(const Problem& problem);
 
 // As "tiled:HASH,plain:HASH". Parsing throws an InputError.
 std::string to_string(const Versions& versions);

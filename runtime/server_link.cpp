@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/notation.hpp"
+#include "kernels/versions.hpp"
 #include "wire/misses.hpp"
 
 namespace clsweep {
@@ -199,11 +200,11 @@ unsigned ServerLink::send(const Device& device, const Calls& misses) const {
   Calls plain;
   for (const auto& [problem, calls] : misses) {
     report.misses.push_back({to_string(problem), calls});
-    plain.emplace_back(without_constant(problem), calls);
+    if (first_release_runs(problem)) plain.emplace_back(without_constant(problem), calls);
   }
   const unsigned status =
       exchange({.path = "/v1/misses", .json_body = to_text(to_json(report))}).status;
-  return status == unknown_key && plain != misses ? send(device, plain) : status;
+  return status == unknown_key && !plain.empty() && plain != misses ? send(device, plain) : status;
 }
 
 void ServerLink::report_misses(Target& target) {

@@ -102,6 +102,7 @@ class TwoReleases(DaemonTest):
         self.command(OLD, "db", "import", "all.json", "--db", "copy.db")
 
         self.through_daemon(NEW, "gemm m=8 n=8 k=8 const=b")
+        self.through_daemon(NEW, f"{CONV} type=tf32")
         done = self.command(OLD, "sync", self.url, "--only", "plain", "--evals", 1, "--db", "o.db")
         self.assertEqual((done["claimed"], done["tuned"]), (1, 1))
 
@@ -112,6 +113,11 @@ class TwoReleases(DaemonTest):
         self.assertEqual(self.through_daemon(NEW, tuned), ("plain", "exact"))
         self.through_daemon(NEW, "gemm m=8 n=8 k=8 const=b")
         self.assertEqual([miss["problem"] for miss in self.ok("/v1/misses")], ["gemm m=8 n=8 k=8"])
+
+    def test_a_problem_that_an_old_daemon_lacks_costs_no_other_miss(self):
+        self.serve("--db", "central.db", program=OLD / "clsweep")
+        self.through_daemon(NEW, f"{CONV} type=tf32\nrun {SMALL}")
+        self.assertEqual([miss["problem"] for miss in self.ok("/v1/misses")], [SMALL])
 
     def sync_with(self, daemon, machine):
         self.serve("--db", "central.db", program=daemon / "clsweep")

@@ -168,6 +168,7 @@ TEST(Benchdnn, DeducesAConvolutionsGeometry) {
            {"ic3ih9oc4kh3", "n=2 c=3 h=9 w=9 k=4 r=3 s=3"},
            {"g2mb5_ic4iw9_oc6kw3dw1_n\"a b*3\"",
             "n=5 c=4 h=1 w=9 k=6 r=1 s=3 dilation=1x2 groups=2 count=3 name=a_b"},
+           {"--attr-fpmath=tf32 ic1ih4oc1kh1", "n=2 c=1 h=4 w=4 k=1 r=1 s=1 type=tf32"},
            {"ic1ih8oc1oh8kh5", "n=2 c=1 h=8 w=8 k=1 r=5 s=5 pad=2"},
            {"ic1ih8oc1oh4kh3sh2", "n=2 c=1 h=8 w=8 k=1 r=3 s=3 stride=2 pad=0x0x1x1"},
            {"ic1ih8oc1oh4kh3sh2ph1", "n=2 c=1 h=8 w=8 k=1 r=3 s=3 stride=2 pad=1"},

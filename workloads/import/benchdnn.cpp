@@ -18,13 +18,13 @@ std::array<std::string_view, 3> types_from(const Options& options) {
   return {old, old, old};
 }
 
-Type type_from(const Options& options, bool has_tf32, Import& import) {
+Type type_from(const Options& options, Import& import) {
   const auto [a, b, c] = types_from(options);
   if (a == "s8" && b == a && is_among(c, {"s8", "s32"})) return Type::i8;
   if (b != a || c != a || !is_among(a, {"f32", "f64", "f16", "bf16"}))
     throw Inexpressible(fmt::format("the types {:.20}:{:.20}:{:.20}", a, b, c));
   const std::string_view precision = split(options.get("attr-fpmath", "strict"), ':').front();
-  if (a == "f32" && precision == "tf32" && has_tf32) return Type::tf32;
+  if (a == "f32" && precision == "tf32") return Type::tf32;
   if (a == "f32" && precision != "strict") import.drop(fmt::format("--attr-fpmath={}", precision));
   return *type_names.find(a);
 }
@@ -63,7 +63,7 @@ bool has_bias(const Options& options) {
 Conv layer_from(bool transposed, std::string_view descriptor, const Options& options,
                 Import& import) {
   Conv problem = conv_from(descriptor, transposed, options, import);
-  problem.type = type_from(options, false, import);
+  problem.type = type_from(options, import);
   std::array passes{Pass::forward, Pass::backward_data, Pass::backward_filter};
   if (transposed) std::swap(passes[0], passes[1]);
   const std::size_t pass = pass_from(options, import);
@@ -81,7 +81,7 @@ Conv layer_from(bool transposed, std::string_view descriptor, const Options& opt
 
 Problem linear_layer_from(std::string_view descriptor, const Options& options, Import& import) {
   Gemm problem = inner_product_from(descriptor, options);
-  problem.type = type_from(options, true, import);
+  problem.type = type_from(options, import);
   problem.i8_output = types_from(options)[2] == "s8";
   if (const std::size_t pass = pass_from(options, import); pass != 0) {
     if (problem.type == Type::i8) throw Inexpressible("a gradient in 8 bits");
@@ -107,7 +107,7 @@ Problem problem_from(std::string_view driver, std::string_view descriptor, const
   }
   if (descriptor.find_first_of("0123456789") == 0) {
     Gemm problem = gemm_from(descriptor, options, import);
-    problem.type = type_from(options, true, import);
+    problem.type = type_from(options, import);
     problem.i8_output = types_from(options)[2] == "s8";
     problem.activation = activation_from(options, import);
     return problem;
