@@ -29,6 +29,7 @@ void Search::open_with(const Candidate& candidate) {
 std::vector<double> Search::shares() const {
   double best = std::numeric_limits<double>::max();
   for (const Arm& arm : arms_) best = std::min(best, arm.best.value_or(best));
+  const bool has_leader = best < std::numeric_limits<double>::max();
   std::vector<double> result;
   constexpr double untried_share = 0.03;
   for (double by_promise = 1; const Arm& arm : arms_) {
@@ -36,7 +37,8 @@ std::vector<double> Search::shares() const {
     const double share =
         arm.best ? std::pow(best / *arm.best, 2.5 + std::sqrt(tried)) : by_promise / (1 + tried);
     result.push_back(arm.closed ? 0 : kind_ == StrategyKind::model ? std::max(share, 1e-9) : 1);
-    by_promise = untried_share;
+    // While nothing has worked, the next in line gets its turn at once.
+    if (has_leader || (!arm.closed && tried == 0)) by_promise = untried_share;
   }
   return result;
 }
