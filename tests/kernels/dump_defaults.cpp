@@ -14,12 +14,18 @@ int main(int argc, char** argv) try {
   std::vector<std::string> problems{
       "conv n=8 c=64 h=28 w=28 k=64 r=3 s=3 pad=1 type=f16 layout=nhwc pass=all",
       "conv n=8 c=64 h=28 w=28 k=128 r=1 s=1 type=bf16 layout=nhwc",
-      "conv n=8 c=32 h=28 w=28 k=32 r=3 s=3 groups=32", "gemm m=4 n=1024 k=1024 tb=1"};
+      "conv n=8 c=3 h=28 w=28 k=64 r=3 s=3 type=tf32",
+      "conv n=8 c=64 h=28 w=28 k=64 r=3 s=3 groups=16 type=f16 layout=nhwc",
+      "conv n=8 c=32 h=28 w=28 k=32 r=3 s=3 groups=32",
+      "gemm m=4 n=1024 k=1024 tb=1"};
   for (const std::string_view type : input_type_names.all)
     problems.push_back(fmt::format("gemm m=2048 n=2048 k=2048 type={}", type));
   std::set<std::string> programs;
   std::set<std::string> covered;
-  for (const Device& device : sample_devices()) {
+  std::vector<Device> devices = sample_devices();
+  devices.push_back(devices.front());
+  devices.back().ptx_level = 75;  // Turing
+  for (const Device& device : devices) {
     for (const std::string& text : problems) {
       for (const WorkloadEntry& entry : parse_entries(text)) {
         for (const auto& [family, offer] : offers_for(built_in_families(), entry.problem, device)) {
