@@ -66,6 +66,13 @@ TEST(CostModel, SplitsAlongKOnlyWhereTilesAreFew) {
             untuned_choice("gemm m=512 n=512 k=8192", small).config.at("SPLIT_K"));
 }
 
+TEST(CostModel, GivesADepthwiseLayerToItsOwnFamily) {
+  for (const std::string rest : {"", "pass=bwd-data", "pass=bwd-data type=f16"}) {
+    const auto problem = "conv n=32 c=96 h=112 w=112 k=96 r=3 s=3 stride=2 pad=1 groups=96 " + rest;
+    EXPECT_EQ(untuned_choice(problem, gpu()).family, "depthwise") << rest;
+  }
+}
+
 TEST(CostModel, GivesEveryPointATimeThatGrowsWithTheWork) {
   std::mt19937_64 random(4);
   const auto size = [&] { return static_cast<std::int64_t>(1 + random() % (1U << random() % 13)); };

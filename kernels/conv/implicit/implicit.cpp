@@ -157,6 +157,13 @@ void add_traffic(const Conv& problem, const Rates& rates, Offer& offer) {
   };
 }
 
+// With one channel a group, finding each output's place takes far longer than its few products.
+double lone_channels_us(const Conv& problem, const Rates& rates) {
+  constexpr double instructions_for_an_output = 200;
+  const double instructions = instructions_for_an_output * tensor(problem, Role::c).elements();
+  return problem.is_depthwise() && !rates.is_cpu ? rates.shared_us(instructions / rates.lanes) : 0;
+}
+
 class Implicit final : public FamilyOf<Conv> {
  public:
   Implicit(const gemm::Core& core, Reading reading)
@@ -218,6 +225,7 @@ class Implicit final : public FamilyOf<Conv> {
     }
     if (!core_.works_in_vectors()) add_traffic(problem, rates, *offer);
     offer->add_to_estimate(copying_us(problem, arrangement, rates) +
+                           lone_channels_us(problem, rates) +
                            (covers_output(problem) ? 0 : pass_over_us(problem, Role::c, rates)));
     return answer;
   }

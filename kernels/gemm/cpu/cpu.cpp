@@ -69,7 +69,7 @@ std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Devic
   };
   // A build takes a CPU a second or two, so these are few: rows, and vectors.
   std::vector<std::pair<int, int>> strips{{6, 4}, {8, 3}, {8, 1}, {2, 4}};
-  if (device.vector_bytes == 32) strips = {{6, 2}, {8, 1}, {2, 4}};
+  if (device.vector_bytes == 32) strips = {{4, 3}, {6, 2}, {8, 1}, {2, 4}};
   if (problem.n <= std::int64_t{4} * width && problem.n > width && device.vector_bytes != 32)
     strips.emplace_back(6, 2);
   strips.emplace_back(2, 1);

@@ -38,7 +38,7 @@ double pass_cycles(const Gemm& problem, const ProductCost& cost, const DotBlocki
   const double widening = size_of(problem.type) < 4 ? (streamed + kept) / 2 : 0;
   const double registers = registers_for(blocking.width, problem.type, cost.rates());
   const double step = overlapped(registers * (streamed * kept / 2 + widening),
-                                 registers * lines * 1.5 * far_loads, 4);
+                                 registers * lines * 2 * far_loads, 4);
   const double rest = depth % blocking.width == 0 ? 0
                       : depth < blocking.width    ? cycles_for_a_rest * (streamed + kept)
                                                   : cycles_for_a_rest;
