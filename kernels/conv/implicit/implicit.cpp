@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "kernels/conv/common/layer.hpp"
 #include "kernels/conv/families.hpp"
 #include "kernels/conv/implicit/windows.hpp"
