@@ -159,7 +159,7 @@ Described read_desc(const clsweep_conv_desc* desc) {
       .y = {given.h, given.r, given.stride_h, given.dilation_h, given.pad_top, given.pad_bottom},
       .x = {given.w, given.s, given.stride_w, given.dilation_w, given.pad_left, given.pad_right},
       .groups = given.groups,
-      .type = enumerator<Type>(given.type, CLSWEEP_BF16, "type"),
+      .type = enumerator<Type>(given.type, CLSWEEP_TF32, "type"),
       .layout = enumerator<ImageLayout>(given.layout, CLSWEEP_NHWC, "layout"),
       .pass = enumerator<Pass>(given.pass, CLSWEEP_BACKWARD_FILTER, "pass"),
       .bias = enumerator<bool>(given.bias, 1, "bias"),

@@ -10,8 +10,6 @@ namespace clsweep {
 namespace {
 
 void expect_conformance(const std::shared_ptr<const Family>& family, std::uint64_t cases) {
-  // PoCL 3.1's optimiser gives some of these kernels wrong sums, where Oclgrind finds no fault.
-  setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable", 1);
   cl_device_id handle = opencl::all_devices().at(0);
   const Device device = opencl::describe(handle);
   DeviceSession session(handle, {family}, [](Stage, double) {});

@@ -120,7 +120,7 @@ TEST_F(LibraryTest, AScratchLimitPassesOverConfigsThatNeedMore) {
 }
 
 TEST_F(LibraryTest, RunsEveryPassOfAConvolutionWithOffsetsAndBeta) {
-  for (const std::string rest : {"bias=1 act=relu", "type=f16 layout=nhwc groups=2"}) {
+  for (const std::string rest : {"bias=1 act=relu", "type=f16 layout=nhwc groups=2", "type=tf32"}) {
     for (const WorkloadEntry& entry : parse_entries(
              "conv n=2 c=4 h=9 w=11 k=10 r=3 s=2 stride=2x1 pad=1x0x2x1 pass=all " + rest)) {
       for (const Inputs inputs : {Inputs::real, Inputs::non_finite}) {
