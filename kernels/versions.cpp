@@ -22,7 +22,7 @@ constexpr auto first_versions = std::to_array<FirstVersion>({
     {"cpu", "0ad84f9c20e6ddcc", ""},
     {"skinny", "acf98332c457dfe1", ""},
     {"registers", "0d3fa6f2407e3f66", "7b20507cc1633de6"},
-    {"subgroup", "98fbaecdd65e3782", "40aef3acf20d42a3"},
+    {"subgroup", "98fbaecdd65e3782", ""},
     {"plain", "fe2e5aef3c70e06e", "c6244426f14dad14"},
     {"depthwise-cpu", "65167bd138c9a12f", ""},
     {"depthwise", "a283f386ca6fad28", ""},

@@ -42,7 +42,7 @@ TEST(Pipeline, TakesAnotherLayoutOfLanes) {
 }
 
 TEST(Pipeline, Convolves) {
-  expect_conformance(conv::implicit_family(core_with_nvidias_layout(), conv::Reading::chunks), 6);
+  expect_conformance(conv::implicit_family(core_with_nvidias_layout(), conv::Reading::chunks), 10);
 }
 
 }  // namespace

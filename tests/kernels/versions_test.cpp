@@ -69,7 +69,7 @@ TEST(Fingerprint, SamplesEveryFamily) {
 
 // A change to one of these makes its users' results due. If that is meant, move it off this list.
 TEST(Versions, TheseFamiliesAreAsInTheFirstRelease) {
-  for (const char* name : {"registers", "subgroup", "plain"})
+  for (const char* name : {"registers", "plain"})
     EXPECT_EQ(family_named(name).hash(), first_release().at(name))
         << name << " " << fingerprint_of(family_named(name));
 }

@@ -52,19 +52,19 @@ INLINE void write_block(Copy copy, int top, int left, local const in_t* block) {
   }
 }
 
-INLINE void copy_block(Copy copy, uint index, local in_t* block) {
+INLINE void move_block(Copy copy, uint index, bool reads, local in_t* block) {
   const uint across = ceil_div(copy.pitch, BLOCK_LENGTH), down = ceil_div(copy.lines, BLOCK_LINES);
   const int matrix = index / across / down;
   const int top = index / across % down * BLOCK_LINES, left = index % across * BLOCK_LENGTH;
   copy.from += matrix * copy.stride;
   copy.to += matrix * copy.lines * copy.pitch / 4;
-  if (copy.transpose) {
+  if (!reads) {
+    write_block(copy, top, left, block);
+  } else if (copy.transpose) {
     read_block(copy, top, left, true, block);
   } else {
     read_block(copy, top, left, false, block);
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  write_block(copy, top, left, block);
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void pack(global in4* scratch,
@@ -75,8 +75,15 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void pack(global 
   const Copy first = COPY_FROM_PARAMETERS(first), second = COPY_FROM_PARAMETERS(second);
   const int group = get_group_id(0);
   if (group < first_groups) {
-    copy_block(first, group, block);
+    move_block(first, group, true, block);
   } else {
-    copy_block(second, group - first_groups, block);
+    move_block(second, group - first_groups, true, block);
+  }
+  // After a barrier inside a branch, PoCL 3.1 lets the first work-item decide the last condition.
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (group < first_groups) {
+    move_block(first, group, false, block);
+  } else {
+    move_block(second, group - first_groups, false, block);
   }
 }

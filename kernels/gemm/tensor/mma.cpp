@@ -153,10 +153,7 @@ class Pipeline final : public Core {
     planner.define("LANES", unit_.lanes);
     planner.define("COPIERS", group_size);
     if (unit_.prepare) unit_.prepare(planner);
-    return {.name = "mma",
-            .groups = planner.tiles(tile_m, tile_n),
-            .group_size = group_size,
-            .options = unit_.options};
+    return {.name = "mma", .groups = planner.tiles(tile_m, tile_n), .group_size = group_size};
   }
 
  private:
@@ -199,9 +196,7 @@ MatrixUnit plain_unit(std::string name, std::int64_t lanes, std::string row, std
                 planner.ignore_alignment();
                 planner.define("SUM_ROW(lane, i)", "(" + row + ")");
                 planner.define("SUM_COLUMN(lane, i)", "(" + column + ")");
-              },
-          // PoCL 3.1's optimiser gives some of these kernels wrong sums. Oclgrind finds no fault.
-          .options = "-cl-opt-disable"};
+              }};
 }
 
 }  // namespace clsweep::gemm

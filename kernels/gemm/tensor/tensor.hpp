@@ -14,7 +14,6 @@ struct MatrixUnit {
   // Why it cannot multiply this type on this device, if it cannot.
   std::function<std::optional<std::string>(Type, const Device&)> objection;
   std::function<void(Planner&)> prepare;  // may be empty
-  std::string options;                    // of the build
 };
 
 std::unique_ptr<const Core> pipeline_over(MatrixUnit unit);
