@@ -1,6 +1,6 @@
 clsweep_sources(library_tests *_test.cpp)
 add_executable(library-tests header_is_c.c ${library_tests})
-target_link_libraries(library-tests PRIVATE test_support clsweep clsweep_clblast clsweep_runtime)
+target_link_libraries(library-tests PRIVATE test_support clsweep clsweep_clblast clsweep_worker_process)
 set_target_properties(library-tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 gtest_discover_tests(library-tests PROPERTIES ENVIRONMENT ${driver_cache})
 

@@ -1,22 +1,16 @@
 #include "worker/process/cold_copies.hpp"
 
-#include "device/opencl/discovery.hpp"
-#include "tests/support/fixtures.hpp"
+#include "tests/runtime/application.hpp"
 
 namespace clsweep {
 namespace {
 
-class ColdTurns : public testing::Test {
+class ColdTurns : public testing::Test, public Application {
  public:
   static constexpr std::int64_t cache_bytes = 1 << 16;
   static constexpr std::int64_t elements = std::int64_t{32} * 64;
 
-  cl_device_id handle = opencl::all_devices().at(0);
-  opencl::Context context = opencl::create<opencl::Context>("context", clCreateContext, nullptr, 1U,
-                                                            &handle, nullptr, nullptr);
-  opencl::Queue queue = opencl::create<opencl::Queue>("queue", clCreateCommandQueue, context.get(),
-                                                      handle, cl_command_queue_properties{0});
-  ColdCopies copies{context.get(), queue.get(), opencl::describe(handle), cache_bytes};
+  ColdCopies copies{context.get(), queue.get(), opencl::describe(device), cache_bytes};
 };
 
 TEST_F(ColdTurns, ACopyComesAgainOnlyAfterFourCachesOfOthers) {
