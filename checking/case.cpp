@@ -6,10 +6,15 @@
 
 namespace clsweep {
 
-Plan Case::plan(const Family& its_family, const Device& device) const {
-  Call whole = call;
+Call Case::call_as_run(const Family& its_family, const Device& device) const {
+  const auto before = preparation(its_family, device);
+  Call whole = before ? before->call : call;
   whole.adds_to_convolution = accumulates;
-  return its_family.plan(problem, whole, device, config);
+  return whole;
+}
+
+Plan Case::plan(const Family& its_family, const Device& device) const {
+  return its_family.plan(problem, call_as_run(its_family, device), device, config);
 }
 
 Case dense_case(const Problem& problem, std::string family, Config config) {

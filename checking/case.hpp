@@ -12,6 +12,12 @@ struct Case {
   std::string family;
   Config config;
 
+  // A constant operand is prepared first, and the plan reads the copy.
+  [[nodiscard]] std::optional<Preparation> preparation(const Family& its_family,
+                                                       const Device& device) const {
+    return its_family.preparation(problem, call, device, config);
+  }
+  [[nodiscard]] Call call_as_run(const Family& its_family, const Device& device) const;
   [[nodiscard]] Plan plan(const Family& its_family, const Device& device) const;
 };
 

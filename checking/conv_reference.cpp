@@ -33,8 +33,7 @@ Conv core_of(Conv p) {
 std::vector<std::int64_t> copies(std::int64_t count, std::int64_t kept, std::uint64_t salt) {
   std::vector<std::int64_t> originals(count);
   for (std::int64_t i = 0; i < count; ++i) {
-    originals[i] =
-        i < kept ? i : static_cast<std::int64_t>(scramble(Role::scratch, salt, i) % kept);
+    originals[i] = i < kept ? i : static_cast<std::int64_t>(scramble(Role::scale, salt, i) % kept);
   }
   return originals;
 }
@@ -81,10 +80,11 @@ class ConvReference final : public Reference {
     if (bytes.empty() || (role == Role::c && beta() == 0)) return bytes;
     std::byte* first = &bytes[call_[role].offset * size];
     if (role == Role::bias) {
-      for (std::int64_t k = 0; k < problem_.k; ++k) {
-        encode(problem_.type, values_.at(role)[original_channel(k, outputs_, core_.k)],
-               first + k * size);
-      }
+      const auto& members = problem_.pass == Pass::forward ? outputs_ : inputs_;
+      const std::vector<double>& biases = values_.at(role);
+      for (std::int64_t i = 0; i < tensor(problem_, role).length; ++i)
+        encode(problem_.type, biases[original_channel(i, members, std::ssize(biases))],
+               first + i * size);
       return bytes;
     }
     std::vector<std::byte> core(values_.at(role).size() * size);
@@ -250,12 +250,13 @@ class ConvReference final : public Reference {
     // Winograd's transforms multiply by up to 100 and subtract again.
     const double winograd_error =
         unit_roundoff(Type::f32) * (800 + 8 * std::sqrt(terms)) * typical_sum;
-    const std::int64_t pixels = core_.y.result() * core_.x.result();
+    const Extent written = sizes_of(core_, part_in(core_, Role::c));
+    const std::int64_t pixels = written.y * written.x;
     for (std::int64_t i = 0; i < std::ssize(sums_); ++i) {
       const double error =
           summed_directly ? error_of_direct_sum(sums_[i], 2 * typical_sum) : winograd_error;
       all.push_back(finish(sums_[i], error, values_.at(Role::c)[i],
-                           core_.bias ? values_.at(Role::bias)[i / pixels % core_.k] : 0));
+                           core_.bias ? values_.at(Role::bias)[i / pixels % written.channel] : 0));
       if (may_be_nan_[i]) all.back().may_be_nan = true;
     }
     return all;

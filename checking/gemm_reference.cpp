@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "checking/blocks.hpp"
 #include "checking/numbers.hpp"
 #include "checking/reference.hpp"
 
@@ -35,7 +36,8 @@ void gather(std::byte* to, const std::byte* table, std::span<const std::uint8_t>
 class GemmReference final : public Reference {
  public:
   GemmReference(const Gemm& problem, const Call& call, Inputs inputs, Scaling scaling)
-      : Reference({problem.type, tensor(problem, Role::c).type, problem.activation, problem.k},
+      : Reference({problem.type, tensor(problem, Role::c).type, problem.activation, problem.k,
+                   problem.has_blocks() && problem.type != Type::f32},
                   inputs, scaling),
         given_(problem),
         problem_(as_row_major(problem)),
@@ -53,6 +55,15 @@ class GemmReference final : public Reference {
   [[nodiscard]] std::vector<std::uint8_t> patterns(Role role, std::int64_t matrix) const;
   [[nodiscard]] std::vector<std::uint8_t> patterns_in_use(Role role) const;
   [[nodiscard]] double factor(Role role, std::uint8_t pattern, std::int64_t step) const;
+  [[nodiscard]] std::vector<std::byte> block(std::uint8_t pattern, std::int64_t step) const {
+    return random_block(problem_.weights_type(), scramble(Role::b, pattern, step),
+                        !has_real_inputs());
+  }
+  // A chunk of each of those rows, as a column.
+  [[nodiscard]] Eigen::MatrixXd factors(Role role, const std::vector<std::uint8_t>& used,
+                                        std::int64_t first) const;
+  // A bias or a scale.
+  [[nodiscard]] double line_value(Role role, int pattern) const;
   void fill_operand(Role role, std::byte* first) const;
   void compute_expected();
 
@@ -91,30 +102,60 @@ double GemmReference::factor(Role role, std::uint8_t pattern, std::int64_t step)
     const std::uint64_t bits = scramble(role, pattern, problem_.k);
     if (step == place_among(problem_.k, bits)) return non_finite(bits >> 32);
   }
-  return input(role, pattern, step);
+  const double value = input(role, pattern, step);
+  return problem_.weights == Weights::none ? value : rounded_to(tensor(problem_, role).type, value);
+}
+
+Eigen::MatrixXd GemmReference::factors(Role role, const std::vector<std::uint8_t>& used,
+                                       std::int64_t first) const {
+  const Type type = tensor(problem_, role).type;
+  const std::int64_t values = block_of(type).values;
+  Eigen::MatrixXd all(std::min(chunk_depth, problem_.k - first), std::ssize(used));
+  for (Eigen::Index i = 0; i < all.cols(); ++i) {
+    for (Eigen::Index x = 0; x < all.rows(); x += values) {
+      if (is_quantised(type)) {
+        decode(type, block(used[i], first + x).data(), std::span(&all(x, i), values));
+      } else {
+        all(x, i) = factor(role, used[i], first + x);
+      }
+    }
+  }
+  return all;
+}
+
+double GemmReference::line_value(Role role, int pattern) const {
+  if (role == Role::bias) return input(role, pattern % bias_patterns, 0);
+  return std::array{0.5, -1.0, 2.0, 0.75, 1.0, -0.25, 1.5, -2.0}.at(pattern % bias_patterns);
 }
 
 void GemmReference::fill_operand(Role role, std::byte* first) const {
   const Placement& place = call_[role];
-  const std::int64_t size = size_of(problem_.type);
+  const Type type = tensor(problem_, role).type;
+  const auto [values, size] = block_of(type);
   const bool k_major = role == Role::a ? !problem_.a_transposed : problem_.b_transposed;
   const auto in_use = patterns_in_use(role);
-  std::vector<std::byte> table(pattern_count * chunk_depth * size);  // laid out as the operand is
+  std::vector<std::byte> table(
+      bytes_of(type, pattern_count * chunk_depth));  // laid out as the operand is
   for (std::int64_t done = 0; done < problem_.k; done += chunk_depth) {
     const std::int64_t depth = std::min(chunk_depth, problem_.k - done);
     for (const auto pattern : in_use) {
-      for (std::int64_t x = 0; x < depth; ++x) {
+      for (std::int64_t x = 0; x < depth; x += values) {
         const std::int64_t at = k_major ? pattern * chunk_depth + x : x * pattern_count + pattern;
-        encode(problem_.type, factor(role, pattern, done + x), &table[at * size]);
+        if (is_quantised(type)) {
+          std::ranges::copy(block(pattern, done + x), &table[bytes_of(type, at)]);
+        } else {
+          encode(type, factor(role, pattern, done + x), &table[at * size]);
+        }
       }
     }
     for (std::int64_t matrix = 0; matrix < (place.stride == 0 ? 1 : problem_.batch); ++matrix) {
-      std::byte* to = first + (matrix * place.stride + done * (k_major ? 1 : place.ld)) * size;
+      std::byte* to =
+          first + bytes_of(type, matrix * place.stride + done * (k_major ? 1 : place.ld));
       const auto rows = patterns(role, matrix);
       for (std::int64_t line = 0; line < (k_major ? std::ssize(rows) : depth); ++line) {
         if (k_major) {
-          std::memcpy(to + line * place.ld * size, &table[rows[line] * chunk_depth * size],
-                      depth * size);
+          std::memcpy(to + bytes_of(type, line * place.ld),
+                      &table[bytes_of(type, rows[line] * chunk_depth)], bytes_of(type, depth));
         } else {
           gather(to + line * place.ld * size, &table[line * pattern_count * size], rows, size);
         }
@@ -129,9 +170,9 @@ std::vector<std::byte> GemmReference::contents(Role role) const {
   const Tensor shape = tensor(problem_, role);
   const Placement& place = call_[role];
   const std::int64_t size = size_of(shape.type);
-  std::vector<std::byte> bytes(end_of(shape, place) * size, poison());
+  std::vector<std::byte> bytes(bytes_spanned(shape, place), poison());
   if (bytes.empty() || (role == Role::c && beta() == 0)) return bytes;
-  std::byte* first = &bytes[place.offset * size];
+  std::byte* first = &bytes[bytes_of(shape.type, place.offset)];
   if (role <= Role::b) {
     fill_operand(role, first);
     return bytes;
@@ -139,12 +180,11 @@ std::vector<std::byte> GemmReference::contents(Role role) const {
 
   std::vector<std::byte> table(size * pattern_count * pattern_count);
   for (int i = 0; i < pattern_count * pattern_count; ++i) {
-    encode(shape.type, input(role, role == Role::bias ? i % bias_patterns : i, 0),
-           &table[i * size]);
+    encode(shape.type, role == Role::c ? input(role, i, 0) : line_value(role, i), &table[i * size]);
   }
-  if (role == Role::bias) {
-    gather(first, table.data(), patterns(problem_.bias == Bias::per_row ? Role::a : Role::b, 0),
-           size);
+  if (role != Role::c) {
+    const Bias kind = role == Role::bias ? problem_.bias : problem_.scale;
+    gather(first, table.data(), patterns(kind == Bias::per_row ? Role::a : Role::b, 0), size);
     return bytes;
   }
   for (std::int64_t matrix = 0; matrix < problem_.batch; ++matrix) {
@@ -163,13 +203,8 @@ void GemmReference::compute_expected() {
   Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(std::ssize(rows), std::ssize(columns));
   Eigen::MatrixXd squares = sums;
   for (std::int64_t done = 0; done < problem_.k; done += chunk_depth) {
-    const auto chunk = [&](Role role, const std::vector<std::uint8_t>& used) -> Eigen::MatrixXd {
-      return Eigen::MatrixXd::NullaryExpr(
-          std::min(chunk_depth, problem_.k - done), std::ssize(used),
-          [&](Eigen::Index x, Eigen::Index i) { return factor(role, used[i], done + x); });
-    };
-    const Eigen::MatrixXd a = chunk(Role::a, rows);
-    const Eigen::MatrixXd b = chunk(Role::b, columns);
+    const Eigen::MatrixXd a = factors(Role::a, rows, done);
+    const Eigen::MatrixXd b = factors(Role::b, columns, done);
     sums += a.transpose() * b;
     squares += a.cwiseAbs2().transpose() * b.cwiseAbs2();
   }
@@ -177,12 +212,14 @@ void GemmReference::compute_expected() {
   for (Eigen::Index i = 0; i < sums.rows(); ++i) {
     for (Eigen::Index j = 0; j < sums.cols(); ++j) {
       const int pattern = rows[i] * pattern_count + columns[j];
-      const int bias_pattern =
-          (problem_.bias == Bias::per_row ? rows[i] : columns[j]) % bias_patterns;
+      const auto of_line = [&](Role role, Bias kind, double absent) {
+        return kind == Bias::none ? absent
+                                  : line_value(role, kind == Bias::per_row ? rows[i] : columns[j]);
+      };
       expected_[pattern] =
-          finish(sums(i, j), error_of_direct_sum(sums(i, j), std::sqrt(squares(i, j))),
-                 input(Role::c, pattern, 0),
-                 problem_.bias == Bias::none ? 0 : input(Role::bias, bias_pattern, 0));
+          finish(sums(i, j) * of_line(Role::scale, problem_.scale, 1),
+                 error_of_direct_sum(sums(i, j), std::sqrt(squares(i, j))),
+                 input(Role::c, pattern, 0), of_line(Role::bias, problem_.bias, 0));
     }
   }
 }

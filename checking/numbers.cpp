@@ -3,7 +3,10 @@
 #include <Eigen/Core>
 #include <cmath>
 #include <cstring>
+#include <stdexcept>
 #include <vector>
+
+#include "checking/blocks.hpp"
 
 namespace clsweep {
 namespace {
@@ -53,6 +56,8 @@ void encode(Type type, double value, std::byte* to) {
       return put(static_cast<std::int8_t>(std::lrint(std::clamp(value, -128.0, 127.0))), to);
     case Type::i32:
       return put(static_cast<std::int32_t>(std::llrint(value)), to);
+    default:
+      throw std::logic_error("quantised weights come only in blocks");
   }
 }
 
@@ -71,6 +76,11 @@ void decode(Type type, const std::byte* from, std::span<double> values) {
       return get_all<std::int8_t>(from, values, std::identity());
     case Type::i32:
       return get_all<std::int32_t>(from, values, std::identity());
+    default:
+      for (const auto [count, bytes] = block_of(type); !values.empty(); from += bytes) {
+        decode_block(type, from, values.first(count));
+        values = values.subspan(count);
+      }
   }
 }
 

@@ -16,6 +16,15 @@ class Dice {
   std::mt19937_64 engine_;
 };
 
+void add_weights(Dice& dice, Gemm& problem) {
+  problem.weights = static_cast<Weights>(1 + dice.below(weights_names.all.size() - 1));
+  problem.type =
+      std::array{Type::f32, Type::f16, Type::bf16}.at(dice.below(problem.has_blocks() ? 3 : 1));
+  if (!problem.has_blocks()) return;
+  problem.b_transposed = problem.layout == Layout::row;
+  problem.k = round_up(problem.k, block_of(problem.weights_type()).values) * (1 + dice.below(3));
+}
+
 Gemm random_gemm(Dice& dice, const Device& device, std::int64_t max_size, bool aligned) {
   const auto size = [&] {
     const std::int64_t any =
@@ -27,10 +36,13 @@ Gemm random_gemm(Dice& dice, const Device& device, std::int64_t max_size, bool a
   if (dice.one_in(3)) problem.batch = 2 + dice.below(2);
   problem.type = static_cast<Type>(dice.below(static_cast<int>(Type::i8) + 1));
   if (problem.type == Type::f64 && !device.has("cl_khr_fp64")) problem.type = Type::f32;
-  problem.i8_output = problem.type == Type::i8 && dice.one_in(2);
   problem.layout = dice.one_in(2) ? Layout::row : Layout::column;
   problem.a_transposed = dice.one_in(2);
   problem.b_transposed = dice.one_in(2);
+  if (dice.one_in(4)) add_weights(dice, problem);
+  if (problem.type == Type::i8) problem.out = static_cast<IntegerOutput>(dice.below(4));
+  if (problem.out != IntegerOutput::i32) problem.scale = static_cast<Bias>(dice.below(3));
+  if (dice.one_in(2)) problem.constant = dice.one_in(4) ? Constant::a : Constant::b;
   if (dice.one_in(2)) {
     problem.bias = static_cast<Bias>(dice.below(bias_names.all.size()));
     const bool whole = tensor(problem, Role::c).type == Type::i32;
@@ -83,7 +95,8 @@ Conv random_conv(Dice& dice, std::int64_t max_size, bool aligned) {
   problem.type = std::array{Type::f32, Type::tf32, Type::f16, Type::bf16}.at(dice.below(4));
   problem.layout = dice.one_in(2) ? ImageLayout::nchw : ImageLayout::nhwc;
   problem.pass = static_cast<Pass>(dice.below(3));
-  if (problem.pass == Pass::forward) {
+  if (problem.pass != Pass::backward_filter) {
+    problem.constant_filter = dice.one_in(3);
     problem.bias = dice.one_in(2);
     if (dice.one_in(2))
       problem.activation = static_cast<Activation>(dice.below(activation_names.all.size()));

@@ -14,6 +14,7 @@ namespace clsweep {
 namespace {
 
 double activated(Activation activation, double x) {
+  const auto gated = [x](double gate) { return gate == 0 ? 0 : x * gate; };
   switch (activation) {
     case Activation::relu:
       return std::max(x, 0.0);
@@ -24,7 +25,18 @@ double activated(Activation activation, double x) {
     case Activation::sigmoid:
       return 1 / (1 + std::exp(-x));
     case Activation::gelu:
-      return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2;
+      return gated((1 + std::erf(x / std::numbers::sqrt2)) / 2);
+    case Activation::silu:
+      return gated(1 / (1 + std::exp(-x)));
+    case Activation::gelu_tanh:
+      return gated((1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) /
+                   2);
+    case Activation::leaky_relu:
+      return x < 0 ? Reference::slope * x : x;
+    case Activation::hardswish:
+      return gated(std::clamp(x + 3, 0.0, 6.0) / 6);
+    case Activation::mish:
+      return gated(std::tanh(std::log1p(std::exp(x))));
     default:
       return x;
   }
@@ -93,7 +105,10 @@ double Reference::error_of_direct_sum(double sum, double root_squares) const {
   const double root_terms = std::sqrt(arithmetic_.terms);
   const double error =
       unit_roundoff(sum_type(type)) * (8 + 2 * root_terms) * root_terms * root_squares;
-  return type == Type::tf32 ? error + 0x1p-9 * (std::abs(sum) + 3 * root_squares) : error;
+  const double of_a_term = type == Type::tf32              ? 0x1p-9
+                           : arithmetic_.may_round_weights ? 2 * unit_roundoff(type)
+                                                           : 0;
+  return error + of_a_term * (std::abs(sum) + 3 * root_squares);
 }
 
 Reference::Expected Reference::finish(double sum, double sum_error, double old, double bias) const {
@@ -104,11 +119,12 @@ Reference::Expected Reference::finish(double sum, double sum_error, double old, 
   if (output == Type::i32 || (inputs_ != Inputs::real && sum_error == 0 && !smooth))
     return {rounded_to(output, value), 0};
 
-  // No activation is steeper than 1.2. OpenCL allows its functions 16 units in the last place.
+  // OpenCL allows its functions 16 units in the last place.
+  const double steepest = arithmetic_.activation == Activation::hardswish ? 1.5 : 1.2;
   const double magnitude =
       std::isinf(sum) ? 0 : std::abs(alpha_ * sum) + std::abs(beta_ * old) + std::abs(bias);
   const double error =
-      1.2 * alpha_ * sum_error +
+      steepest * alpha_ * sum_error +
       unit_roundoff(sum_type(arithmetic_.input)) * (smooth ? 64 * (magnitude + 1) : 4 * magnitude);
   if (output == Type::i8) return {std::clamp(value, -128.0, 127.0), error + 0.5};
   const double smallest_step = output == Type::f16 ? 0x1p-24 : 0;

@@ -36,6 +36,7 @@ class Reference {
 
   [[nodiscard]] double alpha() const { return alpha_; }
   [[nodiscard]] double beta() const { return beta_; }
+  static constexpr double slope = 0.25;  // of a leaky ReLU
   // A byte that fills whatever must not be read or written. In floating point it makes a NaN.
   [[nodiscard]] std::byte poison() const;
 
@@ -59,12 +60,14 @@ class Reference {
     Type output;
     Activation activation;
     std::int64_t terms;
+    bool may_round_weights = false;  // to the type of the activations, as they are decoded
   };
 
   Reference(const Arithmetic& arithmetic, Inputs inputs, Scaling scaling);
 
   [[nodiscard]] double input(Role role, std::uint64_t pattern, std::uint64_t position) const;
   [[nodiscard]] bool has_non_finite_inputs() const { return inputs_ == Inputs::non_finite; }
+  [[nodiscard]] bool has_real_inputs() const { return inputs_ == Inputs::real; }
   static double non_finite(std::uint64_t bits);
   // One of `count` places, and often the first or the last, where kernels have special cases.
   static std::int64_t place_among(std::int64_t count, std::uint64_t bits);

@@ -19,6 +19,13 @@ struct Precompiled {
   std::vector<Case> cases;  // that run all its programs
   std::set<fs::path> files;
   Report report;
+
+  void add(const Serving& serving, const Device& device) {
+    cases.push_back(
+        {serving.problem, serving.call, false, serving.choice.family, serving.choice.config});
+    for (const Launch& launch : serving.plan.launches)
+      files.insert(program_entry(cache_folder(), device.target, launch.program));
+  }
 };
 
 void require_writable_cache() {
@@ -57,6 +64,24 @@ ProgramSamples samples_of(const Range& range, const Store& store, const Families
   return samples;
 }
 
+// Those of a plan that has prepared its constant operand.
+void add_prepared(const Range& range, const Store& store, const Families& families,
+                  const Device& device, Precompiled& entry) {
+  const Problem& largest = range.largest;
+  const Lineup lineup = lineup_for(store, built_in_families(), device, largest,
+                                   rank(store, families, device, largest).choices);
+  const Choice& first = lineup.choices.front();
+  const Preparation preparation =
+      preparation_of(first, largest, dense_call(largest), device).value();
+  entry.add({largest, dense_call(largest), first, preparation.plan}, device);
+  ProgramSamples samples;
+  for (const Problem& problem : problems_throughout(range)) {
+    samples.add(first_that_accepts(lineup.choices_for(problem), problem,
+                                   call_on_smaller(preparation.call, problem), device));
+  }
+  for (const auto& serving : samples.all()) entry.add(*serving, device);
+}
+
 Precompiled planned(const Range& range, const Store& store, const Families& families,
                     const Device& device) {
   Precompiled entry{rank(store, families, device, range)};
@@ -67,12 +92,11 @@ Precompiled planned(const Range& range, const Store& store, const Families& fami
   ProgramSamples samples;
   if (!range.is_single()) samples = samples_of(range, store, families, device);
   samples.add(std::move(largest));
-  for (const auto& serving : samples.all()) {
-    const auto& [problem, call, choice, plan] = *serving;
-    entry.cases.push_back({problem, call, false, choice.family, choice.config});
-    for (const Launch& launch : plan.launches)
-      entry.files.insert(program_entry(cache_folder(), device.target, launch.program));
-  }
+  // These calls pass every operand.
+  for (const auto& serving : samples.all())
+    entry.add({without_constant(serving->problem), serving->call, serving->choice, serving->plan},
+              device);
+  if (constant_of(range.largest)) add_prepared(range, store, families, device, entry);
   return entry;
 }
 

@@ -6,6 +6,7 @@
 #include "db/proofs.hpp"
 #include "db/range_ranking.hpp"
 #include "db/ranking.hpp"
+#include "db/serving.hpp"
 #include "db/verdicts.hpp"
 #include "db/winner_index.hpp"
 
@@ -13,9 +14,12 @@ namespace clsweep {
 
 std::vector<Choice> Lineup::choices_for(const Problem& problem) const {
   if (problem == largest) return choices;
+  const auto shares_the_copy = [&](const Choice& choice) {
+    return copy_for(choice, largest) == copy;
+  };
   std::vector<Choice> found;
   for (const auto& [sizes, choice] : stretches) {
-    if (!found.empty() || !sizes.holds(sizes_of(problem))) continue;
+    if (!found.empty() || !sizes.holds(sizes_of(problem)) || !shares_the_copy(choice)) continue;
     if (auto ours = adopted(choice, device, problem)) found.push_back(std::move(*ours));
   }
 
@@ -52,6 +56,10 @@ std::vector<Choice> Lineup::choices_for(const Problem& problem) const {
     own.range.clear();
     found.push_back(std::move(own));
   }
+  // The last resort stays behind those that read the copy less well.
+  std::ranges::stable_partition(found, [&](const Choice& choice) {
+    return shares_the_copy(choice) && choice.family != offers.back().family->name();
+  });
   return found;
 }
 
@@ -59,7 +67,7 @@ bool Lineup::chooses_as(const Lineup& other) const {
   const auto same_stretch = [](const Stretch& a, const Stretch& b) {
     return a.sizes == b.sizes && same_choice(a.choice, b.choice);
   };
-  return device.probed == other.device.probed && trusted == other.trusted &&
+  return device.probed == other.device.probed && trusted == other.trusted && copy == other.copy &&
          std::ranges::equal(choices, other.choices, same_choice) &&
          std::ranges::equal(stretches, other.stretches, same_stretch);
 }
@@ -93,6 +101,7 @@ std::set<std::string> spotless_families(const Store& store, const Families& fami
 Lineup lineup_for(const Store& store, const Families& families, const Device& device,
                   const Problem& largest, std::vector<Choice> choices) {
   Lineup lineup{.largest = largest, .choices = std::move(choices)};
+  lineup.copy = copy_for(lineup.choices.front(), largest);
   store.transaction(sqlite::Access::read, [&] {
     lineup.device = calibrated(store, device);
     for (const Problem& problem : likely_calls(

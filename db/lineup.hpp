@@ -10,16 +10,17 @@ namespace clsweep {
 struct Lineup {
   Device device;  // with its probes
   Problem largest;
-  std::vector<Choice> choices;     // for that
-  std::vector<Stretch> stretches;  // the winners of smaller problems, and then tuned ranges
-  std::set<std::string> trusted;   // families whose configs the model may choose
+  std::vector<Choice> choices;            // for that
+  std::vector<Stretch> stretches;         // the winners of smaller problems, and then tuned ranges
+  std::set<std::string> trusted;          // families whose configs the model may choose
+  PreparedAs copy = PreparedAs::nothing;  // choices that want this one come first
 
   // Best first. The last is the last resort of `choices`.
   [[nodiscard]] std::vector<Choice> choices_for(const Problem& problem) const;
   [[nodiscard]] bool chooses_as(const Lineup& other) const;
 };
 
-// With built-in families only.
+// With built-in families only. Its copy is the one that the first choice wants.
 Lineup lineup_for(const Store& store, const Families& families, const Device& device,
                   const Problem& largest, std::vector<Choice> choices);
 

@@ -11,14 +11,29 @@ std::int64_t untuned_scratch_limit(const Problem& problem) {
   return (256 << 20) + static_cast<std::int64_t>(total_bytes(problem));
 }
 
-}  // namespace
-
-Plan plan_of(const Choice& choice, const Problem& problem, Call call, const Device& device) {
+const Family& family_of(const Choice& choice) {
   const Family* family = find_family(built_in_families(), choice.family);
   if (family == nullptr) throw Declined("libclsweep cannot run the family " + choice.family);
+  return *family;
+}
+
+}  // namespace
+
+PreparedAs copy_for(const Choice& choice, const Problem& problem) {
+  const Family* family =
+      constant_of(problem) ? find_family(built_in_families(), choice.family) : nullptr;
+  return family == nullptr ? PreparedAs::nothing : family->prepared_as(problem, choice.config);
+}
+
+std::optional<Preparation> preparation_of(const Choice& choice, const Problem& problem,
+                                          const Call& call, const Device& device) {
+  return family_of(choice).preparation(problem, call, device, choice.config);
+}
+
+Plan plan_of(const Choice& choice, const Problem& problem, Call call, const Device& device) {
   if (choice.match != Match::exact)
     call.scratch_limit = std::min(call.scratch_limit, untuned_scratch_limit(problem));
-  return family->plan(problem, call, device, choice.config);
+  return family_of(choice).plan(problem, call, device, choice.config);
 }
 
 Serving first_that_accepts(const std::vector<Choice>& choices, const Problem& problem,

@@ -19,6 +19,11 @@ struct Serving {
 // needs scratch memory out of proportion to it.
 Plan plan_of(const Choice& choice, const Problem& problem, Call call, const Device& device);
 
+// These two are the family's.
+PreparedAs copy_for(const Choice& choice, const Problem& problem);
+std::optional<Preparation> preparation_of(const Choice& choice, const Problem& problem,
+                                          const Call& call, const Device& device);
+
 // Throws Declined, with the last one's reason, if none does.
 Serving first_that_accepts(const std::vector<Choice>& choices, const Problem& problem,
                            const Call& call, const Device& device);

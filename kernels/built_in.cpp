@@ -3,6 +3,7 @@
 #include "kernels/gemm/cpu/cpu.hpp"
 #include "kernels/gemm/dots/dots.hpp"
 #include "kernels/gemm/plain/plain.hpp"
+#include "kernels/gemm/qmma/qmma.hpp"
 #include "kernels/gemm/registers/registers.hpp"
 #include "kernels/gemm/skinny/skinny.hpp"
 #include "kernels/gemm/subgroup/subgroup.hpp"
@@ -17,6 +18,7 @@ const Families& built_in_families() {
   static const Families families{
       gemm_family(wgmma_core()),
       gemm_family(mma_core()),
+      gemm_family(qmma_core()),
       gemm_family(tiled_core()),
       gemm_family(cpu_core()),
       gemm_family(dots_core()),

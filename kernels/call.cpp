@@ -21,8 +21,8 @@ Call padded_call(const Problem& problem, std::int64_t offset, std::int64_t gap) 
   Call call;
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(problem, role);
-    const std::int64_t ld = shape.length + gap;
-    call[role] = {offset, ld, shape.count > 1 ? shape.lines * ld + gap : 0};
+    const std::int64_t unit = block_of(shape.type).values, ld = shape.length + gap * unit;
+    call[role] = {offset * unit, ld, shape.count > 1 ? shape.lines * ld + gap * unit : 0};
   }
   return call;
 }
@@ -32,7 +32,25 @@ Call call_on_smaller(const Call& call, const Problem& smaller) {
   by_operation(
       smaller, [](const Gemm&) {},
       [&](const Conv&) { result.placements = dense_call(smaller).placements; });
-  return result;
+  return with_copy_of(call, smaller, result);
+}
+
+Call with_copy_of(const Call& other, const Problem& problem, Call call) {
+  if (other.prepared == PreparedAs::nothing) return call;
+  const Role role = constant_of(problem).value();
+  call[role] = other[role];
+  call.prepared = other.prepared;
+  call.prepared_bytes = other.prepared_bytes;
+  return call;
+}
+
+bool is_prepared(const Problem& problem, const Call& call, Role role) {
+  return call.prepared != PreparedAs::nothing && role == constant_of(problem);
+}
+
+std::int64_t buffer_bytes(const Problem& problem, const Call& call, Role role) {
+  return is_prepared(problem, call, role) ? call.prepared_bytes
+                                          : bytes_spanned(tensor(problem, role), call[role]);
 }
 
 std::int64_t end_of(const Tensor& shape, const Placement& place) {
@@ -54,6 +72,13 @@ void validate(const Problem& problem, const Call& call) {
     if (place.stride < 0) refuse("the batch stride is negative");
     if (place.ld < shape.length) {
       refuse(fmt::format("the leading dimension {} is less than {}", place.ld, shape.length));
+    }
+    for (const auto& [what, elements] : {std::pair{"offset", place.offset},
+                                         {"leading dimension", place.ld},
+                                         {"batch stride", place.stride}}) {
+      if (elements % block_of(shape.type).values == 0) continue;
+      refuse(fmt::format("the {} {} is no multiple of {}, the values in a block of {}", what,
+                         elements, block_of(shape.type).values, type_names[shape.type]));
     }
     if (place.ld > max_elements || place.stride > max_elements ||
         end_of(shape, place) - place.offset > max_elements) {

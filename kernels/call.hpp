@@ -15,6 +15,21 @@ struct Placement {
   auto operator<=>(const Placement&) const = default;
 };
 
+// How a constant operand lies in the copy that calls read in its place.
+enum class PreparedAs : std::uint8_t {
+  nothing,  // the call passes the operand itself
+  given,
+  k_major,
+  row_contiguous,
+  panels,  // see gemm/common/panels.cl
+  blocks,  // see gemm/weights/blocks.cl
+  regrouped,
+  winograd_2,
+  winograd_4,
+  winograd_vectors_2,
+  winograd_vectors_4
+};
+
 // What a plan needs to know of one call, beyond its problem.
 struct Call {
   std::array<Placement, tensor_roles.size()> placements;
@@ -23,6 +38,9 @@ struct Call {
   bool adds_to_convolution = false;  // its beta is not 0, so the output's old values matter
   bool direct_sums_only = false;     // see Family::sums_directly()
   std::int64_t scratch_limit = std::numeric_limits<std::int64_t>::max();
+  // With a prepared copy, the constant operand's placement is in that.
+  PreparedAs prepared = PreparedAs::nothing;
+  std::int64_t prepared_bytes = 0;
 
   Placement& operator[](Role role) { return placements.at(static_cast<std::size_t>(role)); }
   const Placement& operator[](Role role) const {
@@ -34,11 +52,18 @@ struct Call {
 // No offsets and no gaps.
 Call dense_call(const Problem& problem);
 
-// Every tensor starts at `offset`, and `gap` elements follow each line and each matrix.
+// Every tensor starts at `offset`, and `gap` elements follow each line and each matrix. For
+// quantised weights both count blocks.
 Call padded_call(const Problem& problem, std::int64_t offset, std::int64_t gap);
 
 // A plan's call on a smaller problem. Matrices stay where they were, and images are dense.
 Call call_on_smaller(const Call& call, const Problem& smaller);
+
+// The call, reading the copy that `other` reads.
+Call with_copy_of(const Call& other, const Problem& problem, Call call);
+bool is_prepared(const Problem& problem, const Call& call, Role role);
+// What the buffer in that role must hold.
+std::int64_t buffer_bytes(const Problem& problem, const Call& call, Role role);
 
 // One past the last element that the tensor occupies.
 std::int64_t end_of(const Tensor& shape, const Placement& place);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kernels/fingerprint.hpp"
+#include "kernels/launches.hpp"
 #include "kernels/versions.hpp"
 #include "kernels/workarounds.hpp"
 #include "os/system.hpp"
@@ -32,23 +33,71 @@ Answer Family::offer(const Problem& problem, const Device& device) const {
   return answer;
 }
 
-Plan Family::plan(const Problem& problem, const Call& call, const Device& device,
-                  const Config& config) const {
+void Family::require_in_space(const Problem& problem, const Device& device,
+                              const Config& config) const {
   const auto answer = make_offer(problem, device);
   if (const auto* declined = std::get_if<Declined>(&answer)) throw Declined(*declined);
   if (const auto objection = std::get<Offer>(answer).space.objection(config)) {
     throw Declined(*objection);
   }
-  if (call.direct_sums_only && !sums_directly()) throw Declined("the call forbids it");
-  Plan result = make_plan(problem, call, device, config);
-  const std::int64_t limit = std::min(call.scratch_limit, device.max_buffer_bytes);
-  if (result.scratch_bytes > limit) {
+}
+
+void Family::finish(Plan& plan, std::int64_t scratch_limit, const Device& device) const {
+  const std::int64_t limit = std::min(scratch_limit, device.max_buffer_bytes);
+  if (plan.scratch_bytes > limit) {
     throw Declined(fmt::format("it needs {} bytes of scratch memory, and the limit is {}",
-                               result.scratch_bytes, limit));
+                               plan.scratch_bytes, limit));
   }
-  for (Launch& launch : result.launches) {
+  for (Launch& launch : plan.launches) {
     if (built_in()) launch.program.text = adapted_to(device, std::move(launch.program.text));
   }
+}
+
+Plan Family::plan(const Problem& problem, const Call& call, const Device& device,
+                  const Config& config) const {
+  require_in_space(problem, device, config);
+  if (call.direct_sums_only && !sums_directly()) throw Declined("the call forbids it");
+  if (call.prepared > PreparedAs::given && !reads(call.prepared))
+    throw Declined("it cannot read the prepared copy");
+  Plan result = make_plan(problem, call, device, config);
+  finish(result, call.scratch_limit, device);
+  return result;
+}
+
+PreparedAs Family::prepared_as(const Problem& problem, const Config& config) const {
+  return built_in() && constant_of(problem) ? ours().wanted_copy(problem, config)
+                                            : PreparedAs::nothing;
+}
+
+std::optional<Preparation> Family::preparation(const Problem& problem, const Call& call,
+                                               const Device& device, const Config& config) const {
+  if (!built_in() || !constant_of(problem) || call.prepared != PreparedAs::nothing)
+    return std::nullopt;
+  require_in_space(problem, device, config);
+  const PreparedAs copy = wanted_copy(problem, config);
+  Preparation result = copy == PreparedAs::given ? Family::make_copy(problem, call, device, copy)
+                                                 : make_copy(problem, call, device, copy);
+  result.call.prepared = copy;
+  result.call.prepared_bytes = result.plan.scratch_bytes;
+  finish(result.plan, device.max_buffer_bytes, device);
+  return result;
+}
+
+Preparation Family::make_copy(const Problem& problem, const Call& call, const Device& device,
+                              PreparedAs /*copy*/) const {
+  const Role role = constant_of(problem).value();
+  const Tensor shape = tensor(problem, role);
+  Preparation result{.call = call, .type = shape.type};
+  result.call[role].offset = 0;
+  const std::int64_t elements = end_of(shape, result.call[role]);
+  const std::int64_t group_size = helper_group_size(device);
+  result.plan.reserve_scratch(bytes_of(shape.type, elements));
+  result.plan.launches.push_back(
+      {.program = {type_definitions(shape.type, shape.type) + program_from({"common/copy.cl"})},
+       .kernel = "copy",
+       .groups = ceil_div(elements, group_size),
+       .group_size = group_size,
+       .arguments = {role, OffsetOf{role}, Role::scratch, as_int(elements)}});
   return result;
 }
 

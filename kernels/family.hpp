@@ -23,6 +23,13 @@ struct Conventions {
   bool operator==(const Conventions&) const = default;
 };
 
+// Makes the lasting copy of a constant operand. The plan's scratch memory is that copy.
+struct Preparation {
+  Plan plan;
+  Call call;  // the same call, reading the copy
+  Type type;  // of the copy's elements
+};
+
 // When configs of a family that nobody has checked on a target may serve there.
 enum class Trust : std::uint8_t { winners_only, once_proved, always };
 
@@ -68,6 +75,13 @@ class Family {
   [[nodiscard]] Plan plan(const Problem& problem, const Call& call, const Device& device,
                           const Config& config) const;
 
+  // How the config wants the problem's constant operand. Others that want the same share its copy.
+  [[nodiscard]] PreparedAs prepared_as(const Problem& problem, const Config& config) const;
+  // Nothing if the call has no operand to prepare. Throws Declined as plan() does.
+  [[nodiscard]] std::optional<Preparation> preparation(const Problem& problem, const Call& call,
+                                                       const Device& device,
+                                                       const Config& config) const;
+
  protected:
   struct Identity {
     std::string name;
@@ -80,6 +94,18 @@ class Family {
   [[nodiscard]] virtual Answer make_offer(const Problem& problem, const Device& device) const = 0;
   [[nodiscard]] virtual Plan make_plan(const Problem& problem, const Call& call,
                                        const Device& device, const Config& config) const = 0;
+  // Every family reads a copy that lies as the operand was given. These three are for other kinds.
+  [[nodiscard]] virtual PreparedAs wanted_copy(const Problem& /*problem*/,
+                                               const Config& /*config*/) const {
+    return PreparedAs::given;
+  }
+  [[nodiscard]] virtual bool reads(PreparedAs /*copy*/) const { return false; }
+  [[nodiscard]] virtual Preparation make_copy(const Problem& problem, const Call& call,
+                                              const Device& device, PreparedAs copy) const;
+
+  // These throw Declined.
+  void require_in_space(const Problem& problem, const Device& device, const Config& config) const;
+  void finish(Plan& plan, std::int64_t scratch_limit, const Device& device) const;
 
   std::string name_;
   mutable std::once_flag hashed_;

@@ -53,6 +53,11 @@ struct Field {
     field.key.unoffered = ((1U << static_cast<unsigned>(values)) | ...);
     return field;
   }
+  [[nodiscard]] constexpr Field set_by(void (*set)(Op&, std::int64_t)) const {
+    Field field = *this;
+    field.members.front().set = set;
+    return field;
+  }
   [[nodiscard]] constexpr Field or_range() const {
     Field field = *this;
     field.key.takes_range = true;

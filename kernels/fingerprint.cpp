@@ -17,6 +17,14 @@ constexpr auto sample_problems = std::to_array<std::string_view>({
     "gemm m=48 n=272 k=304 type=i8 out=i8 bias=1",
     "gemm m=200 n=64 k=1000 batch=3 type=f64 tb=1",
     "gemm m=512 n=40 k=640 type=tf32",
+    "gemm m=9 n=70 k=96 type=f16 btype=q4_0 tb=1 act=silu const=b",
+    "gemm m=70 n=40 k=64 btype=q8_0 layout=col act=leaky_relu",
+    "gemm m=3 n=40 k=160 type=bf16 btype=q5_0 tb=1",
+    "gemm m=20 n=48 k=512 type=bf16 btype=q4_k tb=1 const=b",
+    "gemm m=2 n=30 k=256 type=f16 btype=q6_k tb=1",
+    "gemm m=30 n=50 k=70 btype=f16 tb=1 const=b",
+    "gemm m=30 n=50 k=70 type=i8 out=f16 scale=1 tb=1 const=a",
+    "conv n=1 c=20 h=9 w=9 k=12 r=3 s=3 type=f16 const=filter",
     "conv n=4 c=32 h=28 w=20 k=48 r=3 s=3 pad=1 bias=1 act=relu",
     "conv n=2 c=24 h=9 w=13 k=16 r=3 s=3 type=f16 layout=nhwc pass=bwd-data",
     "conv n=3 c=16 h=12 w=12 k=32 r=3 s=3 pad=1 type=bf16 layout=nhwc pass=bwd-filter",
@@ -149,6 +157,10 @@ std::string fingerprint_of(const Family& family) {
       Call call = --left == 0 ? padded_call(problem, 3, 2) : dense_call(problem);
       call.adds_to_convolution = left == 0;
       try {
+        if (const auto preparation = family.preparation(problem, call, device, *config)) {
+          digest.add(preparation->plan);
+          call = preparation->call;
+        }
         digest.add(family.plan(problem, call, device, *config));
       } catch (const Declined&) {
         digest.add(Plan());

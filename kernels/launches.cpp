@@ -27,6 +27,12 @@ KernelArguments pointer_to(Role buffer, std::int64_t scratch_offset) {
 
 KernelArguments pointer_to_bias(bool present) { return pointer_to(present ? Role::bias : Role::a); }
 
+KernelArguments scalars_for(Activation activation, std::array<Scalar, 2> factors) {
+  KernelArguments scalars{factors[0], factors[1]};
+  if (activation == Activation::leaky_relu) scalars.emplace_back(Scalar::slope);
+  return scalars;
+}
+
 std::int64_t helper_group_size(const Device& device) {
   return std::bit_floor<unsigned>(std::min<std::int64_t>(128, device.max_group_size));
 }

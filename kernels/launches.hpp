@@ -26,6 +26,10 @@ KernelArguments pointer_to(Role buffer, std::int64_t scratch_offset = 0);
 // Not every driver takes a null buffer, so A stands in for an absent bias.
 KernelArguments pointer_to_bias(bool present);
 
+// For SCALAR_PARAMETERS. See epilogue.cl.
+KernelArguments scalars_for(Activation activation,
+                            std::array<Scalar, 2> factors = {Scalar::alpha, Scalar::beta});
+
 // For kernels whose work-group size is not tuned.
 std::int64_t helper_group_size(const Device& device);
 

@@ -107,6 +107,7 @@ std::vector<WorkloadEntry> parse_entries(std::string_view text) {
   // If both ends are valid, so is all that lies between.
   const auto [largest, all] = read(RangeEnd::most);
   const Sizes least = sizes_of(contains(text, "..") ? read(RangeEnd::least).first : largest);
+  require_whole_blocks({largest, least});
   std::vector entries{
       WorkloadEntry::of({largest, least}, words.sizes("count", 1, 1).front(), words.text("name"))};
   if (all) std::ranges::move(backward_passes(entries.front()), std::back_inserter(entries));

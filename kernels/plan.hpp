@@ -12,7 +12,7 @@
 namespace clsweep {
 
 // These two are filled in at each call, as the buffers are.
-enum class Scalar : std::uint8_t { alpha, beta, zero, one };
+enum class Scalar : std::uint8_t { alpha, beta, slope, zero, one };
 struct OffsetOf {
   Role tensor;
 };
@@ -57,7 +57,7 @@ struct Launch {
 struct Plan {
   std::vector<Launch> launches;
   std::int64_t scratch_bytes = 0;
-  Type scalar_type = Type::f32;  // of alpha and beta
+  Type scalar_type = Type::f32;  // of alpha, beta and the slope
 
   // Returns where the new part of the scratch buffer starts.
   std::int64_t reserve_scratch(std::int64_t bytes) {

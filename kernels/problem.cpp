@@ -57,7 +57,9 @@ void require_fit(const Problem& problem, const Device& device) {
 }
 
 std::string kind_of(const Problem& problem) {
-  return fmt::format("{} {}", operation_of(problem), type_names[type_of(problem)]);
+  std::string kind = fmt::format("{} {}", operation_of(problem), type_names[type_of(problem)]);
+  const Type of_b = tensor(problem, Role::b).type;
+  return of_b == type_of(problem) ? kind : fmt::format("{} {}", kind, type_names[of_b]);
 }
 
 Features features(const Problem& problem) {
@@ -65,7 +67,9 @@ Features features(const Problem& problem) {
 }
 
 std::optional<double> distance(const Problem& a, const Problem& b) {
-  if (a.index() != b.index() || type_of(a) != type_of(b)) return std::nullopt;
+  if (a.index() != b.index() || type_of(a) != type_of(b) ||
+      tensor(a, Role::b).type != tensor(b, Role::b).type)
+    return std::nullopt;
   return distance(features(a), features(b));
 }
 
@@ -101,11 +105,16 @@ std::vector<Awkward<Problem>> awkward_problems(const Problem& problem) {
     for (const auto& [other, aligned] : awkward_problems(operation))
       all.push_back({other, aligned});
   });
+  if (!constant_of(problem)) return all;
+  // A constant operand is prepared, but a call may also pass it as it is.
+  all.back().problem = without_constant(all.back().problem);
+  all.push_back({without_constant(all.front().problem), false});
   return all;
 }
 
 Problem round_problem(const Problem& problem) {
-  return by_operation(problem,
+  const Problem plain = without_constant(problem);
+  return by_operation(plain,
                       [](const auto& operation) { return Problem(round_problem(operation)); });
 }
 

@@ -1,8 +1,12 @@
 #include "kernels/range.hpp"
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <random>
 #include <set>
+
+#include "os/error.hpp"
 
 namespace clsweep {
 namespace {
@@ -61,6 +65,17 @@ Problem with_sizes(Problem problem, const Sizes& sizes) {
 
 Problem form_of(const Problem& problem) {
   return with_sizes(without_constant(problem), {1, 1, 1, 1});
+}
+
+void require_whole_blocks(const Range& range) {
+  const Problem smallest = range.at(range.least);
+  for (const Role role : tensor_roles) {
+    const Tensor shape = tensor(range.largest, role);
+    if (!is_quantised(shape.type) || tensor(smallest, role).length == shape.length) continue;
+    throw InputError(
+        fmt::format("k takes no range with btype={}, since it must be a multiple of {}",
+                    type_names[shape.type], block_of(shape.type).values));
+  }
 }
 
 bool Box::holds(const Sizes& sizes) const {

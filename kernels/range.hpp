@@ -47,6 +47,9 @@ struct Range {
   auto operator<=>(const Range&) const = default;
 };
 
+// Throws an InputError if some of its problems would cut a block of quantised weights.
+void require_whole_blocks(const Range& range);
+
 // Cuts a box into at most this many cells, where tiles end: finely among small sizes, and at
 // multiples of large powers of two among large ones. The first axis runs fastest.
 class Cells {

@@ -9,10 +9,12 @@ inline constexpr std::int64_t max_elements = 2'147'483'647;
 // Sizes, or offsets, that differ by a multiple of this are aligned alike and run the same programs.
 inline constexpr std::int64_t alignment_period = 16;
 
-// The buffers that a launch can name: two inputs, the output, the bias and scratch memory.
-enum class Role : std::uint8_t { a, b, c, bias, scratch };
-inline constexpr Names<Role, 5> role_names{{"A", "B", "C", "the bias", "the scratch buffer"}};
-inline constexpr std::array tensor_roles{Role::a, Role::b, Role::c, Role::bias};
+// The buffers that a launch can name: two inputs, the output, what its sums get, and scratch
+// memory.
+enum class Role : std::uint8_t { a, b, c, bias, scale, scratch };
+inline constexpr Names<Role, 6> role_names{
+    {"A", "B", "C", "the bias", "the scale", "the scratch buffer"}};
+inline constexpr std::array tensor_roles{Role::a, Role::b, Role::c, Role::bias, Role::scale};
 
 // How an operation declares one of its tensors.
 struct Declaration {
@@ -24,7 +26,7 @@ struct Declaration {
 };
 
 // A tensor as it is stored: `count` matrices, each of `lines` contiguous runs of `length` elements.
-// An absent bias has a count of 0.
+// An absent bias or scale has a count of 0.
 struct Tensor {
   Type type;
   std::int64_t count;

@@ -7,36 +7,33 @@
 namespace clsweep {
 namespace {
 
-// The first release hashed its kernels' text. `fingerprint` is that of the same kernels, and is
-// empty once they have changed.
 struct FirstVersion {
   std::string_view family;
   std::string_view hash;
-  std::string_view fingerprint;
 };
 
 constexpr auto first_versions = std::to_array<FirstVersion>({
-    {"wgmma", "05778b8d70f723c5", ""},
-    {"mma", "4da2d6e010d36241", ""},
-    {"tiled", "3230173ac69002f8", ""},
-    {"cpu", "0ad84f9c20e6ddcc", ""},
-    {"skinny", "acf98332c457dfe1", ""},
-    {"registers", "0d3fa6f2407e3f66", "7b20507cc1633de6"},
-    {"subgroup", "98fbaecdd65e3782", ""},
-    {"plain", "fe2e5aef3c70e06e", "c6244426f14dad14"},
-    {"depthwise-cpu", "65167bd138c9a12f", ""},
-    {"depthwise", "a283f386ca6fad28", ""},
-    {"pointwise-wgmma", "05778b8d70f723c5", ""},
-    {"implicit-mma", "93ef0218067022e3", ""},
-    {"implicit-tiled", "3af15f56bbf0bcfb", ""},
-    {"implicit-cpu", "07e088eb33b2dc49", ""},
-    {"implicit-registers", "09409c71d4b6da51", ""},
-    {"pointwise-mma", "4da2d6e010d36241", ""},
-    {"pointwise-tiled", "3230173ac69002f8", ""},
-    {"pointwise-cpu", "0ad84f9c20e6ddcc", ""},
-    {"winograd-tiled", "838fe916de48c6d8", ""},
-    {"winograd-cpu", "3c816304f9957e1d", ""},
-    {"naive", "5e9752962813c643", ""},
+    {"wgmma", "05778b8d70f723c5"},
+    {"mma", "4da2d6e010d36241"},
+    {"tiled", "3230173ac69002f8"},
+    {"cpu", "0ad84f9c20e6ddcc"},
+    {"skinny", "acf98332c457dfe1"},
+    {"registers", "0d3fa6f2407e3f66"},
+    {"subgroup", "98fbaecdd65e3782"},
+    {"plain", "fe2e5aef3c70e06e"},
+    {"depthwise-cpu", "65167bd138c9a12f"},
+    {"depthwise", "a283f386ca6fad28"},
+    {"pointwise-wgmma", "05778b8d70f723c5"},
+    {"implicit-mma", "93ef0218067022e3"},
+    {"implicit-tiled", "3af15f56bbf0bcfb"},
+    {"implicit-cpu", "07e088eb33b2dc49"},
+    {"implicit-registers", "09409c71d4b6da51"},
+    {"pointwise-mma", "4da2d6e010d36241"},
+    {"pointwise-tiled", "3230173ac69002f8"},
+    {"pointwise-cpu", "0ad84f9c20e6ddcc"},
+    {"winograd-tiled", "838fe916de48c6d8"},
+    {"winograd-cpu", "3c816304f9957e1d"},
+    {"naive", "5e9752962813c643"},
 });
 
 // A core that is not portable is served only where it has passed its checks. Raise its number after
@@ -44,6 +41,7 @@ constexpr auto first_versions = std::to_array<FirstVersion>({
 constexpr auto proofs = std::to_array<std::pair<std::string_view, int>>({
     {"mma", 0},
     {"wgmma", 1},
+    {"qmma", 0},
     {"subgroup", 0},
 });
 
@@ -78,9 +76,6 @@ std::string version_of(const std::string& family, const std::string& fingerprint
   for (const auto& [name, proof] : proofs) {
     if (name == core && proof > 0) return fmt::format("{}.{}", fingerprint, proof);
   }
-  for (const FirstVersion& first : first_versions) {
-    if (first.family == family && first.fingerprint == fingerprint) return std::string(first.hash);
-  }
   return fingerprint;
 }
 
@@ -98,8 +93,15 @@ Versions versions_of(const Families& families) {
 
 bool first_release_runs(const Problem& problem) {
   return by_operation(
-      problem, [](const Gemm&) { return true; },
-      [](const Conv& conv) { return conv.type != Type::tf32; });
+      problem,
+      [](const Gemm& gemm) {
+        return gemm.weights == Weights::none && gemm.scale == Bias::none &&
+               gemm.out <= IntegerOutput::i8 && gemm.activation <= Activation::gelu;
+      },
+      [](const Conv& conv) {
+        return conv.type != Type::tf32 && conv.activation <= Activation::gelu &&
+               (conv.pass == Pass::forward || !has_epilogue(conv));
+      });
 }
 
 const Versions& first_release() {

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "kernels/family.hpp"
 #include "os/error.hpp"
 #include "runtime/fixed_plan.hpp"
@@ -159,10 +161,22 @@ clsweep_status clsweep_plan_conv_in_context(clsweep_handle handle, cl_context co
   return make_plan(handle, context, device, desc, plan);
 }
 
+clsweep_status clsweep_plan_prepare(clsweep_plan plan, cl_command_queue queue,
+                                    const clsweep_prepare_args* args) {
+  return guarded([&] {
+    FixedPlan& fixed = required(plan, "plan");
+    fixed.prepare(queue, read_args(fixed.described(), args));
+  });
+}
+
 clsweep_status clsweep_plan_get_info(clsweep_plan plan, clsweep_plan_info* info) {
   return guarded([&] {
-    if (required(info, "info").size < sizeof(*info)) throw InputError("info.size is not set");
-    *info = required(plan, "plan").info();
+    const std::size_t size = std::min(required(info, "info").size, sizeof(*info));
+    if (size < offsetof(clsweep_plan_info, prepared_bytes))
+      throw InputError("info.size is not set");
+    clsweep_plan_info whole = required(plan, "plan").info();
+    whole.size = size;
+    std::memcpy(info, &whole, size);
   });
 }
 

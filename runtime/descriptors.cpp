@@ -74,14 +74,18 @@ void validate_sizes(const Problem& problem, std::string_view names) try {
   throw InputError(fmt::format("{}: {}", names, error.what()));
 }
 
-Invocation invocation_of(const Problem& problem, const Call& call, const auto& given,
-                         std::initializer_list<std::tuple<Role, cl_mem, std::size_t>> tensors) {
+Ordering ordering_of(const auto& given) {
   if (given.wait_count > 0 && given.wait_list == nullptr)
     throw InputError("args.wait_list is null");
+  return {{given.wait_list, given.wait_count}, given.event};
+}
+
+Invocation invocation_of(const Problem& problem, const Call& call, const auto& given,
+                         std::initializer_list<std::tuple<Role, cl_mem, std::size_t>> tensors) {
   Invocation invocation{problem,
                         call,
-                        {.alpha = given.alpha, .beta = given.beta},
-                        {{given.wait_list, given.wait_count}, given.event}};
+                        {.alpha = given.alpha, .beta = given.beta, .slope = given.slope},
+                        ordering_of(given)};
   for (const auto& [role, buffer, offset] : tensors) {
     invocation.bindings[role] = buffer;
     invocation.call[role].offset = clamped(offset);
@@ -114,26 +118,29 @@ Settings read_options(const clsweep_options* options) {
 }
 
 Described read_desc(const clsweep_gemm_desc* desc) {
-  const auto given = completed(desc, {offsetof(clsweep_gemm_desc, constant)}, "desc");
-  const bool i8_output = given.type == CLSWEEP_I8_I8;
-  const Gemm problem{
-      .m = given.m,
-      .n = given.n,
-      .k = given.k,
-      .batch = given.batch,
-      .type = i8_output ? Type::i8 : enumerator<Type>(given.type, CLSWEEP_I8_I32, "type"),
-      .i8_output = i8_output,
-      .layout = enumerator<Layout>(given.layout, CLSWEEP_COLUMN_MAJOR, "layout"),
-      .a_transposed = given.transpose_a != 0,
-      .b_transposed = given.transpose_b != 0,
-      .bias = enumerator<Bias>(given.bias, CLSWEEP_BIAS_PER_ROW, "bias"),
-      .activation = enumerator<Activation>(given.activation, CLSWEEP_GELU, "activation"),
-      .constant = enumerator<Constant>(given.constant, CLSWEEP_CONSTANT_B, "constant")};
+  const auto given = completed(
+      desc, {offsetof(clsweep_gemm_desc, constant), offsetof(clsweep_gemm_desc, b_type)}, "desc");
+  const int type = enumerator<int>(given.type, CLSWEEP_I8_F16, "type");
+  Gemm problem{.m = given.m,
+               .n = given.n,
+               .k = given.k,
+               .batch = given.batch,
+               .type = std::min(static_cast<Type>(type), Type::i8),
+               .out = static_cast<IntegerOutput>(std::max(type - CLSWEEP_I8_I32, 0)),
+               .layout = enumerator<Layout>(given.layout, CLSWEEP_COLUMN_MAJOR, "layout"),
+               .a_transposed = given.transpose_a != 0,
+               .b_transposed = given.transpose_b != 0,
+               .bias = enumerator<Bias>(given.bias, CLSWEEP_BIAS_PER_ROW, "bias"),
+               .activation = enumerator<Activation>(given.activation, CLSWEEP_MISH, "activation"),
+               .constant = enumerator<Constant>(given.constant, CLSWEEP_CONSTANT_B, "constant"),
+               .scale = enumerator<Bias>(given.scale, CLSWEEP_BIAS_PER_ROW, "scale")};
+  problem.set_weights(enumerator<Weights>(given.b_type, CLSWEEP_B_Q6_K, "b_type"));
   validate(problem);
   const Sizes least{within(given.min_m, problem.m, "desc.min_m"),
                     within(given.min_n, problem.n, "desc.min_n"),
                     within(given.min_k, problem.k, "desc.min_k"),
                     within(given.min_batch, problem.batch, "desc.min_batch")};
+  require_whole_blocks({problem, least});
 
   Call call = dense_call(problem);
   call.scratch_limit = clamped(given.scratch_limit);
@@ -163,7 +170,7 @@ Described read_desc(const clsweep_conv_desc* desc) {
       .layout = enumerator<ImageLayout>(given.layout, CLSWEEP_NHWC, "layout"),
       .pass = enumerator<Pass>(given.pass, CLSWEEP_BACKWARD_FILTER, "pass"),
       .bias = enumerator<bool>(given.bias, 1, "bias"),
-      .activation = enumerator<Activation>(given.activation, CLSWEEP_GELU, "activation"),
+      .activation = enumerator<Activation>(given.activation, CLSWEEP_MISH, "activation"),
       .constant_filter = enumerator<bool>(given.constant_filter, 1, "constant_filter")};
   validate(problem);
   const Sizes least{within(given.min_n, given.n, "desc.min_n"),
@@ -177,12 +184,14 @@ Described read_desc(const clsweep_conv_desc* desc) {
 }
 
 Invocation read_args(const Described& described, const clsweep_gemm_args* args) {
-  const auto given = completed(args, {offsetof(clsweep_gemm_args, m)}, "args");
+  const auto given =
+      completed(args, {offsetof(clsweep_gemm_args, m), offsetof(clsweep_gemm_args, scale)}, "args");
   Gemm problem = operation_of<Gemm>(described);
   problem.batch = within(given.batch, problem.batch, "args.batch");
   problem.m = within(given.m, problem.m, "args.m");
   problem.n = within(given.n, problem.n, "args.n");
   problem.k = within(given.k, problem.k, "args.k");
+  if (given.k != 0) validate_sizes(problem, "args.k");
   if (tensor(problem, Role::c).type == Type::i32) {
     require_whole(given.alpha, "alpha");
     require_whole(given.beta, "beta");
@@ -190,11 +199,13 @@ Invocation read_args(const Described& described, const clsweep_gemm_args* args) 
   return invocation_of(problem, described.call, given,
                        {{Role::a, given.a, given.offset_a},
                         {Role::b, given.b, given.offset_b},
-                        {Role::c, given.c, given.offset_c}});
+                        {Role::c, given.c, given.offset_c},
+                        {Role::scale, given.scale, given.offset_scale}});
 }
 
 Invocation read_args(const Described& described, const clsweep_conv_args* args) {
-  const auto given = completed(args, {offsetof(clsweep_conv_args, h)}, "args");
+  const auto given =
+      completed(args, {offsetof(clsweep_conv_args, h), offsetof(clsweep_conv_args, slope)}, "args");
   Conv problem = operation_of<Conv>(described);
   problem.n = within(given.batch, problem.n, "args.batch");
   problem.y.image = within(given.h, problem.y.image, "args.h");
@@ -206,6 +217,20 @@ Invocation read_args(const Described& described, const clsweep_conv_args* args) 
                        {{role_of(problem, Part::image), given.input, given.offset_input},
                         {role_of(problem, Part::filter), given.filter, given.offset_filter},
                         {role_of(problem, Part::result), given.output, given.offset_output}});
+}
+
+Invocation read_args(const Described& described, const clsweep_prepare_args* args) {
+  const auto& given = checked(args, "args");
+  const auto role = constant_of(described.problem);
+  if (!role)
+    throw InputError(
+        "the plan's descriptor names no constant operand, so there is none to prepare");
+  Invocation invocation{described.problem, described.call, {}, ordering_of(given)};
+  invocation.bindings[*role] = given.operand;
+  invocation.bindings[Role::scratch] = given.memory;
+  invocation.call[*role].offset = clamped(given.offset);
+  validate(invocation.problem, invocation.call);
+  return invocation;
 }
 
 }  // namespace clsweep

@@ -20,5 +20,7 @@ Described read_desc(const clsweep_gemm_desc* desc);
 Described read_desc(const clsweep_conv_desc* desc);
 Invocation read_args(const Described& described, const clsweep_gemm_args* args);
 Invocation read_args(const Described& described, const clsweep_conv_args* args);
+// The memory for the copy is bound as the scratch buffer.
+Invocation read_args(const Described& described, const clsweep_prepare_args* args);
 
 }  // namespace clsweep

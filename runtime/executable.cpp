@@ -67,7 +67,7 @@ void Executable::bind(Step& step, const Bindings& bindings) const {
     set_argument(kernel, index, offset);
     bits_set = offset;
   }
-  const std::array values{bindings.alpha, bindings.beta, 0.0, 1.0};
+  const std::array values{bindings.alpha, bindings.beta, bindings.slope, 0.0, 1.0};
   for (auto& [index, scalar, bits_set] : step.scalars) {
     const double value = values.at(static_cast<std::size_t>(scalar));
     if (bits_set == std::bit_cast<std::uint64_t>(value)) continue;

@@ -16,6 +16,7 @@ struct Bindings {
   std::array<std::int64_t, tensor_roles.size()> offsets{};
   double alpha = 1;
   double beta = 0;
+  double slope = 0;
 
   cl_mem& operator[](Role role) { return buffers.at(static_cast<std::size_t>(role)); }
   cl_mem operator[](Role role) const { return buffers.at(static_cast<std::size_t>(role)); }

@@ -15,6 +15,8 @@ class FixedPlan {
   void refresh();
   [[nodiscard]] const Library& library() const { return *library_; }
   [[nodiscard]] const Described& described() const { return described_; }
+  // Uses the invocation up.
+  void prepare(cl_command_queue queue, Invocation invocation);
   void run(cl_command_queue queue, Invocation& invocation) const;
   [[nodiscard]] clsweep_plan_info info() const;
 
@@ -23,19 +25,27 @@ class FixedPlan {
     std::shared_ptr<const Lineup> lineup;
     std::string config_text;
     std::int64_t scratch_bytes = 0;
+    Choice preparer;  // whose family makes the copy
+    Call call;        // the descriptor's, but reading the copy of any constant operand
 
     [[nodiscard]] const Choice& choice() const { return lineup->choices.front(); }
   };
 
-  [[nodiscard]] Fixed choose() const;
+  // The best of the lineup. With `held`, the best that can read the copy which that call reads.
+  [[nodiscard]] Fixed choose(const Lineup& lineup, const Call* held = nullptr) const;
+  [[nodiscard]] Fixed choose_for(Lineup lineup, const Call& call) const;
   // Returns the most scratch memory that any of those sizes needs.
-  [[nodiscard]] std::int64_t build_declared_sizes(const Lineup& lineup) const;
+  [[nodiscard]] std::int64_t build_declared_sizes(const Lineup& lineup, const Call& call) const;
+  [[nodiscard]] std::shared_ptr<Runner> runner_for(cl_command_queue queue) const;
+  void take(Fixed fresh);
 
   std::shared_ptr<Library> library_;
   std::shared_ptr<DeviceInContext> in_context_;
   Described described_;
   mutable std::mutex mutex_;
-  Fixed fixed_;
+  Fixed fixed_;  // what calls run
+  Fixed best_;   // what they will run once the operand is prepared again
+  std::shared_ptr<const opencl::Buffer> copy_;  // null until it is prepared
 };
 
 }  // namespace clsweep

@@ -31,11 +31,11 @@ Footprint::Footprint(const BufferStart& start, std::int64_t bytes)
 
 Footprint::Footprint(const BufferStart& start, const Tensor& shape, const Placement& place)
     : owner_(start.owner),
-      first_(start.byte + place.offset * size_of(shape.type)),
+      first_(start.byte + bytes_of(shape.type, place.offset)),
       end_(start.byte + bytes_spanned(shape, place)),
-      run_bytes_(shape.length * size_of(shape.type)),
-      lines_{place.ld * size_of(shape.type), shape.lines - 1},
-      matrices_{place.stride * size_of(shape.type), shape.count - 1} {}
+      run_bytes_(bytes_of(shape.type, shape.length)),
+      lines_{bytes_of(shape.type, place.ld), shape.lines - 1},
+      matrices_{bytes_of(shape.type, place.stride), shape.count - 1} {}
 
 // Walking on from our first run and back from the other's last, the steps of both add up. Two runs
 // meet if that sum covers the distance between those two, give or take their lengths.

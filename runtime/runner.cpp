@@ -6,6 +6,7 @@
 
 #include "kernels/notation.hpp"
 #include "os/error.hpp"
+#include "runtime/buffer_size.hpp"
 #include "runtime/outside_rehearsal.hpp"
 #include "runtime/saved_output.hpp"
 
@@ -13,17 +14,6 @@ namespace clsweep {
 namespace {
 
 constexpr std::size_t max_executables = 4096;
-
-bool holds(cl_mem buffer, std::int64_t bytes) {
-  return buffer != nullptr &&
-         std::cmp_greater_equal(opencl::buffer_info<std::size_t>(buffer, CL_MEM_SIZE), bytes);
-}
-
-std::string too_small(cl_mem buffer, std::string_view name, std::int64_t needed) {
-  if (buffer == nullptr) return fmt::format("{} is null", name);
-  return fmt::format("{} has {} bytes, but the call needs {}", name,
-                     opencl::buffer_info<std::size_t>(buffer, CL_MEM_SIZE), needed);
-}
 
 // Why the caller's scratch buffer will not do, or nothing.
 std::string objection_to_scratch(const Invocation& invocation, std::int64_t bytes,
@@ -77,12 +67,16 @@ void Runner::run(Invocation& invocation, std::shared_ptr<const Lineup> lineup) {
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(problem, role);
     if (shape.count == 0) continue;
-    const std::int64_t bytes = bytes_spanned(shape, call[role]);
+    const std::int64_t bytes = buffer_bytes(problem, call, role);
+    if (bindings[role] == nullptr && shape.declared.constant)
+      throw InputError(fmt::format("{} is null, and no plan has prepared it", shape.declared.name));
     if (!holds(bindings[role], bytes))
       throw InputError(too_small(bindings[role], name_of(problem, role), bytes));
     const auto start = BufferStart::of(bindings[role]);
     const auto index = static_cast<std::size_t>(role);
-    if (reads_factors || role > Role::b) footprints.at(index) = {start, shape, call[role]};
+    if (reads_factors || role > Role::b)
+      footprints.at(index) = is_prepared(problem, call, role) ? Footprint(start, bytes)
+                                                              : Footprint(start, shape, call[role]);
     call.buffers_aligned = call.buffers_aligned && start.is_aligned();
     bindings.offsets.at(index) = call[role].offset;
     call[role].offset %= alignment_period;

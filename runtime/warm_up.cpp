@@ -8,8 +8,7 @@ SpareOperands::SpareOperands(cl_context context, const Problem& problem, const C
     bindings[role] = buffers.emplace_back(opencl::create_buffer(context, bytes)).get();
   };
   for (const Role role : tensor_roles) {
-    const Tensor shape = tensor(problem, role);
-    allocate(role, bytes_spanned(shape, call[role]));
+    allocate(role, buffer_bytes(problem, call, role));
     bindings.offsets.at(static_cast<std::size_t>(role)) = call[role].offset;
   }
   allocate(Role::scratch, scratch_bytes);

@@ -10,7 +10,9 @@ namespace clsweep {
 inline GemmDesc desc_of(const Gemm& problem, const Call& call) {
   GemmDesc desc(problem.m, problem.n, problem.k);
   desc.batch = problem.batch;
-  desc.type = problem.i8_output ? CLSWEEP_I8_I8 : static_cast<int>(problem.type);
+  desc.type = static_cast<int>(problem.type) + static_cast<int>(problem.out);
+  desc.b_type = static_cast<int>(problem.weights);
+  desc.scale = static_cast<int>(problem.scale);
   desc.layout = static_cast<int>(problem.layout);
   desc.transpose_a = problem.a_transposed ? 1 : 0;
   desc.transpose_b = problem.b_transposed ? 1 : 0;

@@ -298,13 +298,17 @@ json::object to_json(const Call& call) {
     placements.emplace_back(json::object{{"offset", offset}, {"ld", ld}, {"stride", stride}});
   return {{"placements", std::move(placements)},
           {"buffers_aligned", call.buffers_aligned},
-          {"adds_to_convolution", call.adds_to_convolution}};
+          {"adds_to_convolution", call.adds_to_convolution},
+          {"prepared", static_cast<int>(call.prepared)},
+          {"prepared_bytes", call.prepared_bytes}};
 }
 
 Call call_from(const json::value& value) {
   const JsonFields fields(value);
   Call call{.buffers_aligned = fields.flag("buffers_aligned"),
-            .adds_to_convolution = fields.flag("adds_to_convolution")};
+            .adds_to_convolution = fields.flag("adds_to_convolution"),
+            .prepared = static_cast<PreparedAs>(fields.integer("prepared")),
+            .prepared_bytes = fields.integer("prepared_bytes")};
   for (std::size_t i = 0; i < call.placements.size(); ++i) {
     const JsonFields place(fields.list("placements").at(i));
     call.placements.at(i) = {place.integer("offset"), place.integer("ld"), place.integer("stride")};

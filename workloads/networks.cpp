@@ -206,4 +206,16 @@ Workload decode_7b(std::int64_t batch) {
           {weighted(32000, width), 1, "logits"}};
 }
 
+Workload decode_7b_q4_k(std::int64_t batch) {
+  Workload workload;
+  for (WorkloadEntry& entry : decode_7b(batch)) {
+    Gemm product = std::get<Gemm>(entry.problem);
+    if (product.constant == Constant::none) continue;
+    product.weights = Weights::q4_k;
+    workload.push_back(WorkloadEntry::of({product, {1, product.n, product.k, 1}}, entry.count,
+                                         std::move(entry.name)));
+  }
+  return workload;
+}
+
 }  // namespace clsweep::networks

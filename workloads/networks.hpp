@@ -14,5 +14,6 @@ Workload mobilenet_v2(std::int64_t batch);
 Workload efficientnet_b0(std::int64_t batch);
 Workload bert_base(std::int64_t batch);
 Workload decode_7b(std::int64_t batch);
+Workload decode_7b_q4_k(std::int64_t batch);
 
 }  // namespace clsweep::networks

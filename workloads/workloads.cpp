@@ -30,6 +30,8 @@ constexpr auto built_in = std::to_array<BuiltInWorkload>({
     {"bert-base", "BERT-base on sequences of 128 tokens", 8, networks::bert_base},
     {"llm-7b-decode", "one token of a 7B language model in f16, after 2048 others", 1,
      networks::decode_7b},
+    {"llm-7b-decode-q4_k", "that model's weights in q4_k, by any number of tokens up to the batch",
+     512, networks::decode_7b_q4_k},
 });
 
 Workload validated(Workload workload, std::int64_t batch) try {

@@ -34,6 +34,7 @@ jobs:
           - scripts/check-aarch64
           - scripts/check-browser
           - scripts/check-clblast
+          - scripts/check-weights
           - scripts/check-drivers
           - scripts/check-families
           - scripts/check-own-kernels

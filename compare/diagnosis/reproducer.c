@@ -8,14 +8,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum type { f32, f64, f16, bf16, tf32, i8, i32 };
-static const size_t type_bytes[] = {4, 8, 2, 2, 4, 1, 4};
+#define SLOPE 0.25
 
-/* Two inputs, the output and the bias. Offsets and sizes count elements. */
+enum type { f32, f64, f16, bf16, tf32, i8, i32, quantised };
+
+/* The first five are tensors: two inputs, the output, the bias and the scale. */
+enum { scratch = 5, prepared_copy, buffer_count };
+
+/* Offsets and sizes count elements. */
 struct tensor {
   enum type type;
-  size_t offset, size;
-  signed char* values;
+  size_t block_values, block_bytes, offset, size;
+  float* values;
 };
 struct direction {
   long image, filter, result, stride, dilation, pad;
@@ -31,7 +35,7 @@ static cl_context context;
 static cl_command_queue queue;
 static cl_program program;
 static cl_kernel kernel;
-static cl_mem buffers[5];
+static cl_mem buffers[buffer_count];
 static cl_uint next_argument;
 static cl_int status;
 
@@ -94,20 +98,37 @@ static double fetch(enum type type, const void* data, size_t at) {
   return (bits >> 15 ? -1 : 1) * ldexp(fraction, (exponent ? exponent : 1) - bias - digits);
 }
 
-static void make_buffers(void) {
-  uint32_t random = 1;
-  for (int i = 0; i < 5; ++i) {
-    const size_t bytes =
-        4 + (i < 4 ? tensors[i].size * type_bytes[tensors[i].type] : SCRATCH_BYTES);
-    void* data = zeroed(bytes);
-    if (i < 4) tensors[i].values = zeroed(tensors[i].size);
-    for (size_t at = 0; i < 4 && at < tensors[i].size; ++at) {
-      random = random * 1664525u + 1013904223u;
-      tensors[i].values[at] = (signed char)((int)((random >> 16) % 3) - 1);
-      store(tensors[i].type, data, at, tensors[i].values[at]);
+static size_t bytes_of(struct tensor tensor) {
+  return tensor.size / tensor.block_values * tensor.block_bytes;
+}
+
+static void fill(struct tensor* tensor, char* data) {
+  static uint32_t random = 1;
+  const size_t values = tensor->block_values, bytes = tensor->block_bytes;
+  tensor->values = zeroed(tensor->size * sizeof(float));
+  for (size_t at = 0; at < tensor->size; at += values) {
+    random = random * 1664525u + 1013904223u;
+    if (tensor->type == quantised) {
+      const size_t block = (random >> 16) % BLOCKS;
+      memcpy(data + at / values * bytes, block_bytes + block * bytes, bytes);
+      memcpy(tensor->values + at, block_values + block * values, values * sizeof(float));
+    } else {
+      const int value = (int)((random >> 16) % 3) - 1;
+      tensor->values[at] = (float)value;
+      store(tensor->type, data, at, value);
     }
+  }
+}
+
+static void make_buffers(void) {
+  for (int i = 0; i < buffer_count; ++i) {
+    const size_t bytes = 4 + (i < scratch    ? bytes_of(tensors[i])
+                              : i == scratch ? SCRATCH_BYTES
+                                             : PREPARED_BYTES);
+    void* data = zeroed(bytes);
+    if (i < scratch) fill(&tensors[i], data);
     /* What must not be read is NaN. */
-    if (i == 4 || (i == 2 && BETA == 0)) memset(data, 0xff, bytes);
+    if (i >= scratch || (i == 2 && BETA == 0)) memset(data, 0xff, bytes);
     buffers[i] = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, data, &status);
     check(status, "clCreateBuffer");
     free(data);
@@ -170,7 +191,7 @@ static void launch(cl_uint dimensions, const size_t* global, const size_t* local
   check(clWaitForEvents(1, &done), "clWaitForEvents");
 }
 
-static int input(int tensor, size_t at) {
+static double input(int tensor, size_t at) {
   return tensors[tensor].values[tensors[tensor].offset + at];
 }
 
@@ -178,8 +199,17 @@ static int input(int tensor, size_t at) {
 static void judge(const void* output, size_t at, double sum, size_t bias_at) {
   const enum type type = tensors[2].type;
   double x = ALPHA * sum + BETA * input(2, at) + (tensors[3].size ? input(3, bias_at) : 0);
-  const double activated[] = {x,       fmax(x, 0),        fmin(fmax(x, 0), 6),
-                              tanh(x), 1 / (1 + exp(-x)), x * (1 + erf(x / sqrt(2))) / 2};
+  const double activated[] = {x,
+                              fmax(x, 0),
+                              fmin(fmax(x, 0), 6),
+                              tanh(x),
+                              1 / (1 + exp(-x)),
+                              x * (1 + erf(x / sqrt(2))) / 2,
+                              x / (1 + exp(-x)),
+                              x * (1 + tanh(0.7978845608 * (x + 0.044715 * x * x * x))) / 2,
+                              x < 0 ? SLOPE * x : x,
+                              x * fmin(fmax(x + 3, 0), 6) / 6,
+                              x * tanh(log1p(exp(x)))};
   x = activated[ACTIVATION];
   if (type == i8) x = fmin(fmax(nearbyint(x), -128), 127);
   const double tolerance =
@@ -219,7 +249,9 @@ static void judge_all(const void* output) {
       for (long c = 0; c < C / GROUPS; ++c)
         for (long y = 0; y < down.result; ++y)
           for (long x = 0; x < across.result; ++x) add_terms(sums, n, k, c, y, x);
-  for (size_t at = 0; at < size; ++at) judge(output, at, sums[at], at / result.channel % K);
+  for (size_t at = 0; at < size; ++at)
+    judge(output, at, sums[at],
+          image.tensor == 2 ? at / image.channel % C : at / result.channel % K);
 }
 #else
 static size_t place(int tensor, size_t matrix, size_t row, size_t column) {
@@ -230,10 +262,11 @@ static void judge_all(const void* output) {
   for (size_t b = 0; b < BATCH; ++b) {
     for (size_t m = 0; m < M; ++m) {
       for (size_t n = 0; n < N; ++n) {
-        long sum = 0;
+        double sum = 0;
         for (size_t k = 0; k < K; ++k)
           sum += input(0, place(0, b, m, k)) * input(1, place(1, b, k, n));
-        judge(output, place(2, b, m, n), (double)sum, BIAS_BY_ROW ? m : n);
+        if (tensors[4].size) sum *= input(4, SCALE_BY_ROW ? m : n);
+        judge(output, place(2, b, m, n), sum, BIAS_BY_ROW ? m : n);
       }
     }
   }
@@ -245,7 +278,7 @@ int main(int argc, char** argv) {
   open_device(argc > 1 ? argv[1] : PLATFORM);
   make_buffers();
   LAUNCHES
-  const size_t bytes = tensors[2].size * type_bytes[tensors[2].type];
+  const size_t bytes = bytes_of(tensors[2]);
   void* output = zeroed(bytes);
   check(clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, 0, bytes, output, 0, NULL, NULL),
         "clEnqueueReadBuffer");

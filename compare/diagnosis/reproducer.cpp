@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "checking/blocks.hpp"
 #include "kernels/launches.hpp"
 #include "reports/escaping.hpp"
 
@@ -22,9 +23,10 @@ std::string steps_of(const Gemm& problem, const Placement& place, bool transpose
 std::string geometry_of(const Gemm& p, const Call& call) {
   return definition("CONVOLUTION", 0) +
          fmt::format(
-             "enum {{ BATCH = {}, M = {}, N = {}, K = {}, BIAS_BY_ROW = {:d} }};\n"
+             "enum {{ BATCH = {}, M = {}, N = {}, K = {}, BIAS_BY_ROW = {:d}, SCALE_BY_ROW = {:d} "
+             "}};\n"
              "static const size_t steps[3][3] = {{{}, {}, {}}};\n",
-             p.batch, p.m, p.n, p.k, p.bias == Bias::per_row,
+             p.batch, p.m, p.n, p.k, p.bias == Bias::per_row, p.scale == Bias::per_row,
              steps_of(p, call[Role::a], p.a_transposed), steps_of(p, call[Role::b], p.b_transposed),
              steps_of(p, call[Role::c], false));
 }
@@ -47,12 +49,32 @@ std::string geometry_of(const Conv& p, const Call& /*call*/) {
   return text;
 }
 
+// Quantised weights are made of these few, so that the program needs no decoder.
+std::string blocks_of(Type type) {
+  constexpr int count = 5;
+  std::vector<int> bytes;
+  std::vector<double> values(count * block_of(type).values);
+  for (int i = 0; i < count && is_quantised(type); ++i) {
+    const auto block = random_block(type, i, true);
+    std::ranges::transform(block, std::back_inserter(bytes), std::to_integer<int>);
+    decode_block(type, block.data(),
+                 std::span(values).subspan(i * block_of(type).values, block_of(type).values));
+  }
+  bytes.resize(count * size_of(type));
+  return fmt::format(
+      "enum {{ BLOCKS = {} }};\nstatic const unsigned char block_bytes[] = {{{}}};\nstatic const "
+      "float block_values[] = {{{}}};\n",
+      count, fmt::join(bytes, ", "), fmt::join(values, ", "));
+}
+
 struct ArgumentText {
   const Call& call;
   Type scalar_type;
+  std::optional<Role> role_of_copy;  // the launch reads or writes the prepared copy in this role
 
   std::string operator()(Role role) const {
-    return fmt::format("BUFFER({})", static_cast<int>(role));
+    return role == role_of_copy ? "BUFFER(prepared_copy)"
+                                : fmt::format("BUFFER({})", static_cast<int>(role));
   }
   std::string operator()(OffsetOf offset) const { return (*this)(call[offset.tensor].offset); }
   std::string operator()(LocalMemory memory) const {
@@ -71,11 +93,12 @@ struct ArgumentText {
     return fmt::format("VALUE(cl_long, {})", number);
   }
   std::string operator()(Scalar scalar) const {
-    return fmt::format("VALUE({}, {})",
-                       scalar_type == Type::f64   ? "cl_double"
-                       : scalar_type == Type::i32 ? "cl_int"
-                                                  : "cl_float",
-                       std::array{"ALPHA", "BETA", "0", "1"}.at(static_cast<std::size_t>(scalar)));
+    return fmt::format(
+        "VALUE({}, {})",
+        scalar_type == Type::f64   ? "cl_double"
+        : scalar_type == Type::i32 ? "cl_int"
+                                   : "cl_float",
+        std::array{"ALPHA", "BETA", "SLOPE", "0", "1"}.at(static_cast<std::size_t>(scalar)));
   }
 };
 
@@ -103,6 +126,7 @@ std::map<std::string, std::string> reproducer_files(const Case& subject, const F
                                                     const std::string& complaint) {
   const Problem& problem = subject.problem;
   const Plan plan = subject.plan(family, device);
+  const Call as_run = subject.call_as_run(family, device);
   const Conventions conventions = family.conventions();
   const Activation activation =
       std::visit([](const auto& operation) { return operation.activation; }, problem);
@@ -114,11 +138,16 @@ std::map<std::string, std::string> reproducer_files(const Case& subject, const F
       definition("BETA", subject.accumulates && conventions.takes_beta ? "(-1)" : "0") +
       definition("ACTIVATION", static_cast<int>(activation)) +
       definition("SUMS_DIRECTLY", family.sums_directly() ? 1 : 0) +
-      definition("SCRATCH_BYTES", plan.scratch_bytes) + "static struct tensor tensors[4] = {\n";
+      definition("SCRATCH_BYTES", plan.scratch_bytes) +
+      definition("PREPARED_BYTES", as_run.prepared_bytes) +
+      blocks_of(tensor(problem, Role::b).type) + "static struct tensor tensors[] = {\n";
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(problem, role);
-    text += fmt::format("    {{.type = {}, .offset = {}, .size = {}}},\n", type_names[shape.type],
-                        subject.call[role].offset, end_of(shape, subject.call[role]));
+    text += fmt::format(
+        "    {{.type = {}, .block_values = {}, .block_bytes = {}, .offset = {}, .size = {}}},\n",
+        is_quantised(shape.type) ? "quantised" : type_names[shape.type],
+        block_of(shape.type).values, block_of(shape.type).bytes, subject.call[role].offset,
+        end_of(shape, subject.call[role]));
   }
   text += "};\n" +
           std::visit([&](const auto& operation) { return geometry_of(operation, subject.call); },
@@ -126,16 +155,23 @@ std::map<std::string, std::string> reproducer_files(const Case& subject, const F
 
   std::map<std::string, std::string> files;
   text += "#define LAUNCHES \\\n";
-  for (const Launch& launch : plan.launches) {
-    if (launch.program.needs_sm90a)
-      throw Declined(
-          "this family runs PTX that clsweep has edited, so the driver's authors are not the ones "
-          "to ask");
-    const std::string file =
-        fmt::format("kernel{}.{}", files.size() + 1, launch.program.is_spirv ? "spv" : "cl");
-    files[file] = launch.program.text;
-    text += launch_text(launch, file, {subject.call, plan.scalar_type});
-  }
+  const auto add_launches = [&](const Plan& of, const Call& call,
+                                std::optional<Role> role_of_copy) {
+    for (const Launch& launch : of.launches) {
+      if (launch.program.needs_sm90a)
+        throw Declined(
+            "this family runs PTX that clsweep has edited, so the driver's authors are not the "
+            "ones "
+            "to ask");
+      const std::string file =
+          fmt::format("kernel{}.{}", files.size() + 1, launch.program.is_spirv ? "spv" : "cl");
+      files[file] = launch.program.text;
+      text += launch_text(launch, file, {call, of.scalar_type, role_of_copy});
+    }
+  };
+  const auto preparation = subject.preparation(family, device);
+  if (preparation) add_launches(preparation->plan, subject.call, Role::scratch);
+  add_launches(plan, as_run, preparation ? constant_of(problem) : std::nullopt);
   files["case.h"] = text + '\n';
   files["reproducer.c"] = diagnosis_file("diagnosis/reproducer.c");
   files["README.txt"] = fmt::format(

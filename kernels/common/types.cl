@@ -25,6 +25,8 @@
 #define SCALAR int
 #elif OUTPUT == F32
 #define OUT float
+#elif OUTPUT == F16
+#define OUT ushort
 #else
 #define OUT IN
 #endif
@@ -33,7 +35,9 @@
 #define SCALAR float
 #endif
 
-#if INPUT == I8
+#if INPUT == I8 && (OUTPUT == F32 || OUTPUT == F16)
+#define BIAS_ELEMENT float
+#elif INPUT == I8
 #define BIAS_ELEMENT int
 #else
 #define BIAS_ELEMENT IN
@@ -51,10 +55,12 @@ typedef JOIN(SCALAR, 4) scalar4;
 typedef BIAS_ELEMENT bias_t;
 
 // Turns a variable that holds `width` inputs into as many sums. An empty width means one.
+#define WIDEN_F16(width, stored) JOIN(vload_half, width)(0, (private const half*)&(stored))
+#define WIDEN_BF16(width, stored) JOIN(as_float, width)(JOIN(convert_uint, width)(stored) << 16)
 #if INPUT == F16
-#define WIDEN(width, stored) JOIN(vload_half, width)(0, (private const half*)&(stored))
+#define WIDEN WIDEN_F16
 #elif INPUT == BF16
-#define WIDEN(width, stored) JOIN(as_float, width)(JOIN(convert_uint, width)(stored) << 16)
+#define WIDEN WIDEN_BF16
 #elif INPUT == I8
 #define WIDEN(width, stored) JOIN(convert_int, width)(stored)
 #else

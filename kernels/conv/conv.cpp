@@ -34,7 +34,6 @@ void validate(const Direction& direction, std::string_view image_key, std::strin
 Conv resized(Conv problem, std::int64_t channels, std::int64_t side) {
   const bool depthwise = problem.is_depthwise() && problem.groups > 1;
   problem.n = 3;
-  problem.constant_filter = false;
   problem.groups = depthwise ? round_up(channels, 4) : std::min<std::int64_t>(problem.groups, 2);
   problem.c = problem.groups * (depthwise ? 1 : channels);
   problem.k = problem.groups * (depthwise ? 1 : channels + alignment_period);
@@ -98,8 +97,9 @@ void validate(const Conv& problem) {
     throw InputError(fmt::format("type={} is not for conv, which takes f32, tf32, f16 and bf16",
                                  type_names[problem.type]));
   }
-  if (problem.pass != Pass::forward && (problem.bias || problem.activation != Activation::none)) {
-    throw InputError(fmt::format("key '{}' is only for pass=fwd", problem.bias ? "bias" : "act"));
+  if (problem.pass == Pass::backward_filter && has_epilogue(problem)) {
+    throw InputError(
+        fmt::format("key '{}' is only for pass=fwd and bwd-data", problem.bias ? "bias" : "act"));
   }
   if (problem.constant_filter && problem.pass == Pass::backward_filter)
     throw InputError("const=filter is not for pass=bwd-filter, which writes the filter's gradient");
@@ -111,8 +111,11 @@ void validate(const Conv& problem) {
 }
 
 Tensor tensor(const Conv& problem, Role role) {
-  if (role == Role::bias)
-    return {problem.type, problem.bias ? 1 : 0, 1, problem.k, {"bias", role_names[role]}};
+  if (role == Role::scale) return {Type::f32, 0, 1, 1, {"scale", role_names[role]}};
+  if (role == Role::bias) {
+    const std::int64_t channels = problem.pass == Pass::backward_data ? problem.c : problem.k;
+    return {problem.type, problem.bias ? 1 : 0, 1, channels, {"bias", role_names[role]}};
+  }
   // Not a, b and c, since c is the number of channels.
   constexpr Names<Part, 3> keys{{"input", "filter", "output"}};
   const Part part = part_in(problem, role);

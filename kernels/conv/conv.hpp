@@ -116,6 +116,10 @@ Extent sizes_of(const Conv& problem, Part part);
 Extent strides_of(const Conv& problem, Part part);
 std::int64_t offset_of(const Extent& step, const Extent& strides);
 
+inline bool has_epilogue(const Conv& problem) {
+  return problem.bias || problem.activation != Activation::none;
+}
+
 // The most products that are added up for one element that the pass writes.
 std::int64_t terms_of(const Conv& problem);
 

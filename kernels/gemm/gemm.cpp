@@ -11,7 +11,39 @@ namespace clsweep {
 namespace {
 
 Type output_type(const Gemm& problem) {
-  return problem.type == Type::i8 && !problem.i8_output ? Type::i32 : problem.type;
+  constexpr std::array of_integers{Type::i32, Type::i8, Type::f32, Type::f16};
+  return problem.type == Type::i8 ? of_integers.at(static_cast<std::size_t>(problem.out))
+                                  : problem.type;
+}
+
+// A zero point is folded into the bias, which f16 would hold too coarsely.
+Type bias_type(const Gemm& problem) {
+  if (problem.type != Type::i8) return problem.type;
+  return problem.out >= IntegerOutput::f32 ? Type::f32 : Type::i32;
+}
+
+void validate_weights(const Gemm& problem) {
+  const std::string_view name = weights_names[problem.weights];
+  const bool is_narrow = problem.type == Type::f16 || problem.type == Type::bf16;
+  if (problem.type != Type::f32 && !(is_narrow && problem.has_blocks())) {
+    throw InputError(fmt::format("btype={} needs type={}", name,
+                                 problem.has_blocks() ? "f32, f16 or bf16" : "f32"));
+  }
+  if (!problem.has_blocks()) return;
+  const bool is_row_major = problem.layout == Layout::row;
+  if (problem.b_transposed != is_row_major) {
+    throw InputError(fmt::format("btype={} has its blocks along k, so layout={} needs tb={:d}",
+                                 name, layout_names[problem.layout], is_row_major));
+  }
+  const std::int64_t values = block_of(problem.weights_type()).values;
+  if (problem.k % values != 0) {
+    throw InputError(fmt::format("k={} is no multiple of {}, the values in a block of {}",
+                                 problem.k, values, name));
+  }
+}
+
+std::int64_t in_whole_blocks(std::int64_t depth, const Gemm& problem) {
+  return round_up(depth, block_of(problem.weights_type()).values);
 }
 
 // A short side stays short, so that families for skinny shapes are not excused.
@@ -19,20 +51,30 @@ Gemm resized(Gemm problem, std::int64_t small, std::int64_t large, std::int64_t 
   constexpr std::int64_t short_side = 64;
   problem.m = problem.m <= short_side ? small : large;
   problem.n = problem.n <= short_side ? small : large + alignment_period;
-  problem.k = depth;
+  problem.k = in_whole_blocks(depth, problem);
   problem.batch = 2;
-  problem.constant = Constant::none;
   return problem;
 }
 
 }  // namespace
 
+Type Gemm::weights_type() const {
+  return std::array{type,       Type::f16,  Type::bf16, Type::q8_0,
+                    Type::q4_0, Type::q5_0, Type::q4_k, Type::q6_k}
+      .at(static_cast<std::size_t>(weights));
+}
+
+void Gemm::set_weights(Weights given) {
+  weights = given;
+  if (weights_type() == type) weights = Weights::none;
+}
+
 Tensor tensor(const Gemm& problem, Role role) {
   const Gemm& p = problem;
-  const auto matrix = [&](std::string_view key, Type type, std::int64_t rows, std::int64_t columns,
-                          bool transposed) {
+  const auto matrix = [&](std::string_view key, Type stored, std::int64_t rows,
+                          std::int64_t columns, bool transposed) {
     if (transposed != (p.layout == Layout::column)) std::swap(rows, columns);
-    return Tensor{type,
+    return Tensor{stored,
                   p.batch,
                   rows,
                   columns,
@@ -42,14 +84,17 @@ Tensor tensor(const Gemm& problem, Role role) {
                    .strided = true,
                    .constant = key == constant_names[p.constant]}};
   };
-  if (role == Role::a) return matrix("a", p.type, p.m, p.k, p.a_transposed);
-  if (role == Role::b) return matrix("b", p.type, p.k, p.n, p.b_transposed);
+  const Type type = (role == Role::a) == p.a_is_weights ? p.weights_type() : p.type;
+  if (role == Role::a) return matrix("a", type, p.m, p.k, p.a_transposed);
+  if (role == Role::b) return matrix("b", type, p.k, p.n, p.b_transposed);
   if (role == Role::c) return matrix("c", output_type(p), p.m, p.n, false);
-  return {.type = p.type == Type::i8 ? Type::i32 : p.type,
-          .count = p.bias == Bias::none ? 0 : 1,
+  const bool is_bias = role == Role::bias;
+  const Bias kind = is_bias ? p.bias : p.scale;
+  return {.type = is_bias ? bias_type(p) : Type::f32,
+          .count = kind == Bias::none ? 0 : 1,
           .lines = 1,
-          .length = p.bias == Bias::per_row ? p.m : p.n,
-          .declared = {"bias", role_names[Role::bias]}};
+          .length = kind == Bias::per_row ? p.m : p.n,
+          .declared = {is_bias ? "bias" : "scale", role_names[role]}};
 }
 
 double flops(const Gemm& problem) {
@@ -64,9 +109,13 @@ void validate(const Gemm& problem) {
   for (const Role role : tensor_roles)
     require_indexable(role_names[role], tensor(problem, role).elements());
   if (output_type(problem) == Type::i32 && problem.activation > Activation::relu6) {
-    throw InputError(
-        fmt::format("act={} gives no integers; use out=i8", activation_names[problem.activation]));
+    throw InputError(fmt::format("act={} gives no integers; use out=i8, f32 or f16",
+                                 activation_names[problem.activation]));
   }
+  if (problem.scale != Bias::none &&
+      (problem.type != Type::i8 || output_type(problem) == Type::i32))
+    throw InputError("a scale needs type=i8, with out=i8, f32 or f16");
+  if (problem.weights != Weights::none) validate_weights(problem);
 }
 
 Gemm as_row_major(Gemm problem) {
@@ -74,9 +123,10 @@ Gemm as_row_major(Gemm problem) {
   problem.layout = Layout::row;
   std::swap(problem.m, problem.n);
   std::swap(problem.a_transposed, problem.b_transposed);
-  if (problem.bias != Bias::none) {
-    problem.bias = problem.bias == Bias::per_row ? Bias::per_column : Bias::per_row;
+  for (Bias* kind : {&problem.bias, &problem.scale}) {
+    if (*kind != Bias::none) *kind = *kind == Bias::per_row ? Bias::per_column : Bias::per_row;
   }
+  problem.a_is_weights = problem.weights != Weights::none;
   if (problem.constant != Constant::none)
     problem.constant = problem.constant == Constant::a ? Constant::b : Constant::a;
   return problem;
@@ -84,16 +134,14 @@ Gemm as_row_major(Gemm problem) {
 
 Gemm gradient_of_a(const Gemm& problem) {
   const auto& p = problem;
-  if (p.a_transposed)
-    return {p.k, p.m, p.n, p.batch, p.type, false, p.layout, p.b_transposed, true};
-  return {p.m, p.k, p.n, p.batch, p.type, false, p.layout, false, !p.b_transposed};
+  if (p.a_transposed) return {p.k, p.m, p.n, p.batch, p.type, {}, p.layout, p.b_transposed, true};
+  return {p.m, p.k, p.n, p.batch, p.type, {}, p.layout, false, !p.b_transposed};
 }
 
 Gemm gradient_of_b(const Gemm& problem) {
   const auto& p = problem;
-  if (p.b_transposed)
-    return {p.n, p.k, p.m, p.batch, p.type, false, p.layout, true, p.a_transposed};
-  return {p.k, p.n, p.m, p.batch, p.type, false, p.layout, !p.a_transposed, false};
+  if (p.b_transposed) return {p.n, p.k, p.m, p.batch, p.type, {}, p.layout, true, p.a_transposed};
+  return {p.k, p.n, p.m, p.batch, p.type, {}, p.layout, !p.a_transposed, false};
 }
 
 std::vector<Gemm> with_each_constant(const Gemm& problem) {
@@ -104,7 +152,7 @@ std::vector<Gemm> with_each_constant(const Gemm& problem) {
 }
 
 std::vector<Gemm> backward_passes(const Gemm& problem) {
-  if (problem.type == Type::i8) return {};
+  if (problem.type == Type::i8 || problem.weights != Weights::none) return {};
   return {gradient_of_a(problem), gradient_of_b(problem)};
 }
 
@@ -122,8 +170,9 @@ Features features(const Gemm& problem) {
   all.add_size(p.m * p.n * p.batch, 0.5);
   all.add_flag(p.a_transposed, 0.5);
   all.add_flag(p.b_transposed, 0.5);
-  all.epilogue = 8 * static_cast<std::int64_t>(p.activation) +
-                 2 * static_cast<std::int64_t>(p.bias) + (p.i8_output ? 1 : 0);
+  all.epilogue = 64 * static_cast<std::int64_t>(p.activation) +
+                 16 * static_cast<std::int64_t>(p.bias) + 4 * static_cast<std::int64_t>(p.scale) +
+                 static_cast<std::int64_t>(p.out);
   return all;
 }
 
@@ -132,10 +181,12 @@ std::optional<Gemm> halved(Gemm problem) {
   for (std::int64_t* size : {&problem.m, &problem.n}) {
     if (*size > *largest) largest = size;
   }
+  const std::int64_t unit =
+      largest == &problem.k ? in_whole_blocks(alignment_period, problem) : alignment_period;
   if (problem.batch > 1) {
     problem.batch /= 2;
-  } else if (*largest >= 2 * alignment_period) {
-    *largest -= *largest / (2 * alignment_period) * alignment_period;
+  } else if (*largest >= 2 * unit) {
+    *largest -= *largest / (2 * unit) * unit;
   } else {
     return std::nullopt;
   }
@@ -145,13 +196,15 @@ std::optional<Gemm> halved(Gemm problem) {
 std::vector<Awkward<Gemm>> awkward_problems(const Gemm& problem) {
   const Gemm odd = resized(problem, 37, 263, 291);
   Gemm single = odd;
-  single.m = single.n = single.k = single.batch = 1;
+  single.m = single.n = single.batch = 1;
+  single.k = in_whole_blocks(1, problem);
   return {{odd, false}, {single, false}, {resized(problem, 48, 272, 304), true}};
 }
 
 Gemm round_problem(const Gemm& problem) {
   Gemm round = problem;
-  std::tie(round.m, round.n, round.k, round.batch) = std::tuple(256, 512, 384, 2);
+  std::tie(round.m, round.n, round.k, round.batch) =
+      std::tuple(256, 512, in_whole_blocks(384, problem), 2);
   return round;
 }
 

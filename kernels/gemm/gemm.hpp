@@ -20,7 +20,16 @@ inline constexpr Names<Bias, 3> bias_names{{"0", "1", "m"}};
 enum class Constant : std::uint8_t { none, a, b };
 inline constexpr Names<Constant, 3> constant_names{{"none", "a", "b"}};
 
-// C = act(alpha * A * B + beta * C + bias), where A is m x k and B is k x n.
+// What i8 inputs give.
+enum class IntegerOutput : std::uint8_t { i32, i8, f32, f16 };
+inline constexpr Names<IntegerOutput, 4> integer_output_names{{"i32", "i8", "f32", "f16"}};
+
+// The type of B, where it is not that of A.
+enum class Weights : std::uint8_t { none, f16, bf16, q8_0, q4_0, q5_0, q4_k, q6_k };
+inline constexpr Names<Weights, 8> weights_names{
+    {"same", "f16", "bf16", "q8_0", "q4_0", "q5_0", "q4_k", "q6_k"}};
+
+// C = act(alpha * scale * A * B + beta * C + bias), where A is m x k and B is k x n.
 struct Gemm {
   static constexpr std::string_view name = "gemm";
 
@@ -29,30 +38,41 @@ struct Gemm {
   std::int64_t k = 1;
   std::int64_t batch = 1;
   Type type = Type::f32;
-  bool i8_output = false;  // for i8 inputs, whose output is otherwise i32
+  IntegerOutput out = IntegerOutput::i32;
   Layout layout = Layout::row;
   bool a_transposed = false;
   bool b_transposed = false;
   Bias bias = Bias::none;
   Activation activation = Activation::none;
   Constant constant = Constant::none;
+  Bias scale = Bias::none;
+  Weights weights = Weights::none;
+  bool a_is_weights = false;  // only after as_row_major()
+
+  // That of the weights, or else `type`.
+  [[nodiscard]] Type weights_type() const;
+  [[nodiscard]] bool has_blocks() const { return is_quantised(weights_type()); }
+  // Weights that have the type of A are an ordinary B.
+  void set_weights(Weights given);
 
   auto operator<=>(const Gemm&) const = default;
 };
 
-inline constexpr Names<bool, 2> integer_output_names{{"i32", "i8"}};
-
 // In the order in which they are printed.
 constexpr auto fields_of(const Gemm& /*problem*/) {
   using Row = Rows<Gemm>;
+  const auto is_i8 = [](const Gemm& p) { return p.type == Type::i8; };
   return std::array{
       Row::size<&Gemm::m>("m").or_range(),
       Row::size<&Gemm::n>("n").or_range(),
       Row::size<&Gemm::k>("k").or_range(),
       Row::optional_sizes("batch", "a batch", 1, Row::member<&Gemm::batch>("batch")).or_range(),
       Row::choice<&Gemm::type>("type", input_type_names),
-      Row::choice<&Gemm::i8_output>("out", integer_output_names)
-          .only_for("type=i8", [](const Gemm& p) { return p.type == Type::i8; }),
+      Row::choice<&Gemm::weights>("btype", weights_names).set_by([](Gemm& p, std::int64_t word) {
+        p.set_weights(static_cast<Weights>(word));
+      }),
+      Row::choice<&Gemm::out>("out", integer_output_names).only_for("type=i8", is_i8),
+      Row::choice<&Gemm::scale>("scale", bias_names).only_for("type=i8", is_i8),
       Row::choice<&Gemm::layout>("layout", layout_names),
       Row::choice<&Gemm::a_transposed>("ta", flag_names),
       Row::choice<&Gemm::b_transposed>("tb", flag_names),

@@ -34,12 +34,27 @@ typedef enum clsweep_type {
   CLSWEEP_BF16 = 3,
   CLSWEEP_TF32 = 4,   /* stored as f32; products may keep only 10 bits of each factor's mantissa */
   CLSWEEP_I8_I32 = 5, /* i8 in and i32 out; alpha and beta must be whole numbers */
-  CLSWEEP_I8_I8 = 6   /* i8 in and out: scaled by alpha, rounded to even and saturated */
+  CLSWEEP_I8_I8 = 6,  /* i8 in and out: scaled by alpha, rounded to even and saturated */
+  CLSWEEP_I8_F32 = 7,
+  CLSWEEP_I8_F16 = 8
 } clsweep_type;
+
+/* The type of B. f16 and bf16 go with f32. The others are GGUF's blocks, byte for byte: they run
+ * along k, and go with f32, f16 or bf16. */
+typedef enum clsweep_weights {
+  CLSWEEP_B_AS_A = 0,
+  CLSWEEP_B_F16 = 1,
+  CLSWEEP_B_BF16 = 2,
+  CLSWEEP_B_Q8_0 = 3,
+  CLSWEEP_B_Q4_0 = 4,
+  CLSWEEP_B_Q5_0 = 5,
+  CLSWEEP_B_Q4_K = 6,
+  CLSWEEP_B_Q6_K = 7
+} clsweep_weights;
 
 typedef enum clsweep_layout { CLSWEEP_ROW_MAJOR = 0, CLSWEEP_COLUMN_MAJOR = 1 } clsweep_layout;
 
-/* The bias has the type of A, or i32 for i8. */
+/* The bias has the type of A. For i8 it is i32, or f32 if C is f32 or f16. */
 typedef enum clsweep_bias {
   CLSWEEP_NO_BIAS = 0,
   CLSWEEP_BIAS_PER_COLUMN = 1,
@@ -52,7 +67,12 @@ typedef enum clsweep_activation {
   CLSWEEP_RELU6 = 2,
   CLSWEEP_TANH = 3,
   CLSWEEP_SIGMOID = 4,
-  CLSWEEP_GELU = 5
+  CLSWEEP_GELU = 5,
+  CLSWEEP_SILU = 6,
+  CLSWEEP_GELU_TANH = 7,
+  CLSWEEP_LEAKY_RELU = 8, /* with the call's slope */
+  CLSWEEP_HARDSWISH = 9,
+  CLSWEEP_MISH = 10
 } clsweep_activation;
 
 /* Filters are KCRS with the first, and KRSC with the second. */
@@ -65,7 +85,8 @@ typedef enum clsweep_pass {
   CLSWEEP_BACKWARD_FILTER = 2
 } clsweep_pass;
 
-/* An operand that does not change between calls, such as a layer's weights. */
+/* An operand that does not change between calls, such as a layer's weights. A plan can prepare it.
+ */
 typedef enum clsweep_constant {
   CLSWEEP_NO_CONSTANT = 0,
   CLSWEEP_CONSTANT_A = 1,
@@ -95,8 +116,8 @@ typedef struct clsweep_options {
   int64_t build_in_background; /* CLSWEEP_BUILD_IN_BACKGROUND, likewise: 1 turns it on */
 } clsweep_options;
 
-/* C (m x n) = activation(alpha * A (m x k) * B (k x n) + beta * C + bias), `batch` times. Leading
- * dimensions, strides and offsets count elements. */
+/* C (m x n) = activation(alpha * scale * A (m x k) * B (k x n) + beta * C + bias), `batch` times.
+ * Leading dimensions, strides and offsets count elements. */
 typedef struct clsweep_gemm_desc {
   size_t size;
   int64_t m, n, k, batch;
@@ -112,6 +133,8 @@ typedef struct clsweep_gemm_desc {
   /* If any is not 0, a plan builds the programs of all sizes from these up when it is made. A 0
    * stands for the size above. */
   int64_t min_m, min_n, min_k, min_batch;
+  int32_t b_type; /* clsweep_weights */
+  int32_t scale;  /* clsweep_bias: an f32 factor for each column or row of an i8 product */
 } clsweep_gemm_desc;
 
 typedef struct clsweep_gemm_args {
@@ -126,6 +149,9 @@ typedef struct clsweep_gemm_args {
   cl_event* event; /* if not NULL, receives an event that the caller releases */
   /* At most the descriptor's; 0 for all of it. Leading dimensions and strides stay as described. */
   int64_t m, n, k;
+  cl_mem scale;
+  size_t offset_scale;
+  double slope; /* of CLSWEEP_LEAKY_RELU */
 } clsweep_gemm_args;
 
 /* written = activation(alpha * convolution + beta * written + bias), on dense tensors. */
@@ -139,8 +165,8 @@ typedef struct clsweep_conv_desc {
   int32_t type;                /* CLSWEEP_F32, CLSWEEP_TF32, CLSWEEP_F16 or CLSWEEP_BF16 */
   int32_t layout;              /* clsweep_image_layout */
   int32_t pass;                /* clsweep_pass */
-  int32_t bias;                /* 1 for a value for each output channel; forward only */
-  int32_t activation;          /* clsweep_activation; forward only */
+  int32_t bias;                /* 1 for a value for each written channel; not in backward-filter */
+  int32_t activation;          /* clsweep_activation; not in backward-filter */
   int32_t forbid_winograd;     /* 1 for the rounding errors of direct sums only */
   size_t scratch_limit;        /* in bytes */
   int64_t constant_filter;     /* 1 if it does not change between calls; not in backward-filter */
@@ -160,15 +186,27 @@ typedef struct clsweep_conv_args {
   const cl_event* wait_list;
   cl_event* event;
   int64_t h, w; /* at most the descriptor's; 0 for all of it. The tensors are dense at this size */
+  double slope; /* of CLSWEEP_LEAKY_RELU */
 } clsweep_conv_args;
+
+typedef struct clsweep_prepare_args {
+  size_t size;
+  cl_mem operand; /* the constant one, as the descriptor has it */
+  size_t offset;
+  cl_mem memory; /* of the plan's prepared_bytes; NULL to let the plan provide it */
+  size_t wait_count;
+  const cl_event* wait_list;
+  cl_event* event; /* if not NULL, receives an event that the caller releases */
+} clsweep_prepare_args;
 
 /* Of the descriptor's own sizes. The strings last until the plan is refreshed or destroyed. */
 typedef struct clsweep_plan_info {
   size_t size;
   const char* family;
   const char* config;
-  const char* match;    /* exact, nearest, related or default */
-  size_t scratch_bytes; /* enough for any offsets, and any sizes up to the descriptor's */
+  const char* match;     /* exact, nearest, related or default */
+  size_t scratch_bytes;  /* enough for any offsets, and any sizes up to the descriptor's */
+  size_t prepared_bytes; /* what clsweep_plan_prepare would fill now; 0 with no constant operand */
 } clsweep_plan_info;
 
 static inline void clsweep_options_init(clsweep_options* options) {
@@ -227,6 +265,12 @@ static inline void clsweep_conv_args_init(clsweep_conv_args* args, cl_mem input,
   args->alpha = 1;
 }
 
+static inline void clsweep_prepare_args_init(clsweep_prepare_args* args, cl_mem operand) {
+  memset(args, 0, sizeof *args);
+  args->size = sizeof *args;
+  args->operand = operand;
+}
+
 const char* clsweep_version(void);
 /* Why this thread's last failed call failed. */
 const char* clsweep_last_error(void);
@@ -261,10 +305,14 @@ clsweep_status clsweep_plan_gemm_in_context(clsweep_handle handle, cl_context co
 clsweep_status clsweep_plan_conv_in_context(clsweep_handle handle, cl_context context,
                                             cl_device_id device, const clsweep_conv_desc* desc,
                                             clsweep_plan* plan);
+/* Copies the constant operand into the form that the plan's kernels read fastest. Calls that pass
+ * NULL for it then read the copy, and must come after this one, as after any write to a buffer. */
+clsweep_status clsweep_plan_prepare(clsweep_plan plan, cl_command_queue queue,
+                                    const clsweep_prepare_args* args);
 /* Set info->size first. */
 clsweep_status clsweep_plan_get_info(clsweep_plan plan, clsweep_plan_info* info);
 /* Takes the best config that the database has, or that the server has sent by now. The size of the
- * scratch memory may change. */
+ * scratch memory may change. A prepared plan keeps to configs that can read its copy. */
 clsweep_status clsweep_plan_refresh(clsweep_plan plan);
 void clsweep_plan_destroy(clsweep_plan plan);
 

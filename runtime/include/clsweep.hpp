@@ -57,6 +57,12 @@ struct ConvArgs : clsweep_conv_args {
   }
 };
 
+struct PrepareArgs : clsweep_prepare_args {
+  explicit PrepareArgs(cl_mem constant) : clsweep_prepare_args() {
+    clsweep_prepare_args_init(this, constant);
+  }
+};
+
 class PlanHandle {
  public:
   explicit PlanHandle(clsweep_plan owned) : plan_(owned, clsweep_plan_destroy) {}
@@ -67,6 +73,10 @@ class PlanHandle {
 
   void run(cl_command_queue queue, const clsweep_gemm_args& args) const {
     Error::throw_if(clsweep_plan_run_gemm(plan_.get(), queue, &args));
+  }
+
+  void prepare(cl_command_queue queue, const clsweep_prepare_args& args) {
+    Error::throw_if(clsweep_plan_prepare(plan_.get(), queue, &args));
   }
 
   clsweep_plan_info info() const {

@@ -47,7 +47,7 @@ auto preference_for(Type type, std::size_t workspace_bytes) {
 
 // cuBLAS is column-major, so it is given B and A, in that order.
 Ways prepare(const Gemm& given, const Reference& reference) {
-  if (given.i8_output) return {};
+  if (given.out != IntegerOutput::i32 || given.weights != Weights::none) return {};
   const RowMajor view(given);
   const Gemm& p = view.problem;
   const auto handle = made(cublasLtCreate, cublasLtDestroy);

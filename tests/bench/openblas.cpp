@@ -11,7 +11,7 @@ Ways prepare(const Gemm& given, const Reference& reference) {
   return {data->with([data, view = RowMajor(given)] {
     const Gemm& p = view.problem;
     const auto size = [](std::int64_t value) { return static_cast<blasint>(value); };
-    const auto& [a, b, c, bias] = view.call.placements;
+    const auto& [a, b, c, bias, scale] = view.call.placements;
     for (std::int64_t i = 0; i < p.batch; ++i) {
       cblas_sgemm(CblasRowMajor, p.a_transposed ? CblasTrans : CblasNoTrans,
                   p.b_transposed ? CblasTrans : CblasNoTrans, size(p.m), size(p.n), size(p.k), 1,

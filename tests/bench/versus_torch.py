@@ -17,6 +17,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
+from c_api import I64, SIZE, ConvArgs, ConvDesc, GemmArgs, GemmDesc, Info, Options, P
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("build", help="the folder that holds bin/clsweep and lib/libclsweep.so")
@@ -31,41 +32,11 @@ TYPES = {
     "bf16": (3, torch.bfloat16, 2e-2),
 }  # the library's code, PyTorch's type, and the largest error over the largest output
 PASSES = ["fwd", "bwd-data", "bwd-filter"]
-P, I64, I32, SIZE = c.c_void_p, c.c_int64, c.c_int32, c.c_size_t
 torch.backends.cudnn.benchmark = True
 torch.backends.cudnn.allow_tf32 = False
 torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
 torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
 
-
-def struct(*groups):
-    fields = [("size", SIZE)] + [(name, kind) for kind, names in groups for name in names.split()]
-    made = type("Struct", (c.Structure,), {"_fields_": fields})
-    return lambda **values: c.byref(made(size=c.sizeof(made), **values))
-
-
-TAIL = (
-    (c.c_double, "alpha beta"),
-    (I64, "batch"),
-    (P, "scratch"),
-    (SIZE, "waits"),
-    (P, "list event"),
-)
-Options = struct((c.c_char_p, "server token database cache"), (I32, "verbose timeout"))
-GemmDesc = struct(
-    (I64, "m n k batch"),
-    (I32, "type layout ta tb bias act"),
-    (I64, "lda ldb ldc sa sb sc"),
-    (SIZE, "limit"),
-)
-GemmArgs = struct((P, "a b c bias"), (SIZE, "oa ob oc obias"), *TAIL, (I64, "m n k"))
-ConvDesc = struct(
-    (I64, "n c h w k r s sh sw dh dw pt pl pb pr groups"),
-    (I32, "type layout which bias act forbid"),
-    (SIZE, "limit"),
-)
-ConvArgs = struct((P, "x w y bias"), (SIZE, "ox ow oy obias"), *TAIL)
-Info = struct((c.c_char_p, "family config match"), (SIZE, "scratch"))
 
 cl, lib = c.CDLL("libOpenCL.so.1"), c.CDLL(f"{options.build}/lib/libclsweep.so")
 for function in (cl.clCreateContext, cl.clCreateCommandQueue, cl.clCreateBuffer):
@@ -130,11 +101,10 @@ def gemm(keys):
         both = [(x.mT if flipped else x).squeeze(0) for x, flipped in ((a, ta), (b, tb))]
         return both[::-1] if col else both
 
-    dense = dict.fromkeys(["lda", "ldb", "ldc", "sa", "sb", "sc"], -1)
     form = {"type": code, "layout": col, "ta": ta, "tb": tb}
-    desc = GemmDesc(m=m, n=n, k=k, batch=batch, limit=2**63, **form, **dense)
+    desc = GemmDesc(m=m, n=n, k=k, batch=batch, **form)
     ours_a, written = upload(a), upload(out)
-    calls = [GemmArgs(a=ours_a, b=upload(b), c=written, alpha=1) for b in bs]
+    calls = [GemmArgs(a=ours_a, b=upload(b), c=written) for b in bs]
     theirs, into = itertools.cycle([factors(b) for b in bs]), out.squeeze(0)
 
     def ours(plan):
@@ -181,9 +151,9 @@ def conv(keys):
         for shape in ((n, channels, h, w), (k, channels // groups, r, s), (n, k, *sides))
     ]
     steps = dict(zip("sh sw dh dw pt pl pb pr".split(), stride + dilation + pad * 2, strict=True))
-    desc = ConvDesc(**sizes, **steps, type=code, layout=nhwc, which=which, limit=2**63)
+    desc = ConvDesc(**sizes, **steps, type=code, layout=nhwc, which=which)
     mine = [upload(stored(tensor)) for tensor in tensors]
-    args, written = ConvArgs(x=mine[0], w=mine[1], y=mine[2], alpha=1), (2, 0, 1)[which]
+    args, written = ConvArgs(x=mine[0], w=mine[1], y=mine[2]), (2, 0, 1)[which]
     with torch.backends.cudnn.flags(enabled=True, benchmark=False):
         expected = stored(peer(*(tensor.double() for tensor in tensors)))
     return Contest(
@@ -251,9 +221,7 @@ def measure(problem):
     return times[0], times[1], min(times[2:])
 
 
-must(
-    lib.clsweep_create(Options(server=b"", database=b"", verbose=-1, timeout=-1), c.byref(untuned))
-)
+must(lib.clsweep_create(Options(server=b"", database=b""), c.byref(untuned)))
 for workload in options.workloads:
     command = [f"{options.build}/bin/clsweep", "workloads", workload, "--json"]
     print(f"{workload} on {torch.cuda.get_device_name()}")

@@ -11,7 +11,8 @@ std::map<Role, std::vector<double>> values_of(const Problem& problem, const Refe
   std::map<Role, std::vector<double>> values;
   for (const Role role : tensor_roles) {
     const auto bytes = reference.contents(role);
-    values[role].resize(bytes.size() / size_of(tensor(problem, role).type));
+    const Block block = block_of(tensor(problem, role).type);
+    values[role].resize(bytes.size() / block.bytes * block.values);
     decode(tensor(problem, role).type, bytes.data(), values[role]);
   }
   return values;
@@ -23,7 +24,16 @@ double activated(Activation activation, double v) {
                        std::clamp(v, 0.0, 6.0),
                        std::tanh(v),
                        1 / (1 + std::exp(-v)),
-                       v * std::erfc(-v / std::sqrt(2)) / 2};
+                       v * std::erfc(-v / std::sqrt(2)) / 2,
+                       v / (1 + std::exp(-v)),
+                       v / (1 + std::exp(-1.5957691216057307 * (v + 0.044715 * std::pow(v, 3)))),
+                       std::max(v, v * Reference::slope),
+                       v <= -3  ? 0
+                       : v >= 3 ? v
+                                : v * (v + 3) / 6,
+                       v * std::tanh(std::log(1 + std::exp(v)))};
+  if (activation >= Activation::gelu && activation != Activation::leaky_relu && v < -1e300)
+    return 0;
   return all.at(static_cast<std::size_t>(activation));
 }
 
@@ -50,6 +60,9 @@ std::vector<std::byte> computed(const Case& subject, const Reference& reference,
              values[Role::b][at(Role::b, matrix, x, j, p.b_transposed)];
     }
     const std::int64_t position = at(Role::c, matrix, i, j, false);
+    if (p.scale != Bias::none)
+      sum *= values[Role::scale]
+                   [subject.call[Role::scale].offset + (p.scale == Bias::per_row ? i : j)];
     double v = reference.alpha() * sum +
                (subject.accumulates ? reference.beta() * values[Role::c][position] : 0);
     if (p.bias != Bias::none)
@@ -102,7 +115,8 @@ std::vector<std::byte> convolved(const Case& subject, const Reference& reference
   auto output = reference.contents(Role::c);
   for (std::int64_t i = 0; i < std::ssize(sums); ++i) {
     const std::int64_t position = subject.call[Role::c].offset + i;
-    const std::int64_t k = (nchw ? i / (height * width) : i) % p.k;
+    const std::int64_t k = p.pass == Pass::forward ? (nchw ? i / (height * width) : i) % p.k
+                                                   : (nchw ? i / (p.y.image * p.x.image) : i) % p.c;
     const double v = reference.alpha() * sums[i] +
                      (subject.accumulates ? reference.beta() * values[Role::c][position] : 0) +
                      (p.bias ? values[Role::bias][subject.call[Role::bias].offset + k] : 0);

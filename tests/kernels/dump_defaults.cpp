@@ -20,6 +20,10 @@ int main(int argc, char** argv) try {
       "gemm m=4 n=1024 k=1024 tb=1"};
   for (const std::string_view type : input_type_names.all)
     problems.push_back(fmt::format("gemm m=2048 n=2048 k=2048 type={}", type));
+  for (const char* rest :
+       {"m=1 type=f16 btype=q4_0", "m=16 type=bf16 btype=q4_k", "m=32 type=bf16 btype=q8_0",
+        "m=64 type=f16 btype=q6_k", "m=8 type=bf16 btype=q5_0"})
+    problems.push_back(fmt::format("gemm n=4096 k=4096 tb=1 const=b {}", rest));
   std::set<std::string> programs;
   std::set<std::string> covered;
   std::vector<Device> devices = sample_devices();
@@ -31,8 +35,11 @@ int main(int argc, char** argv) try {
         for (const auto& [family, offer] : offers_for(built_in_families(), entry.problem, device)) {
           // Conformance runs the portable ones, so once is enough for them.
           if (!covered.insert(family->name()).second && family->portable()) continue;
-          const Plan plan =
-              family->plan(entry.problem, dense_call(entry.problem), device, offer.default_config);
+          Call call = dense_call(entry.problem);
+          if (const auto before =
+                  family->preparation(entry.problem, call, device, offer.default_config))
+            call = before->call;
+          const Plan plan = family->plan(entry.problem, call, device, offer.default_config);
           for (const Launch& launch : plan.launches) {
             const std::string file = fmt::format("{}/{}.cl", argv[1], launch.program.key());
             if (!programs.insert(file).second) continue;

@@ -1,29 +1,10 @@
 // The matrix units' pipeline, and the copies that convolution makes for it, on the plain unit.
-#include "checking/random_cases.hpp"
-#include "device/opencl/discovery.hpp"
 #include "kernels/conv/families.hpp"
 #include "kernels/gemm/tensor/tensor.hpp"
-#include "tests/support/fixtures.hpp"
-#include "worker/process/device_session.hpp"
+#include "tests/kernels/conforming.hpp"
 
 namespace clsweep {
 namespace {
-
-void expect_conformance(const std::shared_ptr<const Family>& family, std::uint64_t cases) {
-  cl_device_id handle = opencl::all_devices().at(0);
-  const Device device = opencl::describe(handle);
-  DeviceSession session(handle, {family}, [](Stage, double) {});
-  for (std::uint64_t seed = 1; seed <= cases; ++seed) {
-    const Case subject = std::get<Case>(conformance_case(*family, device, seed, 80));
-    for (const Inputs inputs : {Inputs::integer, Inputs::non_finite}) {
-      const Report report = session.serve(
-          {.action = Action::check, .subject = subject, .inputs = inputs, .calls = 2});
-      EXPECT_TRUE(report.ok()) << to_string(report) << "\n"
-                               << to_string(subject) << "\n"
-                               << to_string(subject.config);
-    }
-  }
-}
 
 const gemm::Core& core_with_nvidias_layout() {
   static const auto core = gemm::pipeline_over(
@@ -39,6 +20,17 @@ TEST(Pipeline, TakesAnotherLayoutOfLanes) {
   const auto core =
       gemm::pipeline_over(gemm::plain_unit("unit", 64, "lane / 16 * 4 + i", "lane % 16"));
   expect_conformance(gemm::gemm_family(*core), 2);
+}
+
+TEST(Pipeline, MultipliesWeightsThatWereExpandedFirst) {
+  const auto family = gemm::gemm_family(core_with_nvidias_layout());
+  OnDevice on({family});
+  for (const char* text : {"gemm m=20 n=37 k=96 batch=2 type=bf16 btype=q4_0 tb=1 const=b",
+                           "gemm m=20 n=37 k=256 type=f16 btype=q6_k layout=col"}) {
+    const Problem problem = parse_problem(text);
+    on.expect_right({problem, padded_call(problem, 3, 1), true, family->name(),
+                     std::get<Offer>(family->offer(problem, on.device())).default_config});
+  }
 }
 
 TEST(Pipeline, Convolves) {

@@ -1,24 +1,8 @@
 // The families for CPU drivers, at the edges that random cases seldom reach.
-#include "device/opencl/discovery.hpp"
-#include "tests/support/fixtures.hpp"
-#include "worker/process/device_session.hpp"
+#include "tests/kernels/conforming.hpp"
 
 namespace clsweep {
 namespace {
-
-// Runs the family's default, with some values changed, on a call with offsets, gaps and a beta.
-void expect_right(const std::string& family, const std::string& text, const Config& changes = {}) {
-  cl_device_id handle = opencl::all_devices().at(0);
-  const Problem problem = parse_problem(text);
-  const Case subject{problem, padded_call(problem, 3, 1), true, family,
-                     winner_for(opencl::describe(handle), text, family, 1, changes).subject.config};
-  DeviceSession session(handle, built_in_families(), [](Stage, double) {});
-  for (const Inputs inputs : {Inputs::integer, Inputs::non_finite}) {
-    const Report report =
-        session.serve({.action = Action::check, .subject = subject, .inputs = inputs, .calls = 1});
-    EXPECT_TRUE(report.ok()) << to_string(report) << "\n" << text;
-  }
-}
 
 std::string default_on(const Device& device, const std::string& problem) {
   return offers_for(built_in_families(), parse_problem(problem), device).front().family->name();

@@ -4,6 +4,7 @@ from support import ProgramTest
 
 NEED_OTHER_HARDWARE = {
     "mma",
+    "qmma",
     "wgmma",
     "subgroup",
     "implicit-mma",

@@ -74,7 +74,10 @@ struct Product : Operands {
           bool accumulates = false)
       : Operands(application, text, offset, accumulates) {
     args.bias = buffers[Role::bias].get();
-    args.offset_a = args.offset_b = args.offset_c = args.offset_bias = offset;
+    args.scale = buffers[Role::scale].get();
+    args.offset_a = args.offset_c = args.offset_bias = args.offset_scale = offset;
+    args.offset_b = call[Role::b].offset;
+    args.slope = Reference::slope;
     args.alpha = reference->alpha();
     args.beta = reference->beta();
   }
@@ -89,6 +92,7 @@ struct Convolution : Operands {
       : Operands(application, text, offset, accumulates, inputs) {
     args.bias = buffers[Role::bias].get();
     args.offset_input = args.offset_filter = args.offset_output = args.offset_bias = offset;
+    args.slope = Reference::slope;
     args.alpha = reference->alpha();
     args.beta = reference->beta();
   }

@@ -21,8 +21,7 @@ TEST_F(ColdTurns, ACopyComesAgainOnlyAfterFourCachesOfOthers) {
                                      cl_mem_flags{CL_MEM_COPY_HOST_PTR}, bytes, weights.data());
   Bindings bindings;
   bindings[Role::b] = given.get();
-  ASSERT_TRUE(copies.fill_for(dense_case(parse_problem("gemm m=1 n=32 k=64 const=b"), "plain", {}),
-                              bindings));
+  ASSERT_TRUE(copies.fill_for(Role::b, Type::f32, static_cast<std::int64_t>(bytes), bindings));
 
   const std::int64_t round = 4 * cache_bytes / static_cast<std::int64_t>(bytes);
   for (std::int64_t turn = 0; turn <= round; ++turn) {
@@ -39,8 +38,7 @@ TEST_F(ColdTurns, ACopyComesAgainOnlyAfterFourCachesOfOthers) {
 }
 
 TEST_F(ColdTurns, AnOperandThatOverflowsTheCacheNeedsNone) {
-  EXPECT_FALSE(
-      copies.fill_for(dense_case(parse_problem("gemm m=1 n=512 k=512 const=b"), "plain", {}), {}));
+  EXPECT_FALSE(copies.fill_for(Role::b, Type::f32, 16 * cache_bytes, {}));
 }
 
 }  // namespace

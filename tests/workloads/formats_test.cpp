@@ -369,7 +369,7 @@ class RandomFormats : public testing::Test {
   // The same for a product.
   Lines product() {
     const Gemm p{from(1, 99), from(1, 99),    from(1, 99),     from(2, 5),     Type::f16,
-                 false,       Layout::column, from(0, 1) == 1, from(0, 1) == 1};
+                 {},          Layout::column, from(0, 1) == 1, from(0, 1) == 1};
     const auto stored = [&](std::int64_t rows, std::int64_t columns, bool transposed) {
       return fmt::format("type=R_16F rows={} cols={} batchCount={}", transposed ? columns : rows,
                          transposed ? rows : columns, p.batch);

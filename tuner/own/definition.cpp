@@ -161,7 +161,9 @@ class Reader {
     double combinations = 1;
     for (const auto& [name, item] : members("parameters")) {
       if (!is_identifier(name)) refuse(item.key, "must be a name as in C");
-      if (of_calls.contains(name) || !known_.emplace(name, 0).second)
+      // Files that are older than these names may use them for their own ends.
+      const bool is_late = name == "btype" || name == "scale" || name == "offset_scale";
+      if ((!known_.emplace(name, 0).second || of_calls.contains(name)) && !is_late)
         refuse(item.key, "is the name of a size or a limit");
       std::vector<int> values;
       for (const Item& value : item.list()) {
@@ -216,7 +218,9 @@ class Reader {
 
   KernelArgument argument(const Item& item) {
     const std::string text = item.text();
-    if (buffers_of(result_.operation).contains(text)) return {Kind::buffer, text};
+    const bool is_parameter =
+        std::ranges::count(result_.parameters, text, &Space::Parameter::name) > 0;
+    if (buffers_of(result_.operation).contains(text) && !is_parameter) return {Kind::buffer, text};
     if (text == "alpha" || text == "beta") return {text == "alpha" ? Kind::alpha : Kind::beta};
     for (const auto& [prefix, kind] : {std::pair{"int ", Kind::int32},
                                        {"uint ", Kind::int32},
@@ -241,7 +245,9 @@ class Reader {
   void read_arguments() {
     for (const Item& item : at("arguments").list()) result_.arguments.push_back(argument(item));
     for (const auto& [name, role] : buffers_of(result_.operation)) {
-      const bool needed = role != Role::bias || *result_.accepts.at("bias").rbegin() > 0;
+      const auto accepted = result_.accepts.find(name);
+      const bool needed =
+          role <= Role::c || (accepted != result_.accepts.end() && *accepted->second.rbegin() > 0);
       if (needed && std::ranges::count(result_.arguments, name, &KernelArgument::buffer) == 0)
         refuse("arguments", fmt::format("must hold the buffer '{}'", name));
     }

@@ -21,8 +21,9 @@ constexpr double sampled_within = 1;  // doubling
 
 }  // namespace
 
-RangeMap::RangeMap(const Range& range, const Families& families, const Device& device)
-    : range_(range), device_(device), cells_(range.box(), max_cells) {
+RangeMap::RangeMap(const Range& range, const Families& families, const Device& device,
+                   PreparedAs copy)
+    : range_(range), device_(device), copy_(copy), cells_(range.box(), max_cells) {
   for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
     const Sizes sizes = cells_[cell].most;
     std::ranges::transform(sizes, places_.emplace_back().begin(),
@@ -37,6 +38,7 @@ const Offer* RangeMap::offer_in(std::size_t cell, const Family& family) const {
 }
 
 std::optional<std::size_t> RangeMap::enter(const Family& family, const Config& config) try {
+  if (family.prepared_as(range_.largest, config) != copy_) return std::nullopt;
   for (std::size_t i = 0; i < entrants_.size(); ++i) {
     if (entrants_[i].family == &family && entrants_[i].config == config) return i;
   }
@@ -79,7 +81,9 @@ void RangeMap::enter_defaults(const Families& families) {
   for (const auto& offers : offers_) {
     std::optional<double> best_us;
     for (const auto& [family, offer] : offers) {
-      if (find_family(families, family->name()) == nullptr) continue;
+      if (find_family(families, family->name()) == nullptr ||
+          family->prepared_as(range_.largest, offer.default_config) != copy_)
+        continue;
       if (best_us && (offer.is_last_resort || offer.default_us > contending * *best_us)) break;
       best_us = best_us.value_or(offer.default_us);
       enter(*family, offer.default_config);

@@ -19,7 +19,9 @@ class RangeMap {
     std::vector<std::size_t> field;
   };
 
-  RangeMap(const Range& range, const Families& families, const Device& device);
+  // Only configs that want this `copy` of a constant operand take part, since a plan has one.
+  RangeMap(const Range& range, const Families& families, const Device& device,
+           PreparedAs copy = PreparedAs::nothing);
 
   // A winner that has passed its checks on other shapes. If `adapts`, the model may vary its launch
   // parameters. Its own size runs its programs anyway, so they cost the range nothing.
@@ -76,6 +78,7 @@ class RangeMap {
 
   Range range_;
   const Device& device_;
+  PreparedAs copy_;
   Cells cells_;
   std::vector<std::array<double, max_axes>> places_;  // of cells, in doublings
   std::vector<std::vector<FamilyOffer>> offers_;      // by cell

@@ -3,6 +3,7 @@
 #include "db/proofs.hpp"
 #include "db/range_ranking.hpp"
 #include "db/ranking.hpp"
+#include "db/serving.hpp"
 #include "db/stored_ranges.hpp"
 #include "tuner/sweep/stored_results.hpp"
 #include "worker/sampling.hpp"
@@ -20,6 +21,17 @@ Families built_in_among(Families families) {
   return families;
 }
 
+// The one that a plan for the range would make.
+PreparedAs copy_of_range(const Range& range, const SweepContext& context) try {
+  if (!constant_of(range.largest)) return PreparedAs::nothing;
+  Families tried = built_in_among(context.families);
+  std::erase_if(tried, [&](const auto& family) { return !context.options.tries(family->name()); });
+  return copy_for(rank(context.store, tried, context.device, range.largest).choices.front(),
+                  range.largest);
+} catch (const Declined&) {
+  return PreparedAs::nothing;
+}
+
 }  // namespace
 
 RangeSweep::RangeSweep(const Range& range, const SweepContext& context, FaultTally& faults)
@@ -27,7 +39,7 @@ RangeSweep::RangeSweep(const Range& range, const SweepContext& context, FaultTal
       context_(context),
       faults_(faults),
       trials_(context, faults),
-      map_(range, built_in_among(context.families), context.device) {
+      map_(range, built_in_among(context.families), context.device, copy_of_range(range, context)) {
   for (const Sizes& sizes : landmarks_of(range.box()))
     landmarks_.try_emplace(sizes, WorkloadEntry{range.at(sizes)}, context);
   enter_stored_configs();

@@ -20,26 +20,24 @@ ColdCopies::ColdCopies(cl_context context, cl_command_queue queue, const Device&
                     most_cold_bytes, device.max_buffer_bytes / turn_alignment * turn_alignment})),
       buffer_(opencl::create_buffer(context, bytes_)) {}
 
-bool ColdCopies::fill_for(const Case& subject, const Bindings& bindings) {
-  role_ = constant_of(subject.problem).value();
-  const Tensor shape = tensor(subject.problem, role_);
-  offset_ = subject.call[role_].offset;
-  turn_bytes_ = round_up(bytes_spanned(shape, subject.call[role_]), turn_alignment);
-  if (2 * turn_bytes_ > bytes_) return false;
-  if (std::exchange(type_, shape.type) == shape.type) return true;
+bool ColdCopies::fill_for(Role role, Type type, std::int64_t bytes, const Bindings& bindings) {
+  const std::int64_t turn_bytes =
+      round_up(bytes, turn_alignment * (is_quantised(type) ? size_of(type) : 1));
+  if (2 * turn_bytes > bytes_) return false;
+  // Any operand's values will do for another's of the same type, unless they come in blocks.
+  const bool is_filled = type_ == type && (turn_bytes_ == turn_bytes || !is_quantised(type));
+  std::tie(role_, type_, turn_bytes_) = std::tuple(role, type, turn_bytes);
+  if (is_filled) return true;
 
-  // Any operand's values will do for another's of the same type.
-  const auto copy = [&](cl_mem from, std::int64_t start, std::int64_t to, std::int64_t bytes) {
+  const auto copy = [&](cl_mem from, std::int64_t to, std::int64_t count) {
     opencl::check(
-        clEnqueueCopyBuffer(queue_, from, buffer_.get(), start, to, bytes, 0, nullptr, nullptr),
+        clEnqueueCopyBuffer(queue_, from, buffer_.get(), 0, to, count, 0, nullptr, nullptr),
         "clEnqueueCopyBuffer");
   };
-  std::int64_t filled = bytes_of(
-      shape.type, shape.length * (subject.call == dense_call(subject.problem) ? shape.lines : 1));
-  copy(bindings[role_], bytes_of(shape.type, bindings.offsets.at(static_cast<std::size_t>(role_))),
-       0, filled);
+  copy(bindings[role], 0, bytes);
+  std::int64_t filled = is_quantised(type) ? turn_bytes : bytes;
   for (; filled < bytes_; filled *= 2)
-    copy(buffer_.get(), 0, filled, std::min(filled, bytes_ - filled));
+    copy(buffer_.get(), filled, std::min(filled, bytes_ - filled));
   next_byte_ = 0;
   return true;
 }
@@ -47,7 +45,8 @@ bool ColdCopies::fill_for(const Case& subject, const Bindings& bindings) {
 void ColdCopies::take_turn(Bindings& bindings) {
   if (next_byte_ + turn_bytes_ > bytes_) next_byte_ = 0;
   bindings[role_] = buffer_.get();
-  bindings.offsets.at(static_cast<std::size_t>(role_)) = next_byte_ / size_of(*type_) + offset_;
+  bindings.offsets.at(static_cast<std::size_t>(role_)) =
+      next_byte_ / size_of(*type_) * block_of(*type_).values;
   next_byte_ += turn_bytes_;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "checking/case.hpp"
 #include "runtime/executable.hpp"
 
 namespace clsweep {
@@ -11,9 +10,9 @@ class ColdCopies {
  public:
   ColdCopies(cl_context context, cl_command_queue queue, const Device& device, double cache_bytes);
 
-  // Makes ready for the case, whose own operand is among the bindings. Returns false if that is too
-  // large for the cache anyway.
-  bool fill_for(const Case& subject, const Bindings& bindings);
+  // Makes ready for the prepared copy that the bindings have in that role. Returns false if that is
+  // too large for the cache anyway.
+  bool fill_for(Role role, Type type, std::int64_t bytes, const Bindings& bindings);
   // Points the bindings at the part that was used longest ago.
   void take_turn(Bindings& bindings);
 
@@ -23,7 +22,6 @@ class ColdCopies {
   opencl::Buffer buffer_;
   std::optional<Type> type_;  // of what it holds
   Role role_ = Role::b;
-  std::int64_t offset_ = 0;  // of the case's operand, in elements
   std::int64_t turn_bytes_ = 0;
   std::int64_t next_byte_ = 0;
 };

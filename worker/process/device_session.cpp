@@ -80,7 +80,9 @@ std::vector<Case> DeviceSession::ladder_of(const Case& subject) const {
     return plan_of(rung).launches.front().program.key();
   };
   std::vector<Case> ladder{subject};
-  for (Case rung = subject; flops(rung.problem) > harmless_flops && halved(rung.problem);) {
+  // All read the one prepared copy.
+  ladder.front().call = subject.call_as_run(family_of(subject), device_);
+  for (Case rung = ladder.front(); flops(rung.problem) > harmless_flops && halved(rung.problem);) {
     rung.problem = *halved(rung.problem);
     // A user's kernel may take no leading dimensions, only some sizes, or its sizes as macros.
     if (own) rung.call = dense_call(rung.problem);
@@ -149,21 +151,39 @@ double DeviceSession::cache_bytes() {
   return bytes;
 }
 
-bool DeviceSession::make_cold(const Case& subject, const Bindings& bindings) {
-  if (!constant_of(subject.problem) || !family_of(subject).conventions().offsets_are_bound)
-    return false;
+DeviceSession::Bound DeviceSession::bind(Testbed& testbed, const Case& subject,
+                                         const Executable& executable) {
+  Bound bound{testbed.bindings_for(executable), subject.preparation(family_of(subject), device_)};
+  if (!bound.preparation) return bound;
+  const Role role = constant_of(subject.problem).value();
+  const Plan& plan = bound.preparation->plan;
+  enter(Stage::preparing);
+  bound.bindings[role] =
+      testbed.prepared_copy(bound.preparation->call, [&](const Bindings& bindings) {
+        enter(Stage::building);
+        Executable preparing(plan, programs_);
+        launch_first(preparing, bindings, 0);
+      });
+  bound.bindings.offsets.at(static_cast<std::size_t>(role)) = 0;
+  return bound;
+}
+
+bool DeviceSession::make_cold(const Case& subject, const Bound& bound) {
+  if (!bound.preparation) return false;
   enter(Stage::preparing);
   if (!cold_) {
     cold_.emplace(context_.get(), queue_.get(), device_,
                   std::max(cache_bytes(), rates_of(device_).cache_bytes));
   }
-  return cold_->fill_for(subject, bindings);
+  return cold_->fill_for(constant_of(subject.problem).value(), bound.preparation->type,
+                         bound.preparation->call.prepared_bytes, bound.bindings);
 }
 
 double DeviceSession::microseconds_per_call(const Case& subject, Executable& executable,
-                                            Bindings bindings, std::int64_t calls,
+                                            const Bound& bound, std::int64_t calls,
                                             double expected_us) {
-  const bool is_cold = make_cold(subject, bindings);
+  const bool is_cold = make_cold(subject, bound);
+  Bindings bindings = bound.bindings;
   enter(Stage::running, expected_us * static_cast<double>(calls));
   opencl::check(clFinish(queue_.get()), "clFinish");
   Pacer pacer(device_);
@@ -216,14 +236,18 @@ Report DeviceSession::probe(Probe kind) {
 
 // The whole problem, since PoCL compiles a large grid apart from a small one.
 Report DeviceSession::precompile(const Case& subject) {
-  Executable executable = built(subject);
-  if (!compiles_at_first_launch(device_)) return {};
-  const SpareOperands spare(context_.get(), subject.problem, subject.call,
-                            executable.scratch_bytes());
-  launch_first(executable, spare.bindings, 0);
-  enter(Stage::building);
-  const Plan plan = plan_of(subject);
-  for (const Launch& launch : plan.launches) programs_.keep(launch.program);
+  const auto keep = [&](const Plan& plan, const Call& call) {
+    enter(Stage::building);
+    Executable executable(plan, programs_);
+    if (!compiles_at_first_launch(device_)) return;
+    const SpareOperands spare(context_.get(), subject.problem, call, plan.scratch_bytes);
+    launch_first(executable, spare.bindings, 0);
+    enter(Stage::building);
+    for (const Launch& launch : plan.launches) programs_.keep(launch.program);
+  };
+  if (const auto preparation = subject.preparation(family_of(subject), device_))
+    keep(preparation->plan, subject.call);
+  keep(plan_of(subject), subject.call_as_run(family_of(subject), device_));
   return {};
 }
 
@@ -241,10 +265,10 @@ Report DeviceSession::attempt(const Request& request) {
 
   std::size_t rung = ladder.size() - 1;
   Executable executable = built(ladder[rung]);
-  launch_first(executable, testbed.bindings_for(executable), 0);
+  Bound bound = bind(testbed, subject, executable);
+  launch_first(executable, bound.bindings, 0);
   const auto time_once = [&](double expected_us) {
-    return microseconds_per_call(subject, executable, testbed.bindings_for(executable), 1,
-                                 expected_us);
+    return microseconds_per_call(subject, executable, bound, 1, expected_us);
   };
   const auto scaled = [&](double us, std::size_t to) {
     return us * flops(ladder[to].problem) / flops(ladder[rung].problem);
@@ -268,9 +292,9 @@ Report DeviceSession::attempt(const Request& request) {
       const double expected = scaled(once, next);
       rung = next;
       executable = built(ladder[rung]);
+      bound = bind(testbed, subject, executable);
       // OpenCLOn12 compiles for each local size, which a user's kernel may change with the problem.
-      if (!family_of(subject).built_in())
-        launch_first(executable, testbed.bindings_for(executable), expected);
+      if (!family_of(subject).built_in()) launch_first(executable, bound.bindings, expected);
       once = time_once(expected);
     }
   }
@@ -280,7 +304,7 @@ Report DeviceSession::attempt(const Request& request) {
     if (once > long_call_us) samples.push_back(once);
     const std::size_t wanted = hopeless(once) ? 1 : once > long_call_us ? 2 : 3;
     while (samples.size() < wanted) {
-      once = microseconds_per_call(subject, executable, testbed.bindings_for(executable),
+      once = microseconds_per_call(subject, executable, bound,
                                    calls_per_sample(once / samples_long_on(device_, 1)), once);
       samples.push_back(once);
     }
@@ -296,9 +320,9 @@ Report DeviceSession::check(const Request& request) {
   Report report;
   std::string first_bits;
   for (std::int64_t call = 0; call < request.calls && report.message.empty(); ++call) {
-    const Bindings& bindings = testbed.bindings_for(executable);
+    const Bound bound = bind(testbed, request.subject, executable);
     testbed.reset_output();
-    launch_first(executable, bindings, request.expected_us);
+    launch_first(executable, bound.bindings, request.expected_us);
     enter(Stage::preparing);
     const auto [verdict, bits] = testbed.judge_output(family_of(request.subject).sums_directly());
     if (call == 0) first_bits = bits;
@@ -314,14 +338,14 @@ Report DeviceSession::check(const Request& request) {
 Report DeviceSession::time(const Request& request) {
   Testbed& testbed = testbed_for(request.data(), Inputs::real);
   Executable executable = built(request.subject);
-  const Bindings& bindings = testbed.bindings_for(executable);
+  const Bound bound = bind(testbed, request.subject, executable);
   // A long call gains nothing from warm caches, once its driver has compiled it.
   const std::string name =
       to_string(request.subject) + request.subject.family + to_string(request.subject.config);
   if (request.expected_us < long_call_us || launched_.insert(name).second) {
-    launch_first(executable, bindings, request.expected_us);
+    launch_first(executable, bound.bindings, request.expected_us);
   }
-  return {.timing = {microseconds_per_call(request.subject, executable, bindings, request.calls,
+  return {.timing = {microseconds_per_call(request.subject, executable, bound, request.calls,
                                            request.expected_us)}};
 }
 

@@ -21,6 +21,12 @@ class DeviceSession {
   Report serve(const Request& request);
 
  private:
+  // What a call is given. If the case has a preparation, its copy stands in for the operand.
+  struct Bound {
+    Bindings bindings;
+    std::optional<Preparation> preparation;
+  };
+
   Report build(const Case& subject);
   Report build_afresh(const Case& subject);
   Report probe(Probe kind);
@@ -36,10 +42,11 @@ class DeviceSession {
   Testbed& testbed_for(const Case& subject, Inputs inputs);
   Executable built(const Case& subject);
   void launch_first(Executable& executable, const Bindings& bindings, double expected_us);
+  Bound bind(Testbed& testbed, const Case& subject, const Executable& executable);
   double cache_bytes();
   // Returns whether the case's calls are to take turns through `cold_`.
-  bool make_cold(const Case& subject, const Bindings& bindings);
-  double microseconds_per_call(const Case& subject, Executable& executable, Bindings bindings,
+  bool make_cold(const Case& subject, const Bound& bound);
+  double microseconds_per_call(const Case& subject, Executable& executable, const Bound& bound,
                                std::int64_t calls, double expected_us);
 
   cl_device_id handle_;

@@ -18,10 +18,13 @@ class Testbed {
 
   [[nodiscard]] bool serves(const Case& subject, Inputs inputs,
                             const Conventions& conventions) const;
-  [[nodiscard]] std::int64_t bytes() const { return testbed_bytes(subject_) + scratch_bytes_; }
+  [[nodiscard]] std::int64_t bytes() const;
 
   // Makes room for the plan's scratch memory.
   const Bindings& bindings_for(const Executable& executable);
+
+  // The copy that the call reads. If it is new, `make` gets bindings with it as the scratch buffer.
+  cl_mem prepared_copy(const Call& call, const std::function<void(const Bindings&)>& make);
 
   // Gives C its starting contents, and poisons the scratch memory.
   void reset_output();
@@ -32,11 +35,12 @@ class Testbed {
 
  private:
   void allocate(Role role, std::int64_t bytes);
-  void poison(Role role, std::int64_t from, std::int64_t bytes);
+  void poison(cl_mem buffer, std::int64_t from, std::int64_t bytes);
+  [[nodiscard]] std::int64_t leading_guard(Role role) const;
   void upload(Role role);
   void bind_interior(Role role);
   [[nodiscard]] cl_mem whole(Role role) const { return buffers_.at(role).first.get(); }
-  void read(Role role, std::int64_t from, std::span<std::byte> into, bool wait);
+  void read(cl_mem buffer, std::int64_t from, std::span<std::byte> into, bool wait);
 
   cl_context context_;
   cl_command_queue queue_;
@@ -46,6 +50,9 @@ class Testbed {
   std::unique_ptr<Reference> reference_;
   std::map<Role, std::pair<opencl::Buffer, std::int64_t>> buffers_;  // with their sizes
   std::vector<opencl::Buffer> interiors_;
+  // By how each lies, its placement and its size. A guard band follows it.
+  std::map<std::tuple<PreparedAs, Placement, std::int64_t>, opencl::Buffer> copies_;
+  bool has_overrun_a_copy_ = false;
   Bindings bindings_;
   std::int64_t scratch_bytes_ = 0;
 };

@@ -73,10 +73,14 @@ void set_bench_type(Gemm& problem, const BenchFlags& flags, const std::string& u
   const std::string a = flags.text({"--a_type"}, all);
   const std::string b = flags.text({"--b_type"}, all);
   const std::string d = flags.text({"--d_type", "--c_type"}, all);
-  if (!types.contains(a) || b != a || (d != a && (a != "i8_r" || d != "i32_r")))
+  static const std::map<std::string, IntegerOutput> outputs{{"i32_r", IntegerOutput::i32},
+                                                            {"i8_r", IntegerOutput::i8},
+                                                            {"f32_r", IntegerOutput::f32},
+                                                            {"f16_r", IntegerOutput::f16}};
+  if (!types.contains(a) || b != a || (a == "i8_r" ? !outputs.contains(d) : d != a))
     throw Inexpressible(fmt::format("the types {:.20} x {:.20} -> {:.20}", a, b, d));
   problem.type = types.at(a);
-  problem.i8_output = d == "i8_r";
+  if (a == "i8_r") problem.out = outputs.at(d);
   const std::string compute = flags.text({"--compute_type"}, "");
   if (problem.type == Type::f32 &&
       (compute == "xf32_r" || flags.text({"--math_mode"}, "") == "1")) {
@@ -87,20 +91,25 @@ void set_bench_type(Gemm& problem, const BenchFlags& flags, const std::string& u
 }
 
 void set_bench_epilogue(Gemm& problem, const BenchFlags& flags, Import& import) {
+  static const std::map<std::string, Activation> activations{{"relu", Activation::relu},
+                                                             {"gelu", Activation::gelu_tanh},
+                                                             {"sigmoid", Activation::sigmoid},
+                                                             {"silu", Activation::silu},
+                                                             {"swish", Activation::silu}};
   const bool gradient = flags.has("--gradient");
   if (flags.has("--bias_vector") && !gradient) problem.bias = Bias::per_row;
   const std::string activation = flags.text({"--activation_type"}, "none");
   if (gradient) {
     import.drop("--gradient");
-  } else if (is_among(activation, {"relu", "gelu", "sigmoid"})) {
-    problem.activation = *activation_names.find(activation);
-    if (activation == "gelu") import.drop("GELU's tanh approximation: act=gelu is the erf form");
+  } else if (activations.contains(activation)) {
+    problem.activation = activations.at(activation);
   } else if (activation != "none") {
     import.drop("--activation_type " + activation);
   }
-  for (const char* flag : {"--use_e", "--scaleAlpha_vector"}) {
-    if (flags.has(flag)) import.drop(flag);
-  }
+  if (flags.has("--use_e")) import.drop("--use_e");
+  if (!flags.has("--scaleAlpha_vector")) return;
+  if (problem.out == IntegerOutput::i32) return import.drop("--scaleAlpha_vector");
+  problem.scale = Bias::per_row;
 }
 
 }  // namespace

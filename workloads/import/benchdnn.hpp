@@ -20,7 +20,7 @@ class Options {
 
 // They change what is computed, and no problem of ours has them.
 inline constexpr auto dropped_options = std::to_array<std::string_view>(
-    {"strides", "attr-scales", "attr-zero-points", "attr-dropout", "attr-rounding-mode"});
+    {"strides", "attr-zero-points", "attr-dropout", "attr-rounding-mode"});
 
 // `driver` is as in --conv, or empty if none was named.
 Problem problem_from(std::string_view driver, std::string_view descriptor, const Options& options,

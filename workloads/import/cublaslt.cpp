@@ -57,10 +57,12 @@ void set_type(Gemm& problem, std::string_view a, std::string_view b, std::string
                                                       {"R_16F", Type::f16},
                                                       {"R_16BF", Type::bf16},
                                                       {"R_8I", Type::i8}};
-  if (!types.contains(a) || b != a || (d != a && (a != "R_8I" || d != "R_32I")))
+  static const std::map<std::string_view, IntegerOutput> outputs{
+      {"R_32I", IntegerOutput::i32}, {"R_8I", IntegerOutput::i8}, {"R_32F", IntegerOutput::f32}};
+  if (!types.contains(a) || b != a || (a == "R_8I" ? !outputs.contains(d) : d != a))
     throw Inexpressible(fmt::format("the types {} x {} -> {}", a, b, d));
   problem.type = types.at(a);
-  problem.i8_output = d == "R_8I";
+  if (a == "R_8I") problem.out = outputs.at(d);
   if (problem.type == Type::f32 && compute == "COMPUTE_32F_FAST_TF32") {
     problem.type = Type::tf32;
   } else if (contains(compute, "_16") &&
@@ -76,8 +78,7 @@ void set_epilogue(Gemm& problem, std::string_view epilogue, Import& import) {
     } else if (step == "RELU") {
       problem.activation = Activation::relu;
     } else if (step == "GELU") {
-      problem.activation = Activation::gelu;
-      import.drop("GELU's tanh approximation: act=gelu is the erf form");
+      problem.activation = Activation::gelu_tanh;
     } else if (!is_among(step, {"EPILOGUE", "DEFAULT"})) {
       import.drop(fmt::format("the {} of {}", step, epilogue));
     }

@@ -161,9 +161,7 @@ void read_conv(const Flags& flags, Type type, bool logged, Import& import) {
   for (std::size_t bit = 0; bit < passes.size(); ++bit) {
     if (mask != 0 && (mask >> bit & 1) == 0) continue;
     problem.pass = passes.at(bit);
-    const bool bias = bit == 0 && flags.number("bias") != 0;
-    problem.bias = bias && problem.pass == Pass::forward;
-    if (bias != problem.bias) import.drop("the bias of a transposed convolution");
+    problem.bias = bit == 0 && flags.number("bias") != 0;
     import.add(problem);
   }
 }

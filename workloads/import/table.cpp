@@ -37,7 +37,9 @@ constexpr auto headings =
                                      "dilationw",
                                      "groups group",
                                      "type dtype datatype precision",
+                                     "btype weighttype",
                                      "out",
+                                     "scale",
                                      "layout",
                                      "pass direction",
                                      "ta transa at transposea atranspose atrans",
@@ -99,7 +101,7 @@ void put(Values& values, const std::string& key, const std::string& value) {
 std::string spelled(const std::string& key, const std::string& cell, char separator) {
   if (key == "name" || key == "problem" || is_digits(cell)) return cell;
   std::string value = lower_case(cell);
-  if (is_among(key, {"ta", "tb", "bias"})) {
+  if (is_among(key, {"ta", "tb", "bias", "scale"})) {
     if (is_among(value, {"true", "yes", "t", "y"})) return "1";
     if (is_among(value, {"false", "no", "f"}) || (value == "n" && key != "bias")) return "0";
   }
@@ -109,6 +111,7 @@ std::string spelled(const std::string& key, const std::string& cell, char separa
                                {"int8", "i8"},     {"bfloat16", "bf16"}, {"int32", "i32"},
                                {"matmul", "gemm"}, {"conv2d", "conv"},   {"forward", "fwd"}};
   if (synonyms.contains(value)) return synonyms.at(value);
+  if (key == "btype" || key == "scale") return value;
   if (contains(value, "..")) {
     std::erase(value, ' ');
     return value;
@@ -151,7 +154,28 @@ void drop_defaults_of_other(const std::string& operation, Values& values) {
   }
 }
 
-std::string notation_of(Values values) {
+// Tables that are older than these two keys may mean something else by their columns.
+void drop_foreign_columns(Values& values, Import& import) {
+  const std::string type = values.contains("type") ? values.at("type") : "f32";
+  if (const auto weights = take(values, "btype"); weights && weights != type) {
+    if (weights_names.find(*weights)) {
+      values["btype"] = *weights;
+    } else {
+      import.drop(fmt::format("btype '{:.40}', which is none of {}", *weights,
+                              fmt::join(weights_names.all, " ")));
+    }
+  }
+  if (const auto scale = take(values, "scale"); scale && scale != "0") {
+    if (bias_names.find(*scale) && values.contains("out") && values.at("out") != "i32") {
+      values["scale"] = *scale;
+    } else {
+      import.drop("the scale, which must be 1 or m, beside out=i8, f32 or f16");
+    }
+  }
+}
+
+std::string notation_of(Values values, Import& import) {
+  drop_foreign_columns(values, import);
   if (take(values, "depth").value_or("1") != "1") throw Inexpressible("a 3-D convolution");
   std::string text;
   if (const auto problem = take(values, "problem")) {
@@ -243,7 +267,7 @@ void read_cells(const Header& header, std::size_t header_line,
     }
   }
   const auto name = take(values, "name");
-  for (const WorkloadEntry& entry : parse_entries(notation_of(values)))
+  for (const WorkloadEntry& entry : parse_entries(notation_of(values, import)))
     import.add(entry.range(), entry.count, name.value_or(entry.name));
 }
 

@@ -15,10 +15,10 @@ typedef struct {
 } Layer;
 
 // A and B are what the pass reads: image and filter, result and filter, or result and image.
-#define LAYER_PARAMETERS                                                                     \
-  scalar_t alpha, scalar_t beta, global const in_t *restrict a, long a_offset,               \
-      global const in_t *restrict b, long b_offset, global out_t *restrict c, long c_offset, \
-      global const bias_t *restrict bias, long bias_offset, GEOMETRY_PARAMETERS
+#define LAYER_PARAMETERS                                                                          \
+  SCALAR_PARAMETERS, global const in_t *restrict a, long a_offset, global const in_t *restrict b, \
+      long b_offset, global out_t *restrict c, long c_offset, global const bias_t *restrict bias, \
+      long bias_offset, GEOMETRY_PARAMETERS
 
 typedef struct {
   int channels, height, width;

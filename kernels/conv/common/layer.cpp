@@ -20,7 +20,7 @@ Launch layer_launch(const Conv& problem, Fixed fixed, const std::string& definit
     fields.insert(fields.end(), {size(d.image), window(d.filter), size(d.result()),
                                  window(d.stride), window(d.dilation), window(d.pad_before)});
   }
-  Launch launch{.arguments = {Scalar::alpha, Scalar::beta}};
+  Launch launch{.arguments = scalars_for(problem.activation)};
   launch.program.text = type_definitions(problem.type, problem.type, problem.activation) +
                         definition("BIAS", problem.bias ? 1 : 0) +
                         definition("FORWARD", static_cast<int>(Pass::forward)) +

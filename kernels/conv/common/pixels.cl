@@ -22,17 +22,18 @@ INLINE value load_pixel(global const in_t* tensor, Shape s, int corner, int top,
                                          : (value)0;
 }
 
-INLINE void store(global out_t* to, value sum, scalar_t alpha, scalar_t beta, value bias) {
+INLINE void store(global out_t* to, value sum, scalar_t alpha, scalar_t beta, scalar_t slope,
+                  value bias) {
 #if CHANNELS == 4
   sum = alpha * sum + bias;
   if (beta != 0) sum += beta * widen4(vload4(0, to));
   if (C_ALIGNED) {
-    store_words(to, narrow(activate(sum)));
+    store_words(to, narrow(activate(sum, slope)));
   } else {
-    vstore4(narrow(activate(sum)), 0, to);
+    vstore4(narrow(activate(sum, slope)), 0, to);
   }
 #else
-  store_element(to, sum, alpha, beta, bias);
+  store_element(to, sum, alpha, beta, slope, bias);
 #endif
 }
 
@@ -44,5 +45,5 @@ kernel void add_parts(LAYER_PARAMETERS, global const sum_t* parts, int splits) {
   sum_t sum = 0;
   UNROLL_BY(8)
   for (int split = 0; split < splits; ++split) sum += parts[split * elements + index];
-  store_element(c + c_offset + index, sum, alpha, beta, 0);
+  store_element(c + c_offset + index, sum, alpha, beta, 0, 0);
 }

@@ -66,7 +66,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
   for (int pixel = 0; pixel < ROWS * COLUMNS; ++pixel) {
     const int i = pixel / COLUMNS, j = pixel % COLUMNS;
     if (is_within(written, at.s2 + i, at.s3 + j))
-      store(c + index_of(written, 0, 0, i, j), sums[pixel], alpha, beta, added);
+      store(c + index_of(written, 0, 0, i, j), sums[pixel], alpha, beta, SLOPE, added);
   }
 }
 #else
@@ -137,7 +137,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
     if (PARTIAL) {
       parts[(split * l.c + channel) * R * S + i] = sum;
     } else {
-      store_element(c + c_offset + channel * R * S + i, sum, alpha, beta, 0);
+      store_element(c + c_offset + channel * R * S + i, sum, alpha, beta, 0, 0);
     }
   }
 }

@@ -29,11 +29,11 @@ INLINE void convolve(global const in_t* filters[ROWS], local const sum_t* pixels
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct(
-    scalar_t alpha, scalar_t beta, global const in_t* restrict a, long a_offset,
-    global const in_t* restrict b, long b_offset, global out_t* restrict c, long c_offset,
-    global const bias_t* restrict bias, long bias_offset, int images, int groups, int channels,
-    int filters, int height, int width, int pad_top, int pad_left, int result_width, int results,
-    int block_m, int block_n, int pitch, local sum_t* restrict copies, local int* restrict taps) {
+    SCALAR_PARAMETERS, global const in_t* restrict a, long a_offset, global const in_t* restrict b,
+    long b_offset, global out_t* restrict c, long c_offset, global const bias_t* restrict bias,
+    long bias_offset, int images, int groups, int channels, int filters, int height, int width,
+    int pad_top, int pad_left, int result_width, int results, int block_m, int block_n, int pitch,
+    local sum_t* restrict copies, local int* restrict taps) {
   const int down = ceil_div(filters, block_m), across = ceil_div(results, block_n);
   const int block = get_group_id(0), matrix = block / across / down, group = matrix % groups;
   const int row = block / across % down * block_m, column = block % across * block_n;
@@ -55,6 +55,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct(
                          .ld = results,
                          .alpha = alpha,
                          .beta = beta,
+                         .slope = SLOPE,
                          .bias = bias + bias_offset + group * filters};
   const int overhang = (R - 1) * DILATION_Y / STRIDE_Y * result_width;
   find_taps(image, pitch, taps);

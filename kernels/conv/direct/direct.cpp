@@ -157,7 +157,7 @@ class Direct final : public FamilyOf<Conv> {
         program_from({"gemm/common/epilogue.cl", "gemm/common/strided.cl", "gemm/cpu/vectors.cl",
                       "gemm/cpu/vector_epilogue.cl", "gemm/cpu/vector_output.cl",
                       "gemm/cpu/strips.cl", "conv/direct/copies.cl", "conv/direct/direct.cl"});
-    KernelArguments arguments{Scalar::alpha, Scalar::beta};
+    KernelArguments arguments = scalars_for(p.activation);
     for (const Role role : {Role::a, Role::b, Role::c}) append(arguments, pointer_to(role));
     append(arguments, pointer_to_bias(p.bias));
     const std::int64_t pitch = copies.pitch(blocking.block_n);

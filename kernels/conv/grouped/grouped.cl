@@ -102,7 +102,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void grouped(LAYE
     global out_t* const to = c + c_offset + index_of(written, at.x, channel, at.y, at.z);
     UNROLL
     for (int j = 0; j < COLUMNS; ++j) {
-      if (at.z + j < written.width) store(to + j * written.channels, sums[j], alpha, beta, added);
+      if (at.z + j < written.width)
+        store(to + j * written.channels, sums[j], alpha, beta, SLOPE, added);
     }
   }
 }
@@ -166,7 +167,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void grouped(LAYE
       if (PARTIAL) {
         parts[split * l.k * R * S * DEPTH + index] = ELEMENT(total, i);
       } else {
-        store_element(c + c_offset + index, ELEMENT(total, i), alpha, beta, 0);
+        store_element(c + c_offset + index, ELEMENT(total, i), alpha, beta, 0, 0);
       }
     }
   }

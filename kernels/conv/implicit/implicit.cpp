@@ -27,6 +27,7 @@ class WindowPlanner final : public gemm::Planner {
         view_(view),
         locations_(std::move(locations)) {}
 
+  [[nodiscard]] Operands operands() const override { return Operands::windows; }
   [[nodiscard]] gemm::Operand a() const override {
     return described(view_.a, view_.a.runs_along_columns());
   }
@@ -63,6 +64,11 @@ class WindowPlanner final : public gemm::Planner {
     if (parts) where.c = pointer_to(Role::scratch, parts->offset);
     where.definitions +=
         definition("C_WINDOW", parts ? matrices_text(*parts, geometry) : view_.c.text(geometry));
+    if (view_.bias_sharing && !parts) {
+      const std::string run = geometry(view_.bias_sharing->first);
+      where.definitions +=
+          definition("BIAS_SHARING", run + ", " + geometry(view_.bias_sharing->second));
+    }
     where.definitions += geometry.parameters();
     where.geometry = geometry.arguments();
     return where;
@@ -110,6 +116,13 @@ std::vector<ImplicitProduct> products_for(const gemm::Core& core, const Conv& pr
   return views;
 }
 
+// Elements of four bytes are read fastest, or only, along K.
+bool reads_along_k(const Conv& problem) { return size_of(problem.type) == 4; }
+
+Arrangement in_chunks(const Conv& problem) {
+  return in_runs(problem, 16 / size_of(problem.type), reads_along_k(problem));
+}
+
 // What a core that reads whole chunks of 16 bytes asks of a window.
 bool is_in_chunks(const Conv& problem, const Arrangement& arrangement) {
   const std::int64_t run = 16 / size_of(problem.type);
@@ -132,6 +145,7 @@ double copying_us(const Conv& problem, const Arrangement& arrangement, const Rat
   constexpr double instructions_for_a_byte = 3;
   double bytes = 0;
   for (const auto& [part, copy] : arrangement.copies) {
+    if (part == Part::filter && problem.constant_filter) continue;
     bytes += tensor(problem, role_of(problem, part)).bytes() +
              static_cast<double>(bytes_of(problem.type, copy.elements()));
   }
@@ -179,10 +193,29 @@ class Implicit final : public FamilyOf<Conv> {
  private:
   [[nodiscard]] Arrangement arrangement_for(const Conv& problem) const {
     Arrangement given = as_given(problem);
-    // Elements of four bytes are read fastest, or only, along K.
-    const bool along_k = size_of(problem.type) == 4;
-    if (!in_chunks_ || (!along_k && is_in_chunks(problem, given))) return given;
-    return in_runs(problem, 16 / size_of(problem.type), along_k);
+    if (!in_chunks_ || (!reads_along_k(problem) && is_in_chunks(problem, given))) return given;
+    return in_chunks(problem);
+  }
+
+  [[nodiscard]] PreparedAs wanted_copy(const Problem& problem,
+                                       const Config& /*config*/) const override {
+    return arrangement_for(std::get<Conv>(problem)).copies.contains(Part::filter)
+               ? PreparedAs::regrouped
+               : PreparedAs::given;
+  }
+  [[nodiscard]] bool reads(PreparedAs copy) const override {
+    return in_chunks_ && copy == PreparedAs::regrouped;
+  }
+  [[nodiscard]] Preparation make_copy(const Problem& problem, const Call& call,
+                                      const Device& device, PreparedAs /*copy*/) const override {
+    const Conv& layer = std::get<Conv>(problem);
+    const Role role = role_of(layer, Part::filter);
+    const Regrouping how = in_chunks(layer).copies.at(Part::filter);
+    Preparation result{.call = call, .type = layer.type};
+    result.call[role].offset =
+        result.plan.reserve_scratch(bytes_of(layer.type, as_int(how.elements())));
+    result.plan.launches.push_back(regrouping({{role, how, 0}}, layer.type, call, device));
+    return result;
   }
 
   // Adds APART. With 1, pixels that have unequal numbers of taps are in products of their own.
@@ -216,6 +249,9 @@ class Implicit final : public FamilyOf<Conv> {
     const auto views = products_for(core_, problem, UnevenTaps::padded, arrangement);
     if (views.empty())
       return Declined("backward-data with both a stride and a dilation is no single product");
+    if (!covers_output(problem) && has_epilogue(problem))
+      return Declined(
+          "a stride above the filter's size leaves pixels that would get no bias or activation");
     Answer answer = core_.offer(views.front().product, device, Operands::windows);
     auto* offer = std::get_if<Offer>(&answer);
     if (offer == nullptr) return answer;
@@ -240,9 +276,11 @@ class Implicit final : public FamilyOf<Conv> {
     std::vector<PlannedCopy> copies;
     for (const Role role : {Role::a, Role::b, Role::c}) {
       const Part part = part_in(problem, role);
-      locations[part] = {role, call[role].offset, call.buffers_aligned};
-      const bool is_out_of_line =
-          in_chunks_ && role != Role::c && (!call.buffers_aligned || call[role].offset % run != 0);
+      const bool is_copy = is_prepared(problem, call, role);
+      locations[part] = {role, call[role].offset, call.buffers_aligned || is_copy};
+      if (is_copy && call.prepared == PreparedAs::regrouped) continue;
+      const bool is_out_of_line = in_chunks_ && role != Role::c &&
+                                  (!locations[part].aligned || call[role].offset % run != 0);
       if (!is_out_of_line && !arrangement.copies.contains(part)) continue;
       const std::int64_t length = tensor(problem, role).length;
       const Regrouping how = arrangement.copies.contains(part)
@@ -257,7 +295,8 @@ class Implicit final : public FamilyOf<Conv> {
 
   [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device,
                               const Config& config) const override {
-    const Arrangement arrangement = arrangement_for(problem);
+    const Arrangement arrangement =
+        call.prepared == PreparedAs::regrouped ? in_chunks(problem) : arrangement_for(problem);
     Plan plan;
     const Locations locations = locate(problem, arrangement, call, device, plan);
     if (!covers_output(problem)) plan.launches.push_back(scaling(problem, device));
@@ -265,8 +304,7 @@ class Implicit final : public FamilyOf<Conv> {
     const bool apart = call.adds_to_convolution || (in_chunks_ && config.at("APART") != 0);
     const UnevenTaps taps = apart ? UnevenTaps::apart : UnevenTaps::padded;
     for (const ImplicitProduct& view : products_for(core_, problem, taps, arrangement)) {
-      plan = core_.plan(WindowPlanner(view, locations, device, std::move(plan)), Operands::windows,
-                        config);
+      plan = core_.plan(WindowPlanner(view, locations, device, std::move(plan)), config);
     }
     if (!apart && has_uneven_taps(problem)) plan.launches.push_back(mending(problem, device));
     return plan;

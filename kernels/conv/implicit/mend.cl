@@ -17,6 +17,7 @@ kernel void mend_nans(LAYER_PARAMETERS, int elements) {
   for (uint index = first; spoiled != 0; index += lanes, spoiled >>= 1) {
     if ((spoiled & 1) == 0) continue;
     const int4 at = place_of(image_shape(l), index);
-    store_element(c + index, backward_data(l, at, a + a_offset, b + b_offset), alpha, 0, 0);
+    store_element(c + index, backward_data(l, at, a + a_offset, b + b_offset), alpha, 0, SLOPE,
+                  BIAS ? widen(bias[bias_offset + at.s1]) : 0);
   }
 }

@@ -4,6 +4,6 @@ kernel void scale_by_beta(global out_t* data, long offset, int elements, scalar_
   UNROLL
   for (uint i = 0; i < 4; ++i) {
     const uint index = first + i * get_local_size(0);
-    if (index < elements) store_element(data + offset + index, 0, 0, beta, 0);
+    if (index < elements) store_element(data + offset + index, 0, 0, beta, 0, 0);
   }
 }

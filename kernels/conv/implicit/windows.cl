@@ -7,6 +7,9 @@
 // and width is padding, which reads as zero and is never written.
 //
 // Parameters  A_WINDOW, B_WINDOW, C_WINDOW, GEOMETRY_PARAMETERS  written by the host
+//             BIAS_SHARING  for backward-data's phases, which are further rows or columns of one
+//                           channel: how many of those come in a run, and how many channels there
+//                           are
 
 typedef struct {
   int offset, y, x;
@@ -86,15 +89,29 @@ typedef struct {
 typedef struct {
   global out_t* data;
   int first, rows, columns, filling;
-  scalar_t alpha, beta;
+  scalar_t alpha, beta, slope, more_filling;
   global const bias_t* bias;
   const Window* window;
+#ifdef BIAS_SHARING
+  uint bias_run, biases;
+#endif
 } Output;
 
 #define OPERAND_A {VIEW(a_data, a_offset), m, 0, 0, A_K_MAJOR, A_ALIGNED, &(private Window)A_WINDOW}
 #define OPERAND_B {VIEW(b_data, b_offset), n, 0, 0, B_K_MAJOR, B_ALIGNED, &(private Window)B_WINDOW}
-#define OUTPUT_C \
-  {VIEW(c_data, c_offset), m, n, 0, alpha, beta, bias + bias_offset, &(private Window)C_WINDOW}
+#define C_FIELDS                                                              \
+  VIEW(c_data, c_offset), m, n, 0, alpha, beta, SLOPE, 0, bias + bias_offset, \
+      &(private Window)C_WINDOW
+
+#ifdef BIAS_SHARING
+#define OUTPUT_C {C_FIELDS, BIAS_SHARING}
+INLINE int bias_index(Output c, int line) { return line / c.bias_run % c.biases; }
+INLINE int bias_count(Output c) { return c.biases; }
+#else
+#define OUTPUT_C {C_FIELDS}
+INLINE int bias_index(Output c, int line) { return line; }
+INLINE int bias_count(Output c) { return BIAS == BIAS_PER_ROW ? c.rows : c.columns; }
+#endif
 
 INLINE int index_in(Operand from, int row, int k) {
   return spot_in(from.window, row, from.first_k + k).offset;
@@ -124,6 +141,6 @@ INLINE bool is_contiguous(Output c, int row, int column, int count) {
 
 INLINE Output matrix_of(Output whole, int matrix) {
   MOVE(whole, matrix * whole.window->group_stride);
-  if (BIAS) whole.bias += matrix * (BIAS == BIAS_PER_ROW ? whole.rows : whole.columns);
+  if (BIAS) whole.bias += matrix * bias_count(whole);
   return whole;
 }

@@ -303,17 +303,21 @@ std::vector<ImplicitProduct> as_products(const Conv& problem, UnevenTaps taps,
     if (direction.stride > 1 && direction.dilation > 1) return {};
   }
   // Few channels fill a tile only with all their phases. Adding up in C would round narrow types
-  // more than once.
+  // more than once, and finish a sum twice.
   constexpr std::int64_t few_channels = 4;
-  const bool by_taps = problem.type == Type::f32 && problem.c / problem.groups <= few_channels;
+  const bool by_taps = problem.type == Type::f32 && problem.c / problem.groups <= few_channels &&
+                       !has_epilogue(problem);
   std::vector<ImplicitProduct> views;
   for (const Share& y : shares_of(problem.y, taps, by_taps)) {
     for (const Share& x : shares_of(problem.x, taps, by_taps)) {
       if (cells_of(problem.y, y).count == 0 || cells_of(problem.x, x).count == 0) continue;
       const bool adds = !covers_output(problem) || y.first_tap > 0 || x.first_tap > 0;
-      const auto view =
-          product_of(problem, arrangement, over_cells(problem, arrangement, y, x), adds);
+      auto view = product_of(problem, arrangement, over_cells(problem, arrangement, y, x), adds);
       if (!view) return {};
+      if (problem.bias && problem.y.stride * problem.x.stride > 1) {
+        view->bias_sharing = {problem.layout == ImageLayout::nhwc ? 1 : y.phases * x.phases,
+                              arrangement.inputs};
+      }
       views.push_back(*view);
     }
   }

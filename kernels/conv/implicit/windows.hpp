@@ -47,6 +47,9 @@ struct ImplicitProduct {
   Window b;
   Window c;
   bool adds_to_output;  // to what an earlier launch has left there, in place of scaling by beta
+  // If backward-data's phases share their channels' biases: how many come in a run, and the
+  // channels.
+  std::optional<std::pair<std::int64_t, std::int64_t>> bias_sharing;
 };
 
 // False if some elements get no term, so that no product writes them.

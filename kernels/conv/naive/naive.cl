@@ -64,6 +64,6 @@ kernel void convolve(LAYER_PARAMETERS, int elements) {
   const sum_t sum = PASS == FORWARD         ? forward(l, at, a, b)
                     : PASS == BACKWARD_DATA ? backward_data(l, at, a, b)
                                             : backward_filter(l, at, a, b);
-  store_element(c + c_offset + get_global_id(0), sum, alpha, beta,
+  store_element(c + c_offset + get_global_id(0), sum, alpha, beta, SLOPE,
                 BIAS ? widen(bias[bias_offset + at.s1]) : 0);
 }

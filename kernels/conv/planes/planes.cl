@@ -78,7 +78,7 @@ INLINE void filter_block(Layer l, Patch p, const sum_t taps[R * S], vector sums[
 // Only `count` lanes belong to the row. The others may be written too while `room` lasts, since
 // this work-item comes to those places later.
 INLINE void store_row(global out_t* to, vector sums, int count, int room, scalar_t alpha,
-                      scalar_t beta, scalar_t bias) {
+                      scalar_t beta, scalar_t slope, scalar_t bias) {
   const bool whole = beta == 0 && room >= WIDTH;
 #if OUTPUT == F32 && !ACTIVATION
   if (whole) {
@@ -90,11 +90,12 @@ INLINE void store_row(global out_t* to, vector sums, int count, int room, scalar
   STORE_VECTOR(sums, 0, spilled);
   if (whole) {
     for (int i = 0; i < WIDTH / 4; ++i)
-      vstore4(narrow(activate(alpha * vload4(i, spilled) + bias)), i, to);
+      vstore4(narrow(activate(alpha * vload4(i, spilled) + bias, slope)), i, to);
     return;
   }
   UNROLL_BY(1)
-  for (int i = 0; i < min(count, WIDTH); ++i) store_element(to + i, spilled[i], alpha, beta, bias);
+  for (int i = 0; i < min(count, WIDTH); ++i)
+    store_element(to + i, spilled[i], alpha, beta, slope, bias);
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void planes(LAYER_PARAMETERS, int share) {
@@ -121,7 +122,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void planes(LAYER_PARAMETE
           if (y + row >= written.height) continue;
           const int index = index_of(written, 0, plane, y + row, x);
           store_row(c + c_offset + index, sums[row], written.width - x,
-                    index_of(written, 0, end, 0, 0) - index, alpha, beta, added);
+                    index_of(written, 0, end, 0, 0) - index, alpha, beta, SLOPE, added);
         }
       }
     }
@@ -173,7 +174,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void planes(LAYER_PARAMETE
     }
     UNROLL
     for (int tap = 0; tap < R * S; ++tap)
-      store_element(c + c_offset + channel * R * S + tap, total_of(sums[tap]), alpha, beta, 0);
+      store_element(c + c_offset + channel * R * S + tap, total_of(sums[tap]), alpha, beta, 0, 0);
   }
 }
 #endif

@@ -30,7 +30,8 @@ PlainProduct as_gemm(const Conv& p) {
              .type = p.type,
              .b_transposed = forward,
              .bias = p.bias ? Bias::per_column : Bias::none,
-             .activation = p.activation},
+             .activation = p.activation,
+             .constant = p.constant_filter ? Constant::b : Constant::none},
             Role::a,
             Role::b};
   }
@@ -41,9 +42,27 @@ PlainProduct as_gemm(const Conv& p) {
            .type = p.type,
            .a_transposed = !forward,
            .bias = p.bias ? Bias::per_row : Bias::none,
-           .activation = p.activation},
+           .activation = p.activation,
+           .constant = p.constant_filter ? Constant::a : Constant::none},
           Role::b,
           Role::a};
+}
+
+gemm::StridedPlanner planner_for(const Conv& problem, const Call& call, const Device& device) {
+  const PlainProduct view = as_gemm(problem);
+  const auto matrix = [&](Role in_product, Role buffer) {
+    gemm::Matrix result = gemm::matrix_in(problem, call, buffer);
+    if (result.prepared > PreparedAs::given) return result;
+    const Tensor shape = tensor(view.product, in_product);
+    const bool batched =
+        problem.layout == ImageLayout::nchw && part_in(problem, buffer) != Part::filter;
+    result.place = {call[buffer].offset, shape.length, batched ? shape.lines * shape.length : 0};
+    return result;
+  };
+  return {view.product,
+          {matrix(Role::a, view.a), matrix(Role::b, view.b), matrix(Role::c, Role::c)},
+          call.buffers_aligned,
+          device};
 }
 
 class Pointwise final : public FamilyOf<Conv> {
@@ -57,7 +76,7 @@ class Pointwise final : public FamilyOf<Conv> {
 
  private:
   [[nodiscard]] Answer offer_for(const Conv& problem, const Device& device) const override {
-    Answer answer = core_.offer(as_gemm(problem).product, device, Operands::strided);
+    Answer answer = core_.offer_on_matrices(as_gemm(problem).product, device);
     if (std::holds_alternative<Declined>(answer)) return answer;
     for (const Direction& direction : {problem.y, problem.x}) {
       if (direction.filter == 1 && direction.stride == 1 && direction.padded() == direction.image &&
@@ -73,18 +92,19 @@ class Pointwise final : public FamilyOf<Conv> {
 
   [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device,
                               const Config& config) const override {
-    const PlainProduct view = as_gemm(problem);
-    const auto matrix = [&](Role in_product, Role buffer) {
-      const Tensor shape = tensor(view.product, in_product);
-      const bool batched =
-          problem.layout == ImageLayout::nchw && part_in(problem, buffer) != Part::filter;
-      return gemm::Matrix{
-          buffer, {call[buffer].offset, shape.length, batched ? shape.lines * shape.length : 0}};
-    };
-    const gemm::Wiring wiring{matrix(Role::a, view.a), matrix(Role::b, view.b),
-                              matrix(Role::c, Role::c)};
-    return core_.plan(gemm::StridedPlanner(view.product, wiring, call.buffers_aligned, device),
-                      Operands::strided, config);
+    return core_.plan(planner_for(problem, call, device), config);
+  }
+
+  [[nodiscard]] PreparedAs wanted_copy(const Problem& problem,
+                                       const Config& /*config*/) const override {
+    return core_.copy_for(as_gemm(std::get<Conv>(problem)).product);
+  }
+  [[nodiscard]] bool reads(PreparedAs copy) const override {
+    return gemm::is_k_major(copy).has_value();
+  }
+  [[nodiscard]] Preparation make_copy(const Problem& problem, const Call& call,
+                                      const Device& device, PreparedAs copy) const override {
+    return planner_for(std::get<Conv>(problem), call, device).prepare(copy, call);
   }
 
   const gemm::Core& core_;

@@ -37,8 +37,7 @@ kernel void transform(global const in_t* restrict tensor, long offset,
 // outside.
 kernel void transform(global out_t* restrict tensor, long offset,
                       global const float* restrict points, long points_offset, SQUARES_PARAMETERS,
-                      scalar_t alpha, scalar_t beta, global const bias_t* restrict bias,
-                      long bias_offset) {
+                      SCALAR_PARAMETERS, global const bias_t* restrict bias, long bias_offset) {
   LOCATE_SQUARE;
   tensor += offset;
   float transformed[POINTS * POINTS], sums[SIDE * SIDE];
@@ -56,9 +55,9 @@ kernel void transform(global out_t* restrict tensor, long offset,
     float4 quad =
         alpha * (float4)(sums[cell], sums[cell + 1], sums[cell + 2], sums[cell + 3]) + added;
     if (beta != 0) quad += beta * widen4(*(global const out4*)to);
-    store_words(to, narrow(activate(quad)));
+    store_words(to, narrow(activate(quad, SLOPE)));
 #else
-    store_element(to, sums[cell], alpha, beta, added);
+    store_element(to, sums[cell], alpha, beta, SLOPE, added);
 #endif
   }
 }

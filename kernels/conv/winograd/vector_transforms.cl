@@ -147,7 +147,7 @@ INLINE vector biases_at(global const bias_t* bias, const Shape* s, const Places*
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transform(
     global out_t* restrict tensor, long offset, global const float* restrict points,
-    long points_offset, SQUARES_PARAMETERS, int pitch, int share, scalar_t alpha, scalar_t beta,
+    long points_offset, SQUARES_PARAMETERS, int pitch, int share, SCALAR_PARAMETERS,
     global const bias_t* restrict bias, long bias_offset) {
   EACH_TURN(item) {
     Corners corners;
@@ -171,7 +171,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transform(
       }
       if (!NHWC) deal(row, RUN, WIDTH);
       for (int j = 0; j < RUN; ++j)
-        STORE_VECTOR(narrow_vector(activate_vector(row[j])), i * RUN + j, staged);
+        STORE_VECTOR(narrow_vector(activate_vector(row[j], SLOPE)), i * RUN + j, staged);
     }
     scatter(tensor + offset, &shape, &places, &corners, staged);
   }

@@ -84,7 +84,7 @@ Launch transform(const Conv& problem, const Call& call, const Squares& squares, 
     launch.groups = ceil_div(problem.groups * squares.plane(), launch.group_size);
   }
   if (squares.role == Role::c) {
-    append(launch.arguments, {Scalar::alpha, Scalar::beta});
+    append(launch.arguments, scalars_for(problem.activation));
     append(launch.arguments, pointer_to_bias(problem.bias));
   }
   return launch;
@@ -94,6 +94,7 @@ double transforms_us(const Conv& problem, const Scheme& scheme, Lanes lanes, con
   const double instructions_for_a_point = lanes.width == 1 ? 14 : 16 / real(lanes.width);
   double us = 0;
   for (const Squares& squares : scheme.tensors) {
+    if (squares.role == constant_of(problem)) continue;
     const double points = real(scheme.product.batch) * real(squares.plane());
     us += simple_launch_us(rates, instructions_for_a_point * points,
                            4 * points + tensor(problem, squares.role).bytes());
@@ -123,10 +124,48 @@ class Winograd final : public FamilyOf<Conv> {
     return {core_.works_in_vectors() ? gemm::native_width(Type::f32, device) : 1};
   }
 
+  [[nodiscard]] PreparedAs copy_with_tile(std::int64_t tile) const {
+    if (core_.works_in_vectors())
+      return tile == 2 ? PreparedAs::winograd_vectors_2 : PreparedAs::winograd_vectors_4;
+    return tile == 2 ? PreparedAs::winograd_2 : PreparedAs::winograd_4;
+  }
+  [[nodiscard]] PreparedAs wanted_copy(const Problem& /*problem*/,
+                                       const Config& config) const override {
+    return copy_with_tile(config.contains("TILE") ? config.at("TILE") : 4);
+  }
+  [[nodiscard]] bool reads(PreparedAs copy) const override {
+    return copy == copy_with_tile(2) || copy == copy_with_tile(4);
+  }
+
+  [[nodiscard]] Preparation make_copy(const Problem& problem, const Call& call,
+                                      const Device& device, PreparedAs copy) const override {
+    const Conv& layer = std::get<Conv>(problem);
+    const std::int64_t tile = copy == copy_with_tile(2) ? 2 : 4;
+    const Scheme scheme = scheme_of(layer, tile, core_.works_in_vectors());
+    const Role role = role_of(layer, Part::filter);
+    Preparation result{.call = call, .type = Type::f32};
+    result.call[role] = add_transform(layer, call, scheme, role, tile, device, result.plan);
+    return result;
+  }
+
+  // Returns where the tensor's points lie in scratch memory.
+  Placement add_transform(const Conv& problem, const Call& call, const Scheme& scheme, Role role,
+                          std::int64_t tile, const Device& device, Plan& plan) const {
+    const Squares& squares = *std::ranges::find(scheme.tensors, role, &Squares::role);
+    const std::int64_t bytes = size_of(Type::f32), pitch = lanes_on(device).pitch_of(squares);
+    const std::int64_t offset =
+        plan.reserve_scratch(as_int(scheme.product.batch * pitch) * bytes) / bytes;
+    plan.launches.push_back(
+        transform(problem, call, squares, tile, offset, lanes_on(device), device));
+    return {offset, squares.channels_last ? squares.sizes.channel : squares.count, pitch};
+  }
+
   // The core's, with the time of the transforms.
   [[nodiscard]] Answer offer_with_tile(const Conv& problem, std::int64_t tile,
                                        const Device& device) const {
-    const Scheme scheme = scheme_of(problem, tile, core_.works_in_vectors());
+    Scheme scheme = scheme_of(problem, tile, core_.works_in_vectors());
+    if (problem.constant_filter)
+      scheme.product.constant = scheme.swapped ? Constant::a : Constant::b;
     Answer answer = core_.offer(scheme.product, device, Operands::strided);
     if (auto* offer = std::get_if<Offer>(&answer))
       offer->add_to_estimate(transforms_us(problem, scheme, lanes_on(device), rates_of(device)));
@@ -158,15 +197,15 @@ class Winograd final : public FamilyOf<Conv> {
     Plan plan;
     std::vector<gemm::Matrix> matrices;
     for (const Squares& squares : scheme.tensors) {
-      const std::int64_t bytes = size_of(Type::f32);
-      const std::int64_t pitch = lanes_on(device).pitch_of(squares);
-      const std::int64_t offset =
-          plan.reserve_scratch(as_int(scheme.product.batch * pitch) * bytes) / bytes;
-      matrices.push_back(
-          {Role::scratch,
-           {offset, squares.channels_last ? squares.sizes.channel : squares.count, pitch}});
-      plan.launches.push_back(
-          transform(problem, call, squares, tile, offset, lanes_on(device), device));
+      const Role role = squares.role;
+      if (call.prepared > PreparedAs::given && is_prepared(problem, call, role)) {
+        if (call.prepared != copy_with_tile(tile))
+          throw Declined("the filter is prepared for another tile");
+        matrices.push_back(gemm::matrix_in(problem, call, role));
+      } else {
+        matrices.push_back(
+            {Role::scratch, add_transform(problem, call, scheme, role, tile, device, plan)});
+      }
     }
     const Launch back = plan.launches.back();
     plan.launches.pop_back();
@@ -175,7 +214,7 @@ class Winograd final : public FamilyOf<Conv> {
     Config of_core = config;
     of_core["SPLIT_K"] = std::max(config.at("SPLIT_K"), least_split(problem));
     plan = core_.plan(gemm::StridedPlanner(scheme.product, wiring, true, device, std::move(plan)),
-                      Operands::strided, of_core);
+                      of_core);
     plan.launches.push_back(back);
     return plan;
   }

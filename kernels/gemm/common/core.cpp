@@ -11,6 +11,23 @@ Files in_order(std::initializer_list<Files> lists) {
   return all;
 }
 
+// What comes between the files of kernels/common and a kernel.
+Files common_files(const Planner& planner) {
+  return in_order({{"gemm/common/epilogue.cl",
+                    planner.operands() == Operands::strided ? "gemm/common/strided.cl"
+                                                            : "conv/implicit/windows.cl",
+                    "gemm/common/output.cl"},
+                   planner.decoder_files(),
+                   {"gemm/common/product.cl"}});
+}
+
+StridedPlanner planner_for(const Gemm& problem, const Call& call, const Device& device) {
+  Wiring wiring{matrix_in(problem, call, Role::a), matrix_in(problem, call, Role::b),
+                matrix_in(problem, call, Role::c)};
+  if (problem.layout == Layout::column) std::swap(wiring.a, wiring.b);
+  return {as_row_major(problem), wiring, call.buffers_aligned, device};
+}
+
 class GemmFamily final : public FamilyOf<Gemm> {
  public:
   explicit GemmFamily(const Core& core) : FamilyOf(core.name()), core_(core) {}
@@ -22,17 +39,22 @@ class GemmFamily final : public FamilyOf<Gemm> {
 
  private:
   [[nodiscard]] Answer offer_for(const Gemm& problem, const Device& device) const override {
-    return core_.offer(as_row_major(problem), device, Operands::strided);
+    return core_.offer_on_matrices(as_row_major(problem), device);
   }
 
   [[nodiscard]] Plan plan_for(const Gemm& problem, const Call& call, const Device& device,
                               const Config& config) const override {
-    Wiring wiring{.a = {Role::a, call[Role::a]},
-                  .b = {Role::b, call[Role::b]},
-                  .c = {Role::c, call[Role::c]}};
-    if (problem.layout == Layout::column) std::swap(wiring.a, wiring.b);
-    return core_.plan(StridedPlanner(as_row_major(problem), wiring, call.buffers_aligned, device),
-                      Operands::strided, config);
+    return core_.plan(planner_for(problem, call, device), config);
+  }
+
+  [[nodiscard]] PreparedAs wanted_copy(const Problem& problem,
+                                       const Config& /*config*/) const override {
+    return core_.copy_for(as_row_major(std::get<Gemm>(problem)));
+  }
+  [[nodiscard]] bool reads(PreparedAs /*copy*/) const override { return true; }
+  [[nodiscard]] Preparation make_copy(const Problem& problem, const Call& call,
+                                      const Device& device, PreparedAs copy) const override {
+    return planner_for(std::get<Gemm>(problem), call, device).prepare(copy, call);
   }
 
   const Core& core_;
@@ -40,16 +62,25 @@ class GemmFamily final : public FamilyOf<Gemm> {
 
 }  // namespace
 
-Files common_files(Operands operands) {
-  return {"gemm/common/epilogue.cl",
-          operands == Operands::strided ? "gemm/common/strided.cl" : "conv/implicit/windows.cl",
-          "gemm/common/output.cl", "gemm/common/product.cl"};
+PreparedAs Core::copy_for(const Gemm& problem) const {
+  const Type type = tensor(problem, problem.constant == Constant::a ? Role::a : Role::b).type;
+  if (is_quantised(type)) return PreparedAs::blocks;
+  const PreparedAs best = best_copy(problem.constant);
+  return type != problem.type && best == PreparedAs::row_contiguous ? PreparedAs::k_major : best;
 }
 
-Plan Core::plan(Planner&& planner, Operands operands, const Config& config) const {
+Answer Core::offer_on_matrices(Gemm problem, const Device& device) const {
+  if (problem.constant == Constant::a)
+    problem.a_transposed = is_k_major(copy_for(problem)) == false;
+  if (problem.constant == Constant::b) problem.b_transposed = is_k_major(copy_for(problem)) == true;
+  return offer(problem, device, Operands::strided);
+}
+
+Plan Core::plan(Planner&& planner, const Config& config) const {
   const MainKernel kernel = prepare(planner, config);
-  const Files reduction = in_order({common_files(operands), {"gemm/common/reduce.cl"}});
-  const Files all = in_order({prelude(), common_files(operands), kernel.variant, files(operands)});
+  const Files common = common_files(planner);
+  const Files reduction = in_order({common, {"gemm/common/reduce.cl"}});
+  const Files all = in_order({prelude(), common, kernel.variant, files()});
   return std::move(planner).finish(kernel, all, reduction);
 }
 

@@ -22,18 +22,25 @@ class Core {
   [[nodiscard]] virtual bool works_in_vectors() const { return false; }
   // Its own files: those that come before the common ones, and those that come after.
   [[nodiscard]] virtual Files prelude() const { return {}; }
-  [[nodiscard]] virtual Files files(Operands operands) const = 0;
+  [[nodiscard]] virtual Files files() const = 0;
+
+  // How it reads a constant A or B fastest.
+  [[nodiscard]] virtual PreparedAs best_copy(Constant /*operand*/) const {
+    return PreparedAs::row_contiguous;
+  }
 
   [[nodiscard]] virtual Answer offer(const Gemm& problem, const Device& device,
                                      Operands operands) const = 0;
   virtual MainKernel prepare(Planner& planner, const Config& config) const = 0;
 
-  [[nodiscard]] Plan plan(Planner&& planner, Operands operands, const Config& config) const;
+  // For matrices. Weights of another type lie alike for most cores, so that a range can mix those.
+  [[nodiscard]] PreparedAs copy_for(const Gemm& problem) const;
+  // The offer for the problem as it lies once its constant operand is prepared.
+  [[nodiscard]] Answer offer_on_matrices(Gemm problem, const Device& device) const;
+
+  [[nodiscard]] Plan plan(Planner&& planner, const Config& config) const;
 };
 
 std::shared_ptr<const Family> gemm_family(const Core& core);
-
-// What comes between the files of kernels/common and a kernel.
-Files common_files(Operands operands);
 
 }  // namespace clsweep::gemm

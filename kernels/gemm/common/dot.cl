@@ -11,6 +11,12 @@ int __attribute__((overloadable, const)) dot(char4 a, char4 b);
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable
 #endif
 
+INLINE sum_t add_products(sum4 x, sum4 y, sum_t sum) {
+  UNROLL
+  for (int i = 0; i < 4; ++i) sum = MULTIPLY_ADD(ELEMENT(x, i), ELEMENT(y, i), sum);
+  return sum;
+}
+
 INLINE sum_t add_dot(in4 a, in4 b, sum_t sum) {
 #if DOT == DOT_KHRONOS
   return sum + dot(a, b);
@@ -20,9 +26,6 @@ INLINE sum_t add_dot(in4 a, in4 b, sum_t sum) {
   __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(as_int(a)), "r"(as_int(b)));
   return sum;
 #else
-  const sum4 x = widen4(a), y = widen4(b);
-  UNROLL
-  for (int i = 0; i < 4; ++i) sum = MULTIPLY_ADD(ELEMENT(x, i), ELEMENT(y, i), sum);
-  return sum;
+  return add_products(widen4(a), widen4(b), sum);
 #endif
 }

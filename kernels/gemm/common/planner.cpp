@@ -6,6 +6,12 @@
 
 namespace clsweep::gemm {
 
+std::optional<bool> is_k_major(PreparedAs copy) {
+  if (copy == PreparedAs::k_major || copy == PreparedAs::blocks) return true;
+  if (copy == PreparedAs::row_contiguous || copy == PreparedAs::panels) return false;
+  return std::nullopt;
+}
+
 // One unit reads all of a tile's parts. Past this, a launch on the whole device is done sooner.
 std::int64_t most_joined_bytes(const Device& device) {
   return has_quirk(device, Quirk::fences_the_device) ? 512 << 10 : 0;
@@ -18,7 +24,7 @@ Planner::Planner(const Gemm& problem, const Device& device, std::array<Scalar, 2
       scalars_(scalars),
       plan_(std::move(start)),
       split_depth_(problem.k) {
-  plan_.scalar_type = sum_type(problem.i8_output ? Type::f32 : problem.type);
+  plan_.scalar_type = sum_type(problem.out == IntegerOutput::i32 ? problem.type : Type::f32);
 }
 
 // Even if one part remains, it goes through the reduction, so that a smaller k runs the same
@@ -51,12 +57,14 @@ std::int64_t Planner::tiles(std::int64_t tile_m, std::int64_t tile_n) const {
                 ceil_div(problem_.k, split_depth_));
 }
 
-KernelArguments Planner::arguments_for(const Addressing& addressing) const {
-  KernelArguments arguments{
-      as_int(problem_.m),   as_int(problem_.n),  as_int(problem_.k), as_int(problem_.batch),
-      as_int(split_depth_), std::int32_t{band_}, scalars_[0],        scalars_[1]};
-  for (const auto& more : {addressing.a, addressing.b, addressing.c,
-                           pointer_to_bias(problem_.bias != Bias::none), addressing.geometry}) {
+KernelArguments Planner::arguments_for(const Addressing& addressing, bool partial) const {
+  KernelArguments arguments{as_int(problem_.m),     as_int(problem_.n),   as_int(problem_.k),
+                            as_int(problem_.batch), as_int(split_depth_), std::int32_t{band_}};
+  const bool scales = !partial && problem_.scale != Bias::none;
+  for (const auto& more :
+       {scalars_for(partial ? Activation::none : problem_.activation, scalars_), addressing.a,
+        addressing.b, addressing.c, pointer_to_bias(problem_.bias != Bias::none),
+        scales ? pointer_to(Role::scale) : KernelArguments(), addressing.geometry}) {
     append(arguments, more);
   }
   return arguments;
@@ -69,7 +77,9 @@ std::string Planner::definitions_for(const Addressing& addressing, bool partial)
           : type_definitions(problem_.type, tensor(problem_, Role::c).type, problem_.activation);
   return types + definition("PARTIAL", partial ? 1 : 0) +
          definition("C_ALIGNED", addressing.c_aligned ? 1 : 0) +
-         definition("BIAS", partial ? 0 : static_cast<int>(problem_.bias)) + addressing.definitions;
+         definition("BIAS", partial ? 0 : static_cast<int>(problem_.bias)) +
+         definition("SCALE", partial ? 0 : static_cast<int>(problem_.scale)) +
+         addressing.definitions;
 }
 
 Launch Planner::reduction(const Placement& parts, const Files& files) const {
@@ -84,7 +94,7 @@ Launch Planner::reduction(const Placement& parts, const Files& files) const {
           .kernel = "reduce",
           .groups = ceil_div(problem_.batch * parts.stride / 4, group_size / lanes),
           .group_size = group_size,
-          .arguments = arguments_for(where)};
+          .arguments = arguments_for(where, false)};
 }
 
 Plan Planner::finish(const MainKernel& kernel, const Files& files,
@@ -104,7 +114,7 @@ Plan Planner::finish(const MainKernel& kernel, const Files& files,
   }
   Addressing where = addressing(parts, fixed_);
   where.c_aligned = uses_alignment_ && where.c_aligned;
-  KernelArguments arguments = arguments_for(where);
+  KernelArguments arguments = arguments_for(where, parts.has_value());
   append(arguments, joining_);
   append(arguments, kernel.arguments);
   add_launch(

@@ -13,12 +13,16 @@ struct Operand {
   bool whole_quads;             // aligned ones, along its contiguous direction
   std::int64_t alignment;       // every line starts at a multiple of this many elements
   std::int64_t whole_runs = 1;  // and it consists of whole runs of this many
+  PreparedAs prepared = PreparedAs::nothing;
 
   [[nodiscard]] bool aligned_to(std::int64_t elements) const { return alignment % elements == 0; }
 };
 
 // The orientation in which a kernel wants an operand copied, or nothing to leave it where it is.
 enum class Packing : std::uint8_t { none, k_major, row_contiguous };
+
+// Nothing unless the copy is one of those that a product makes.
+std::optional<bool> is_k_major(PreparedAs copy);
 
 // A core's kernel. The arguments of product.cl come before its own.
 struct MainKernel {
@@ -44,10 +48,16 @@ class Planner {
 
   [[nodiscard]] const Gemm& problem() const { return problem_; }  // row-major
   [[nodiscard]] const Device& device() const { return device_; }
+  [[nodiscard]] virtual Operands operands() const = 0;
   [[nodiscard]] virtual Operand a() const = 0;
   [[nodiscard]] virtual Operand b() const = 0;
 
+  // Weights of another type stay where they are.
   virtual void pack(Packing a, Packing b) = 0;
+  // Decodes quantised weights into scratch memory, for a kernel that cannot.
+  virtual void expand_weights() {}
+  // The decoder, if the kernel reads such weights.
+  [[nodiscard]] virtual Files decoder_files() const { return {}; }
   // Into at most `parts`, each a multiple of `step` deep.
   void split_k(std::int64_t parts, std::int64_t step);
   // For a core that includes joining.cl, after split_k(). Each holder has so many sums of a tile.
@@ -82,9 +92,10 @@ class Planner {
   [[nodiscard]] virtual Addressing addressing(const std::optional<Placement>& parts,
                                               bool fixed) const = 0;
   void add_launch(Launch launch) { plan_.launches.push_back(std::move(launch)); }
+  Plan take_plan() { return std::move(plan_); }
 
  private:
-  [[nodiscard]] KernelArguments arguments_for(const Addressing& addressing) const;
+  [[nodiscard]] KernelArguments arguments_for(const Addressing& addressing, bool partial) const;
   [[nodiscard]] std::string definitions_for(const Addressing& addressing, bool partial) const;
   [[nodiscard]] Launch reduction(const Placement& parts, const Files& files) const;
 

@@ -15,11 +15,29 @@ typedef struct {
   Output c;
 } Product;
 
-#define PRODUCT_PARAMETERS                                                                   \
-  int m, int n, int k, int batch, int split_depth, int band, scalar_t alpha, scalar_t beta,  \
-      global const in_t *restrict a_data, long a_offset, global const in_t *restrict b_data, \
-      long b_offset, global out_t *restrict c_data, long c_offset,                           \
-      global const bias_t *restrict bias, long bias_offset, GEOMETRY_PARAMETERS
+#if A_CODED
+typedef ushort a_t;
+#else
+typedef in_t a_t;
+#endif
+#if B_CODED
+typedef ushort b_t;
+#else
+typedef in_t b_t;
+#endif
+#if SCALE
+#define SCALE_PARAMETERS global const float *restrict scale, long scale_offset,
+#define SCALE_FROM_PARAMETERS , scale + scale_offset
+#else
+#define SCALE_PARAMETERS
+#define SCALE_FROM_PARAMETERS
+#endif
+
+#define PRODUCT_PARAMETERS                                                                 \
+  int m, int n, int k, int batch, int split_depth, int band, SCALAR_PARAMETERS,            \
+      global const a_t *restrict a_data, long a_offset, global const b_t *restrict b_data, \
+      long b_offset, global out_t *restrict c_data, long c_offset,                         \
+      global const bias_t *restrict bias, long bias_offset, SCALE_PARAMETERS GEOMETRY_PARAMETERS
 
 #define PRODUCT_FROM_PARAMETERS {k, batch, split_depth, band, OPERAND_A, OPERAND_B, OUTPUT_C}
 
@@ -58,9 +76,14 @@ INLINE Tile tile_at(Product p, uint index, int tile_m, int tile_n) {
 // Rows past an operand's edge are read as its last ones; their sums are never stored.
 INLINE int nearest_row(Operand from, int row) { return min((uint)row, (uint)from.size - 1); }
 
+#ifndef DECODE_IF_CODED
+#define DECODE_IF_CODED(type, from, row, k)
+#endif
+
 // One element, or a whole aligned vector that starts with it.
 #define DEFINE_LOAD(type)                                                         \
   INLINE type load_##type(Operand from, int row, int k) {                         \
+    DECODE_IF_CODED(type, from, row, k);                                          \
     const int index = index_in(from, row, k);                                     \
     return is_stored(from, row, k) ? *ADDRESS(const type, from, index) : (type)0; \
   }

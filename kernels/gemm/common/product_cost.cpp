@@ -1,5 +1,7 @@
 #include "kernels/gemm/common/product_cost.hpp"
 
+#include "kernels/gemm/weights/weights.hpp"
+
 namespace clsweep::gemm {
 namespace {
 
@@ -28,7 +30,15 @@ ProductCost::ProductCost(const Gemm& problem, const Device& device, Operands ope
       a_bytes_(tensor(problem, Role::a).bytes()),
       b_bytes_(tensor(problem, Role::b).bytes()),
       c_bytes_(tensor(problem, Role::c).bytes()),
+      a_element_bytes_(a_bytes_ / tensor(problem, Role::a).elements()),
+      b_element_bytes_(b_bytes_ / tensor(problem, Role::b).elements()),
       sums_bytes_(tensor(problem, Role::c).elements() * real(size_of(sum_type(problem.type)))) {}
+
+double ProductCost::decoding(Role role) const {
+  const bool is_coded =
+      problem_.weights != Weights::none && (role == Role::a) == problem_.a_is_weights;
+  return is_coded ? decoding_instructions(problem_.weights_type()) : 0;
+}
 
 double ProductCost::resident_groups(const Tiling& tiling) const {
   if (rates_.is_cpu) return 1;
@@ -49,7 +59,8 @@ double ProductCost::wave_us(const Tiling& tiling, double groups, double steps) c
   const double columns = real(std::min(tiling.tile_n, problem_.n));
   const double latency = supply_.latency_us * rates_.cycles_per_us;
 
-  const double fetched = groups * (rows + columns) * real(tiling.step) * element_bytes_;
+  const double fetched =
+      groups * (rows * a_element_bytes_ + columns * b_element_bytes_) * real(tiling.step);
   const double step =
       overlapped(groups * tiling.step_cycles * idling, fetched / loaded_bytes_a_cycle,
                  std::max(latency / tiling.steps_ahead, tiling.least_step_cycles));
@@ -124,11 +135,13 @@ double ProductCost::reduction_us(double parts) const {
 }
 
 bool a_is_aligned(const Gemm& problem, std::int64_t elements) {
-  return (problem.a_transposed ? problem.m : problem.k) % elements == 0;
+  return problem.constant == Constant::a ||
+         (problem.a_transposed ? problem.m : problem.k) % elements == 0;
 }
 
 bool b_is_aligned(const Gemm& problem, std::int64_t elements) {
-  return (problem.b_transposed ? problem.k : problem.n) % elements == 0;
+  return problem.constant == Constant::b ||
+         (problem.b_transposed ? problem.k : problem.n) % elements == 0;
 }
 
 }  // namespace clsweep::gemm

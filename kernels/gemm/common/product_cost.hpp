@@ -40,6 +40,11 @@ class ProductCost {
   [[nodiscard]] const Rates& rates() const { return rates_; }
   [[nodiscard]] const Supply& supply() const { return supply_; }
   [[nodiscard]] double element_bytes() const { return element_bytes_; }
+  // Of an element of A or B, as it is stored, and the instructions that decode it.
+  [[nodiscard]] double stored_bytes(Role role) const {
+    return role == Role::a ? a_element_bytes_ : b_element_bytes_;
+  }
+  [[nodiscard]] double decoding(Role role) const;
   // In instructions. Some types take several.
   [[nodiscard]] double multiply_add() const { return multiply_add_; }
 
@@ -65,10 +70,12 @@ class ProductCost {
   double element_bytes_;
   double multiply_add_;
   double a_bytes_, b_bytes_, c_bytes_;
+  double a_element_bytes_, b_element_bytes_;
   double sums_bytes_;  // of C, before it is narrowed
 };
 
-// Whether dense tensors give the operand whole, aligned runs of this many elements.
+// Whether dense tensors, or a prepared copy, give the operand whole, aligned runs of this many
+// elements.
 bool a_is_aligned(const Gemm& problem, std::int64_t elements);
 bool b_is_aligned(const Gemm& problem, std::int64_t elements);
 

@@ -2,28 +2,66 @@
 // those that are windows onto a convolution's tensors.
 //
 // Parameters  FIXED_LDA, FIXED_LDB  a leading dimension that is compiled in, or 0
+//             A_CODED, B_CODED      the operand holds weights of another type. See gemm/weights
+//             PANEL                 the width of B's panels, if it is prepared so. See panels.cl
 
 typedef struct {
   global const in_t* data;
   int first, size, ld, stride;
-  flag k_major, aligned;
+  flag k_major, aligned, in_panels, coded;
+#if WEIGHTS
+  global const ushort* codes;  // in place of `data`. `ld` and `stride` then count these
+  int first_k, filling;
+#endif
 } Operand;
 
 typedef struct {
   global out_t* data;
   int first, rows, columns, ld, stride, filling;
-  scalar_t alpha, beta;
+  scalar_t alpha, beta, slope, more_filling;
   global const bias_t* bias;
+#if SCALE
+  global const float* scale;
+#endif
 } Output;
 
+#ifdef PANEL
+#define B_IN_PANELS 1
+#else
+#define B_IN_PANELS 0
+#define PANEL 1
+#endif
+
+#define A_SHAPE m, FIXED_LDA ? FIXED_LDA : lda, a_stride, A_K_MAJOR, A_ALIGNED, 0
+#define B_SHAPE n, FIXED_LDB ? FIXED_LDB : ldb, b_stride, B_K_MAJOR, B_ALIGNED, B_IN_PANELS
+#define CODES_AT(data, offset) data + offset / BLOCK_VALUES* BLOCK_HALVES
+#if A_CODED
+#define OPERAND_A {0, 0, A_SHAPE, 1, CODES_AT(a_data, a_offset)}
+#else
+#define OPERAND_A {VIEW(a_data, a_offset), A_SHAPE, 0}
+#endif
+#if B_CODED
+#define OPERAND_B {0, 0, B_SHAPE, 1, CODES_AT(b_data, b_offset)}
+#else
+#define OPERAND_B {VIEW(b_data, b_offset), B_SHAPE, 0}
+#endif
+
 #define GEOMETRY_PARAMETERS int lda, int a_stride, int ldb, int b_stride, int ldc, int c_stride
-#define OPERAND_A \
-  {VIEW(a_data, a_offset), m, FIXED_LDA ? FIXED_LDA : lda, a_stride, A_K_MAJOR, A_ALIGNED}
-#define OPERAND_B \
-  {VIEW(b_data, b_offset), n, FIXED_LDB ? FIXED_LDB : ldb, b_stride, B_K_MAJOR, B_ALIGNED}
-#define OUTPUT_C {VIEW(c_data, c_offset), m, n, ldc, c_stride, 0, alpha, beta, bias + bias_offset}
+#define OUTPUT_C           \
+  {VIEW(c_data, c_offset), \
+   m,                      \
+   n,                      \
+   ldc,                    \
+   c_stride,               \
+   0,                      \
+   alpha,                  \
+   beta,                   \
+   SLOPE,                  \
+   0,                      \
+   bias + bias_offset SCALE_FROM_PARAMETERS}
 
 INLINE int index_in(Operand from, int row, int k) {
+  if (from.in_panels) return ((uint)row / PANEL * from.ld + k) * PANEL + (uint)row % PANEL;
   return from.k_major ? row * from.ld + k : k * from.ld + row;
 }
 
@@ -31,12 +69,21 @@ INLINE int index_in(Operand from, int row, int k) {
 INLINE bool is_stored(Operand from, int row, int k) { return true; }
 
 INLINE Operand part_of(Operand whole, int matrix, int first_k) {
+#if WEIGHTS
+  if (whole.coded) {
+    // A part may start within a block.
+    whole.codes += matrix * whole.stride + (BLOCK_VALUES > 1 ? 0 : index_in(whole, 0, first_k));
+    whole.first_k += first_k;
+    return whole;
+  }
+#endif
   MOVE(whole, matrix * whole.stride + index_in(whole, 0, first_k));
   SEAL("l", whole.data);
   return whole;
 }
 
 INLINE int output_index(Output c, int row, int column) { return row * c.ld + column; }
+INLINE int bias_index(Output c, int line) { return line; }
 INLINE bool has_output(Output c, int row, int column) { return true; }
 
 // Whether `count` columns lie side by side.

@@ -4,6 +4,7 @@
 //
 // Parameters  ROWS, VECTORS, WIDTH  the sums in registers: ROWS by VECTORS vectors of WIDTH
 //             PACK_A                copy A's block first, rather than read it where it lies
+//             ROW_LANES             B is quantised. With one vector, there is no panel
 //             PREFETCH              ask ahead for A and B, as lookahead.cl does
 // Arguments   block_m, block_n, block_k  the cache blocking
 //             panel, a_block, held       room for B, for A, and for the sums between stretches
@@ -64,22 +65,50 @@ INLINE void multiply(Strip strip, local const vector* panel, int depth, int rows
   }
 }
 
+#if B_LIES_AS_PANELS
 // A panel that needs no turning is packed by its first strip, whose arithmetic hides the copy.
 INLINE void multiply_and_pack(Strip strip, Operand from, int column, local vector* panel, int depth,
                               Lookahead ahead, vector sums[ROWS][VECTORS]) {
-  global const in_t* row = START_OF(from) + index_in(from, column, 0);
+  global const b_t* row = B_START(from) + index_in(from, column, 0);
   UNROLL_BY(1)
   for (size_t step = 0; step < depth; ++step, row += index_in(from, 0, 1)) {
     // The hardware does not follow steps from one page to the next.
-    fetch_panel_row(row + 16L * index_in(from, 0, 1));
+    if (!B_IN_PANELS) fetch_panel_row(row + 16L * index_in(from, 0, 1));
     look_ahead(ahead, step);
     vector b[VECTORS];
     UNROLL
-    for (int j = 0; j < VECTORS; ++j)
-      panel[step * VECTORS + j] = b[j] = load_vector(row + j * WIDTH);
+    for (int j = 0; j < VECTORS; ++j) {
+      const int x = B_IN_PANELS ? index_in(from, column + j * WIDTH, 0) - index_in(from, column, 0)
+                                : j * WIDTH;
+      panel[step * VECTORS + j] = b[j] = load_vector_of_b(row + x);
+    }
     add_step(strip, step, b, ROWS, VECTORS, sums);
   }
 }
+#else
+#define multiply_and_pack(strip, from, column, panel, depth, ahead, sums)
+#endif
+
+#if ROW_LANES && VECTORS == 1
+#define DECODES_IN_REGISTERS 1
+// Few rows need several sums each, to hide the latency of a multiply-add.
+#define CHAINS (ROWS <= 2 ? 4 : ROWS <= 4 ? 2 : 1)
+
+INLINE void decode_and_multiply(Strip strip, Operand b, int column, int depth,
+                                vector sums[ROWS][1]) {
+  vector chains[CHAINS][ROWS][1] = {0};
+  UNROLL_BY(1)
+  for (size_t first = 0; first < depth; first += PIECE) {
+    EACH_STEP_OF_PIECE(b, column, first,
+                       add_step(strip, first + step, &weights, ROWS, 1, chains[step % CHAINS]))
+  }
+  UNROLL
+  for (int i = 0; i < CHAINS * ROWS; ++i) sums[i % ROWS][0] += chains[i / ROWS][i % ROWS][0];
+}
+#else
+#define DECODES_IN_REGISTERS 0
+#define decode_and_multiply(strip, b, column, depth, sums)
+#endif
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cpu(
     PRODUCT_PARAMETERS, int block_m, int block_n, int block_k, int a_pitch,
@@ -99,7 +128,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cpu(
     for (int x = 0; x < columns; x += COLUMNS) {
       const int vectors = min(ceil_div(columns - x, WIDTH), VECTORS);
       const bool copies = B_LIES_AS_PANELS && columns - x >= COLUMNS;
-      if (!copies) pack_panel(b, tile.column + x, depth, vectors, panel);
+      if (!copies && !DECODES_IN_REGISTERS) pack_panel(b, tile.column + x, depth, vectors, panel);
       const bool wraps = x + COLUMNS >= columns;
       const Operand next_b = !wraps ? b : left > depth ? part_of(b, 0, depth) : next_tile.b;
       const int next_column = !wraps         ? tile.column + x + COLUMNS
@@ -113,7 +142,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cpu(
         vector sums[ROWS][VECTORS];
         UNROLL
         for (int i = 0; i < ROWS * VECTORS; ++i) sums[i / VECTORS][i % VECTORS] = 0;
-        if (copies && y == 0) {
+        if (DECODES_IN_REGISTERS) {
+          decode_and_multiply(strip, b, tile.column + x, depth, sums);
+        } else if (copies && y == 0) {
           multiply_and_pack(strip, b, tile.column + x, panel, depth, ahead, sums);
         } else if (FEW_ROWS < ROWS && rows - y <= FEW_ROWS && vectors == VECTORS) {
           multiply(strip, panel, depth, FEW_ROWS, VECTORS, ahead, sums);

@@ -2,6 +2,7 @@
 
 #include "kernels/gemm/cpu/cpu_cost.hpp"
 #include "kernels/gemm/cpu/simd.hpp"
+#include "kernels/gemm/weights/weights.hpp"
 
 namespace clsweep::gemm {
 namespace {
@@ -9,6 +10,11 @@ namespace {
 constexpr std::initializer_list<int> block_sizes{16,  32,  64,  96,   128, 192,
                                                  256, 384, 512, 1024, 2048};
 constexpr std::int64_t row_padding = 16;  // keeps packed rows of A out of each other's cache sets
+
+bool decodes_b(const Gemm& problem) { return problem.has_blocks() && !problem.a_is_weights; }
+bool converts_a(const Gemm& problem) { return size_of(problem.type) < 4 || problem.a_is_weights; }
+// Stretches and parts of K are multiples of this.
+std::int64_t depth_unit(const Gemm& problem) { return problem.has_blocks() ? 32 : 16; }
 
 Offer cpu_offer(const Gemm& problem, const Device& device, Operands operands) {
   const std::int64_t bytes = size_of(sum_type(problem.type));
@@ -26,16 +32,21 @@ Offer cpu_offer(const Gemm& problem, const Device& device, Operands operands) {
 
   const auto columns = vectors * width;
   const auto block_rows = ceil_div(block_m, rows) * rows;
-  const auto elements = block_k * columns + pack_a * block_rows * (block_k + row_padding) +
+  const auto depth = ceil_div(block_k, depth_unit(problem)) * depth_unit(problem);
+  const auto elements = depth * columns + pack_a * block_rows * (depth + row_padding) +
                         block_rows * ceil_div(block_n, columns) * columns;
   space.require("the panel, A's block and the held sums fit local memory",
                 elements * bytes + 1024 <= device.local_memory_bytes);
   space.require("A is packed if it must be converted",
-                pack_a == 1 || (size_of(problem.type) == bytes ? 1 : 0));
+                pack_a == 1 || (converts_a(problem) ? 0 : 1));
+  if (problem.constant == Constant::b)
+    space.require("a vector lies within a prepared panel",
+                  width <= rows_side_by_side(problem.type, device));
 
   prefer_to_fit_registers(space, (rows + 1) * vectors, width, problem.type, device);
   space.prefer("there are enough sums to hide latency",
-               rows * vectors >= std::min<std::int64_t>(8, problem.m) || (problem.n < 32 ? 1 : 0));
+               rows * vectors >= std::min<std::int64_t>(8, problem.m) || (problem.n < 32 ? 1 : 0) ||
+                   (vectors == 1 && (decodes_b(problem) ? 1 : 0)));
   space.prefer("vectors are at least half the native width",
                2 * width >= native_width(problem.type, device) || (problem.n <= 8 ? 1 : 0));
   prefer_filled_tiles(space, rows, problem.m, 2);
@@ -53,7 +64,7 @@ Offer cpu_offer(const Gemm& problem, const Device& device, Operands operands) {
                          .prefetches = prefetch(p) != 0,
                          .block_m = even_block(problem.m, block_m(p), rows(p)),
                          .block_n = even_block(problem.n, block_n(p), columns(p)),
-                         .block_k = even_block(problem.k, block_k(p), 16),
+                         .block_k = even_block(problem.k, block_k(p), depth_unit(problem)),
                          .split = split(p)});
   };
   return offer;
@@ -63,7 +74,7 @@ Offer cpu_offer(const Gemm& problem, const Device& device, Operands operands) {
 std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Device& device,
                             Operands operands) {
   const int width = width_for(problem.n, problem.type, device);
-  const bool needs_copy = operands == Operands::windows || size_of(problem.type) < 4;
+  const bool needs_copy = operands == Operands::windows || converts_a(problem);
   const auto block_for = [](std::int64_t size, std::int64_t limit) {
     return largest_within(block_sizes, std::min(2 * size - 1, limit));
   };
@@ -72,6 +83,7 @@ std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Devic
   if (device.vector_bytes == 32) strips = {{4, 3}, {6, 2}, {8, 1}, {2, 4}};
   if (problem.n <= std::int64_t{4} * width && problem.n > width && device.vector_bytes != 32)
     strips.emplace_back(6, 2);
+  if (decodes_b(problem)) strips = {strips.front(), {8, 1}, {4, 1}, {1, 1}};
   strips.emplace_back(2, 1);
   // Only a large or constant B comes from memory, and many rows of A make its wait negligible.
   const bool prefetches = operands == Operands::strided &&
@@ -97,19 +109,23 @@ std::vector<Point> cpu_menu(const Space& space, const Gemm& problem, const Devic
   return menu;
 }
 
+Files packing_files(const Planner& planner) {
+  if (planner.operands() == Operands::windows)
+    return {"gemm/cpu/vectors.cl", "gemm/cpu/prefetch.cl", "gemm/cpu/gathered_panels.cl"};
+  return {"gemm/cpu/vectors.cl", "gemm/cpu/prefetch.cl", "gemm/cpu/blocks_of_a.cl",
+          decodes_b(planner.problem()) ? "gemm/cpu/decoded_panels.cl" : "gemm/cpu/panels.cl"};
+}
+
 class Cpu final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "cpu"; }
   [[nodiscard]] bool works_in_vectors() const override { return true; }
-  [[nodiscard]] Files files(Operands operands) const override {
-    return {"gemm/cpu/vectors.cl",
-            operands == Operands::strided ? "gemm/cpu/panels.cl" : "gemm/cpu/gathered_panels.cl",
-            "gemm/cpu/vector_epilogue.cl",
-            "gemm/cpu/vector_output.cl",
-            "gemm/cpu/strips.cl",
-            "gemm/cpu/prefetch.cl",
-            "gemm/cpu/lookahead.cl",
-            "gemm/cpu/cpu.cl"};
+  [[nodiscard]] Files files() const override {
+    return {"gemm/cpu/vector_epilogue.cl", "gemm/cpu/vector_output.cl", "gemm/cpu/strips.cl",
+            "gemm/cpu/lookahead.cl", "gemm/cpu/cpu.cl"};
+  }
+  [[nodiscard]] PreparedAs best_copy(Constant operand) const override {
+    return operand == Constant::b ? PreparedAs::panels : PreparedAs::k_major;
   }
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
@@ -126,14 +142,15 @@ class Cpu final : public Core {
     const std::int64_t columns = std::int64_t{config.at("VECTORS")} * config.at("WIDTH");
     const auto block_m = even_block(product.m, config.at("BLOCK_M"), config.at("ROWS"));
     const auto block_n = even_block(product.n, config.at("BLOCK_N"), columns);
-    const auto block_k = even_block(product.k, config.at("BLOCK_K"), 16);
+    const auto block_k = even_block(product.k, config.at("BLOCK_K"), depth_unit(product));
     const auto a_pitch = block_k + row_padding;
     const auto room = [&](std::int64_t elements) {
       return LocalMemory{
           std::max<std::int64_t>(elements * size_of(sum_type(planner.problem().type)), 128)};
     };
     planner.ignore_alignment();
-    planner.split_k(config.at("SPLIT_K"), 16);
+    planner.split_k(config.at("SPLIT_K"), depth_unit(product));
+    if (decodes_b(product)) planner.define("ROW_LANES", config.at("WIDTH"));
     planner.define(config, {"ROWS", "VECTORS", "WIDTH", "PACK_A", "PREFETCH"});
     return {.name = "cpu",
             .groups = planner.tiles(block_m, block_n),
@@ -141,7 +158,8 @@ class Cpu final : public Core {
             .arguments = {static_cast<int>(block_m), static_cast<int>(block_n),
                           static_cast<int>(block_k), static_cast<int>(a_pitch),
                           room(block_k * columns), room(config.at("PACK_A") * block_m * a_pitch),
-                          room(product.k > block_k ? block_m * block_n : 0)}};
+                          room(product.k > block_k ? block_m * block_n : 0)},
+            .variant = packing_files(planner)};
   }
 };
 

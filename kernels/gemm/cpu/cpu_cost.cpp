@@ -11,6 +11,11 @@ double CpuCost::multiplying(const Blocking& blocking, std::int64_t vectors) cons
   const double step = step_cycles(
       rows, real(vectors) * registers_for(blocking.width, problem_.type, product_.rates()),
       panel_bytes > first_cache_bytes);
+  // With one vector, each strip decodes its own.
+  if (product_.decoding(Role::b) > 1 && blocking.vectors == 1)
+    return registers_for(blocking.width, problem_.type, product_.rates()) *
+               std::max((1 + product_.decoding(Role::b) + rows) / 4, (1 + rows) / 2) +
+           std::max(rows - 8, 0.0);
   // Where A lies, each row takes a register for its address, and those run out.
   const double spills = blocking.packs_a ? 0 : std::max(rows - 8, 0.0);
   return step + spills + (blocking.prefetches ? 0.25 : 0);
@@ -25,10 +30,13 @@ double CpuCost::multiplying(const Blocking& blocking) const {
 }
 
 double CpuCost::packing_a(const Blocking& blocking) const {
+  if (problem_.a_is_weights) return 3 * product_.decoding(Role::a) * real(blocking.width);
   return !blocking.packs_a ? 0 : operands_ == Operands::windows ? 12 : 2;
 }
 
 double CpuCost::packing_b(const Blocking& blocking) const {
+  if (product_.decoding(Role::b) > 1)
+    return blocking.vectors == 1 ? 0 : product_.decoding(Role::b) / 2;
   const double turning = problem_.b_transposed ? std::log2(real(blocking.width)) : 0;
   return turning + (operands_ == Operands::windows ? 10 : 1);
 }
@@ -61,12 +69,13 @@ double CpuCost::time_us(const Blocking& blocking) const {
   const Supply& supply = product_.supply();
   const double hidden = !blocking.prefetches ? 0 : supply.is_cache ? 0.1 : 0.5;
   // A panel across very many rows of memory is more pages than a core can keep track of.
-  const bool is_scattered = !supply.is_cache && !problem_.b_transposed;
+  const bool is_scattered =
+      !supply.is_cache && !problem_.b_transposed && problem_.constant != Constant::b;
   const double scattering =
       is_scattered ? 0.6 * std::clamp(real(blocking.block_k) / 256 - 1, 0.0, 1.0) : 0;
-  const double bytes =
-      (rows * (blocking.packs_a ? 1 : 0.15) + columns * (1 - hidden + scattering)) * depth *
-      product_.element_bytes();
+  const double bytes = (rows * (blocking.packs_a ? 1 : 0.15) * product_.stored_bytes(Role::a) +
+                        columns * (1 - hidden + scattering) * product_.stored_bytes(Role::b)) *
+                       depth;
   const double waiting = bytes * std::min(blocks, rates.units) / supply.bytes_per_us;
   const double work = turns * (cycles / rates.cycles_per_us + waiting);
   // A window shows the same elements many times.

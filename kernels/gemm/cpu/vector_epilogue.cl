@@ -30,26 +30,17 @@ INLINE scalars normal_tail(scalars x) {
   p = p * x - 1.15111058f;
   return x < 6.0f ? power_of_two(p * x - 1.0f) : (scalars)0;
 }
+
+INLINE scalars normal_share_below(scalars x) {
+  const scalars tail = normal_tail(JOIN(as_float, WIDTH)(JOIN(as_uint, WIDTH)(x) & 0x7fffffffu));
+  return x < 0.0f ? tail : 1.0f - tail;
+}
+
+#undef GATE
+#define GATE normal_share_below
 #endif
 
-INLINE scalars activate_vector(scalars x) {
-#if ACTIVATION == RELU
-  return x < (scalars)0 ? (scalars)0 : x;  // unlike max(), this keeps a NaN
-#elif ACTIVATION == RELU6
-  return (x < (scalars)0) ? (scalars)0 : (x > (scalars)6) ? (scalars)6 : x;
-#elif ACTIVATION == TANH
-  return tanh(x);
-#elif ACTIVATION == SIGMOID
-  return (scalars)1 / ((scalars)1 + exp(-x));
-#elif ACTIVATION == GELU && INPUT == F64
-  return 0.5 * x * (1.0 + erf(x * M_SQRT1_2));
-#elif ACTIVATION == GELU
-  const scalars tail = normal_tail(JOIN(as_float, WIDTH)(JOIN(as_uint, WIDTH)(x) & 0x7fffffffu));
-  return x * (x < 0.0f ? tail : 1.0f - tail);
-#else
-  return x;
-#endif
-}
+INLINE scalars activate_vector(scalars x, scalar_t slope) { return ACTIVATED(scalars, x, slope); }
 
 INLINE outputs narrow_vector(scalars x) {
   scalar_t wide[WIDTH];

@@ -1,35 +1,40 @@
 // Writes sums to C, a vector at a time. Nothing here needs C to be aligned.
 
-#if OUTPUT == F16 || OUTPUT == BF16
-#define VECTOR_TO_SCALARS(stored) WIDEN(WIDTH, stored)
+#ifdef BIAS_SHARING
+#define BIASES_IN_ORDER 0
 #else
-#define VECTOR_TO_SCALARS(stored) JOIN(convert_, JOIN(SCALAR, WIDTH))(stored)
+#define BIASES_IN_ORDER 1
 #endif
 
-// Past the last column, it repeats.
-INLINE scalars bias_vector(Output c, int row, int column, int count) {
-  JOIN(BIAS_ELEMENT, WIDTH) stored;
-  if (BIAS == BIAS_PER_ROW) {
-    stored = c.bias[row];
-  } else if (count == WIDTH) {
-    stored = LOAD_VECTOR(0, c.bias + column);
-  } else {
-    bias_t some[WIDTH];
-    for (int i = 0; i < WIDTH; ++i) some[i] = c.bias[column + min(i, count - 1)];
-    stored = LOAD_VECTOR(0, some);
+// Of the biases or the scales. Past the last column, it repeats.
+#define DEFINE_VECTOR_OF(name, type, kind)                                                       \
+  INLINE JOIN(type, WIDTH) name##_vector(Output c, int row, int column, int count) {             \
+    if (kind == BIAS_PER_ROW) return c.name[bias_index(c, row)];                                 \
+    if (BIASES_IN_ORDER && count == WIDTH) return LOAD_VECTOR(0, c.name + column);               \
+    type some[WIDTH];                                                                            \
+    for (int i = 0; i < WIDTH; ++i) some[i] = c.name[bias_index(c, column + min(i, count - 1))]; \
+    return LOAD_VECTOR(0, some);                                                                 \
   }
-  return VECTOR_TO_SCALARS(stored);
-}
+DEFINE_VECTOR_OF(bias, BIAS_ELEMENT, BIAS)
+#if SCALE
+DEFINE_VECTOR_OF(scale, float, SCALE)
+#endif
 
 // `old` is not used if beta is 0.
 INLINE outputs finished(Output c, int row, int column, int count, vector sums, outputs old) {
 #if PARTIAL
   return sums;
 #else
-  scalars values = c.alpha * JOIN(convert_, JOIN(SCALAR, WIDTH))(sums);
-  if (c.beta != 0) values += c.beta * VECTOR_TO_SCALARS(old);
-  if (BIAS) values += bias_vector(c, row, column, count);
-  return narrow_vector(activate_vector(values));
+  scalars values = c.alpha * TO_SCALARS(WIDTH, sums);
+#if SCALE
+  values *= scale_vector(c, row, column, count);
+#endif
+  if (c.beta != 0) values += c.beta * OUTPUTS_TO_SCALARS(WIDTH, old);
+  if (BIAS) {
+    const JOIN(BIAS_ELEMENT, WIDTH) stored = bias_vector(c, row, column, count);
+    values += BIASES_TO_SCALARS(WIDTH, stored);
+  }
+  return narrow_vector(activate_vector(values, c.slope));
 #endif
 }
 

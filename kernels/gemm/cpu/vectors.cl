@@ -13,6 +13,17 @@ INLINE vector load_vector(global const in_t* from) {
   return WIDEN(WIDTH, stored);
 }
 
+#if B_CODED
+#define B_START(b) (b).codes
+#define load_vector_of_b(from) widen_weights(LOAD_VECTOR(0, from))
+#ifdef WIDEN_WEIGHTS
+INLINE vector widen_weights(JOIN(ushort, WIDTH) stored) { return WIDEN_WEIGHTS(WIDTH, stored); }
+#endif
+#else
+#define B_START START_OF
+#define load_vector_of_b load_vector
+#endif
+
 // Elements past the `count`th are zero, and are not read.
 INLINE vector load_short_vector(global const in_t* from, int count) {
   if (count >= WIDTH) return load_vector(from);

@@ -134,8 +134,11 @@ Point dots_program(const Gemm& problem, const Device& device) {
 class Dots final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "dots"; }
+  [[nodiscard]] PreparedAs best_copy(Constant /*operand*/) const override {
+    return PreparedAs::k_major;
+  }
   [[nodiscard]] bool works_in_vectors() const override { return true; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override {
+  [[nodiscard]] Files files() const override {
     return {"gemm/cpu/vectors.cl", "gemm/cpu/vector_epilogue.cl", "gemm/cpu/vector_output.cl",
             "gemm/cpu/prefetch.cl", "gemm/dots/dots.cl"};
   }
@@ -145,12 +148,15 @@ class Dots final : public Core {
     if (const auto declined = objection_to_simd(device)) return *declined;
     if (operands != Operands::strided || problem.a_transposed || !problem.b_transposed)
       return Declined("needs both A and B to be contiguous along K");
+    if (problem.weights != Weights::none) return Declined("needs A and B of one type");
     Offer offer = dots_offer(problem, device);
     offer.menu = {dots_program(problem, device)};
     return offer;
   }
 
   MainKernel prepare(Planner& planner, const Config& config) const override {
+    if (!planner.a().k_major || !planner.b().k_major)
+      throw Declined("the call's operand does not lie along K");
     const DotBlocking blocking =
         DotBlocking{config.at("STREAM_A") != 0, config.at("STREAMED"), config.at("KEPT"),
                     config.at("WIDTH"),         config.at("BLOCK_M"),  config.at("BLOCK_N"),

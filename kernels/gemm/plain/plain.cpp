@@ -8,9 +8,7 @@ namespace {
 class Plain final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "plain"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override {
-    return {"gemm/plain/plain.cl"};
-  }
+  [[nodiscard]] Files files() const override { return {"gemm/plain/plain.cl"}; }
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
                              Operands /*operands*/) const override {

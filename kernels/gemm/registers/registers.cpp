@@ -64,7 +64,7 @@ std::vector<Point> registers_menu(const Gemm& problem, const Device& device) {
 class Registers final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "registers"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override {
+  [[nodiscard]] Files files() const override {
     return {"gemm/common/dot.cl", "gemm/registers/registers.cl"};
   }
 

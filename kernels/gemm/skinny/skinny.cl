@@ -19,22 +19,57 @@ typedef JOIN(SUM, RUN) run;
   ((i) == 0 ? (whole).lo.lo : (i) == 1 ? (whole).lo.hi : (i) == 2 ? (whole).hi.lo : (whole).hi.hi)
 #endif
 
-INLINE stored_run load_run(Operand from, int row, int k) {
+INLINE stored_run load_stored_run(Operand from, int row, int k) {
   const int index = index_in(from, nearest_row(from, row), k);
   if (from.k_major && RUNS_ALIGNED) return *ADDRESS(const stored_run, from, index);
   global const in_t* first = ADDRESS(const in_t, from, index);
   if (from.k_major) return JOIN(vload, RUN)(0, first);
   in_t elements[RUN];
   UNROLL
-  for (int i = 0; i < RUN; ++i) elements[i] = first[i * from.ld];
+  for (int i = 0; i < RUN; ++i) elements[i] = first[index_in(from, 0, i)];
   return JOIN(vload, RUN)(0, elements);
 }
+
+#if WEIGHTS
+typedef run factors;
+
+INLINE run load_weights(Operand from, int row, int k) {
+#if BLOCK_VALUES > 1
+  return weight_run(from, row, k);
+#else
+  if (from.k_major && RUNS_ALIGNED) {
+    const JOIN(ushort, RUN) stored =
+        *(global const JOIN(ushort, RUN)*)(from.codes + index_in(from, row, k));
+    return WIDEN_WEIGHTS(RUN, stored);
+  }
+  float elements[RUN];
+  UNROLL
+  for (int i = 0; i < RUN; ++i) elements[i] = weight_at(from, row, k + i);
+  return JOIN(vload, RUN)(0, elements);
+#endif
+}
+
+INLINE run load_run(Operand from, int row, int k) {
+  if (from.coded) return load_weights(from, nearest_row(from, row), k);
+  const stored_run stored = load_stored_run(from, row, k);
+  return WIDEN(RUN, stored);
+}
+
+#define WIDEN_RUN(factors) (factors)
+#define ADD_DOT add_products
+#else
+typedef stored_run factors;
+
+#define load_run load_stored_run
+#define WIDEN_RUN(factors) WIDEN(RUN, factors)
+#define ADD_DOT add_dot
+#endif
 
 #if LANES == 1 && !DOT
 typedef run running_sum;
 
-INLINE running_sum add_run(stored_run a, stored_run b, running_sum sum) {
-  return WIDEN(RUN, a) * WIDEN(RUN, b) + sum;
+INLINE running_sum add_run(factors a, factors b, running_sum sum) {
+  return WIDEN_RUN(a) * WIDEN_RUN(b) + sum;
 }
 
 INLINE sum_t total_of(running_sum sum) {
@@ -46,9 +81,9 @@ INLINE sum_t total_of(running_sum sum) {
 #else
 typedef sum_t running_sum;
 
-INLINE running_sum add_run(stored_run a, stored_run b, running_sum sum) {
+INLINE running_sum add_run(factors a, factors b, running_sum sum) {
   UNROLL
-  for (int i = 0; i < RUN / 4; ++i) sum = add_dot(QUAD_OF(a, i), QUAD_OF(b, i), sum);
+  for (int i = 0; i < RUN / 4; ++i) sum = ADD_DOT(QUAD_OF(a, i), QUAD_OF(b, i), sum);
   return sum;
 }
 
@@ -64,12 +99,12 @@ INLINE void sum_share(Tile tile, int column, int lane, sum4 totals[ROWS]) {
   const int runs = tile.depth / RUN;
   UNROLL_BY(STEPS)
   for (int turn = lane; turn < runs; turn += LANES) {
-    stored_run b[4];
+    factors b[4];
     UNROLL
     for (int j = 0; j < 4; ++j) b[j] = load_run(tile.b, column + j, turn * RUN);
     UNROLL
     for (int i = 0; i < ROWS; ++i) {
-      const stored_run a = load_run(tile.a, tile.row + i, turn * RUN);
+      const factors a = load_run(tile.a, tile.row + i, turn * RUN);
       UNROLL
       for (int j = 0; j < 4; ++j) sums[i][j] = add_run(a, b[j], sums[i][j]);
     }

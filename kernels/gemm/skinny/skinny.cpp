@@ -8,11 +8,13 @@ namespace {
 constexpr std::int64_t max_short_side = 64;
 
 // The cycles of a unit for which one work-item's run of one row keeps it busy.
-double load_cycles(const ProductCost& cost, bool k_major, double run) {
+double load_cycles(const ProductCost& cost, Role role, bool k_major, double run) {
   const Rates& rates = cost.rates();
-  const double bytes = run * cost.element_bytes();
-  const double widening = cost.element_bytes() < 4 ? 1 : 0;
-  if (rates.is_cpu) return k_major ? widening + std::max(bytes / 64, 0.5) : run;
+  const double bytes = run * cost.stored_bytes(role);
+  const double widening = std::max(cost.decoding(role), cost.element_bytes() < 4 ? 1.0 : 0.0);
+  if (rates.is_cpu)
+    return k_major ? widening * std::max(cost.decoding(role), 1.0) + std::max(bytes / 64, 0.5)
+                   : run;
   // Lanes that read across rows each touch a line of the cache of their own.
   return (k_major ? bytes / 96 : run * 0.4) + widening * run / rates.lanes;
 }
@@ -24,7 +26,8 @@ Offer skinny_offer(const Gemm& problem, const Device& device) {
   const auto lanes = space.parameter("LANES", {1, 4, 8, 16, 32, 64, 128, 256});
   const auto teams = space.parameter("TEAMS", {1, 2, 4, 8, 16});
   const auto rows = space.parameter("ROWS", {1, 2, 4, 6, 8, 16});
-  const auto run = space.parameter("RUN", {4, 8, 16});
+  const auto run =
+      space.parameter("RUN", problem.has_blocks() ? std::vector{16} : std::vector{4, 8, 16});
   const auto steps = space.parameter("STEPS", {1, 2, 4});
   const auto work_items = lanes * teams;
   space.require("the work-group fits the device", work_items <= device.max_group_size);
@@ -49,8 +52,8 @@ Offer skinny_offer(const Gemm& problem, const Device& device) {
     const double sums = 4 * rows.real(p), length = run.real(p);
     const double at_once = lanes(p) == 1 ? std::min(rates.vector_lanes, 2 * length) : rates.lanes;
     const double turn = sums * length * cost.multiply_add() / at_once +
-                        rows.real(p) * load_cycles(cost, !problem.a_transposed, length) +
-                        4 * load_cycles(cost, problem.b_transposed, length);
+                        rows.real(p) * load_cycles(cost, Role::a, !problem.a_transposed, length) +
+                        4 * load_cycles(cost, Role::b, problem.b_transposed, length);
     const double adding_up =
         on_cpu ? 8 * items * sums : std::log2(lanes.real(p)) * (12 + items * sums / 32);
     return cost.time_us({.tile_m = rows(p),
@@ -79,13 +82,16 @@ std::vector<Point> skinny_menu(const Gemm& problem, const Device& device) {
   const bool on_cpu = device.type == DeviceType::cpu;
   const std::int64_t run_bytes = on_cpu ? device.vector_bytes : 16;
   const int run =
-      largest_within({4, 8, 16}, std::min(run_bytes / size_of(problem.type), problem.k));
+      problem.has_blocks()
+          ? 16
+          : largest_within({4, 8, 16},
+                           std::min(run_bytes / size_of(problem.weights_type()), problem.k));
   std::vector<Point> menu;
   for (const int rows : {8, 4, 2, 1}) {
     // A CPU keeps each of a row's four sums in a vector register.
     if (on_cpu && 4 * rows + 5 > (device.vector_bytes == 32 ? 16 : 32)) continue;
     const int lanes = on_cpu ? 1 : lanes_for(rows, problem.k / run, device);
-    const int steps = on_cpu ? 1 : std::max(4 / rows, 1);
+    const int steps = on_cpu ? 1 : std::max((problem.has_blocks() ? 2 : 4) / rows, 1);
     menu.push_back(
         {lanes, std::clamp(64 / lanes, 1, 4), rows, run, steps, /*DOT*/ 0, /*SPLIT_K*/ 1});
   }
@@ -95,7 +101,10 @@ std::vector<Point> skinny_menu(const Gemm& problem, const Device& device) {
 class Skinny final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "skinny"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override {
+  [[nodiscard]] PreparedAs best_copy(Constant /*operand*/) const override {
+    return PreparedAs::k_major;
+  }
+  [[nodiscard]] Files files() const override {
     return {"gemm/common/dot.cl", "gemm/common/joining.cl", "gemm/skinny/skinny.cl"};
   }
 
@@ -119,6 +128,7 @@ class Skinny final : public Core {
     const Gemm& product = planner.problem();
     planner.visit_in_bands(product.m <= product.n ? static_cast<int>(max_short_side) : 1);
     planner.define(config, {"LANES", "TEAMS", "ROWS", "RUN", "STEPS", "DOT"});
+    if (product.has_blocks()) planner.define("BY_CHUNKS", 1);
     planner.define("RUNS_ALIGNED", aligned(planner.a()) && aligned(planner.b()) ? 1 : 0);
     return {.name = "skinny",
             .groups = planner.tiles(rows, teams * 4),

@@ -11,7 +11,7 @@
 
 // Lane i gets step k + i of one row.
 INLINE sum_t spread_row(Operand a, int row, int k) {
-#if A_K_MAJOR && A_ALIGNED && (INPUT == F32 || INPUT == TF32)
+#if A_K_MAJOR && A_ALIGNED && !A_CODED && (INPUT == F32 || INPUT == TF32)
   global const in_t* first = ADDRESS(const in_t, a, index_in(a, nearest_row(a, row), k));
   return as_float(intel_sub_group_block_read((global const uint*)first));
 #else

@@ -8,9 +8,7 @@ namespace {
 class Subgroup final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "subgroup"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override {
-    return {"gemm/subgroup/subgroup.cl"};
-  }
+  [[nodiscard]] Files files() const override { return {"gemm/subgroup/subgroup.cl"}; }
 
   [[nodiscard]] bool portable() const override { return false; }
 

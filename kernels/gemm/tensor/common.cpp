@@ -1,6 +1,7 @@
 #include "kernels/gemm/tensor/common.hpp"
 
 #include "device/quirks.hpp"
+#include "kernels/gemm/weights/weights.hpp"
 
 namespace clsweep::gemm {
 
@@ -25,6 +26,19 @@ double packing_us_to_meet(Needs needs, const Gemm& problem, const ProductCost& c
   const std::int64_t chunk = 16 / size_of(problem.type);
   return cost.packing_us(!a_is_aligned(problem, chunk) || (needs.k_major && problem.a_transposed),
                          !b_is_aligned(problem, chunk) || (needs.k_major && !problem.b_transposed));
+}
+
+Gemm once_expanded(Gemm problem) {
+  problem.weights = Weights::none;
+  return problem;
+}
+
+void add_expanding(const Gemm& problem, const Device& device, Offer& offer) {
+  if (!problem.has_blocks()) return;
+  const Tensor weights = tensor(problem, problem.a_is_weights ? Role::a : Role::b);
+  offer.add_to_estimate(simple_launch_us(
+      rates_of(device), 2 * decoding_instructions(weights.type) * weights.elements(),
+      weights.bytes() + 2 * weights.elements()));
 }
 
 Formula add_cached(Space& space, Operands operands) {

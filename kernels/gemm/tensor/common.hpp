@@ -20,6 +20,10 @@ void pack_to_meet(Needs needs, Planner& planner);
 // What that takes for dense tensors.
 double packing_us_to_meet(Needs needs, const Gemm& problem, const ProductCost& cost);
 
+// Quantised weights are decoded into scratch memory first, and then multiplied as any others.
+Gemm once_expanded(Gemm problem);
+void add_expanding(const Gemm& problem, const Device& device, Offer& offer);
+
 // Adds CACHED. See units/nvidia_copies.cl.
 Formula add_cached(Space& space, Operands operands);
 

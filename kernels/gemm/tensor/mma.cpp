@@ -119,8 +119,11 @@ class Pipeline final : public Core {
   explicit Pipeline(MatrixUnit unit) : unit_(std::move(unit)) {}
 
   [[nodiscard]] std::string name() const override { return unit_.name; }
+  [[nodiscard]] PreparedAs best_copy(Constant /*operand*/) const override {
+    return PreparedAs::k_major;
+  }
   [[nodiscard]] Files prelude() const override { return unit_.prelude; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override {
+  [[nodiscard]] Files files() const override {
     Files all{"gemm/common/joining.cl", "gemm/tensor/slices.cl"};
     all.insert(all.end(), unit_.files.begin(), unit_.files.end());
     all.insert(all.end(), {"gemm/tensor/copying.cl", "gemm/tensor/pipeline.cl"});
@@ -133,8 +136,11 @@ class Pipeline final : public Core {
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
                              Operands operands) const override {
     if (const auto objection = unit_.objection(problem.type, device)) return Declined(*objection);
-    Offer offer = mma_offer(problem, device, operands);
+    if (problem.type == Type::f32 && problem.weights != Weights::none)
+      return Declined("needs 16-bit activations");
+    Offer offer = mma_offer(once_expanded(problem), device, operands);
     offer.menu = mma_menu(problem, device);
+    add_expanding(problem, device, offer);
     return offer;
   }
 
@@ -144,6 +150,7 @@ class Pipeline final : public Core {
     const std::int64_t tile_m = warps_m * config.at("WARP_M");
     const std::int64_t tile_n = warps_n * config.at("WARP_N");
     const std::int64_t group_size = warps_m * warps_n * unit_.lanes;
+    planner.expand_weights();
     pack_to_meet(mma_needs(type), planner);
     planner.split_k(config.at("SPLIT_K"), config.at("SLICE_BYTES") / size_of(type));
     planner.allow_joining(tile_m, tile_n, tile_m * tile_n / group_size);

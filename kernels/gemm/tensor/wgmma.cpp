@@ -148,7 +148,10 @@ void fill_by_copy_engine(Planner& planner, MainKernel& kernel) {
 class Wgmma final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "wgmma"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override {
+  [[nodiscard]] PreparedAs best_copy(Constant /*operand*/) const override {
+    return PreparedAs::k_major;
+  }
+  [[nodiscard]] Files files() const override {
     return {"gemm/tensor/units/nvidia_sums.cl", "gemm/tensor/wgmma.cl"};
   }
 
@@ -169,8 +172,9 @@ class Wgmma final : public Core {
     if (operands == Operands::windows && reads_only_along_k(problem.type) &&
         (problem.a_transposed || !problem.b_transposed))
       return Declined("wgmma reads tf32 only along K");
-    Offer offer = wgmma_offer(problem, device, operands);
+    Offer offer = wgmma_offer(once_expanded(problem), device, operands);
     offer.menu = wgmma_menu(problem, device, operands);
+    add_expanding(problem, device, offer);
     return offer;
   }
 
@@ -178,6 +182,7 @@ class Wgmma final : public Core {
     const Type type = planner.problem().type;
     const std::int64_t warpgroups = config.at("WARPGROUPS"), gatherers = config.at("GATHERERS");
     const std::int64_t tile_m = warpgroups * config.at("STRIPS") * 64, tile_n = config.at("TILE_N");
+    planner.expand_weights();
     pack_to_meet({reads_only_along_k(type), gatherers > 0}, planner);
     if (!planner.b().k_major && tile_n % 64 != 0) throw Declined("B is copied in whole boxes");
     planner.split_k(config.at("SPLIT_K"), line_bytes / size_of(type));

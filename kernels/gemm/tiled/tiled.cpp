@@ -12,6 +12,10 @@ bool can_fetch_wide(const Gemm& problem) {
   return (!problem.a_transposed || problem.b_transposed) && problem.k % 4 == 0;
 }
 
+bool may_pack(const Gemm& problem, Operands operands) {
+  return operands == Operands::strided && problem.weights == Weights::none;
+}
+
 bool relays_sums(const Device& device) { return has_quirk(device, Quirk::buffers_on_host); }
 
 // The instructions that take one element from where it lies into local memory. Rows along K are
@@ -34,7 +38,7 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
   const auto fetch_k = space.parameter("FETCH_K", {1, 2, 4});
   const auto fixed = space.parameter("FIXED", {0, 1});
   const auto pack =
-      space.parameter("PACK", operands == Operands::strided ? std::vector{0, 1} : std::vector{0});
+      space.parameter("PACK", may_pack(problem, operands) ? std::vector{0, 1} : std::vector{0});
   const auto registers = space.parameter(
       "REGISTERS", device.ptx_level > 0 ? std::vector{0, 128, 168} : std::vector{0});
 
@@ -77,8 +81,10 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
 
   const ProductCost cost(problem, device, operands);
   const double in_order = fetch_cost(false, true, Operands::strided);
-  const double a_fetch = fetch_cost(!problem.a_transposed, a_is_aligned(problem, 4), operands);
-  const double b_fetch = fetch_cost(problem.b_transposed, b_is_aligned(problem, 4), operands);
+  const double a_fetch = fetch_cost(!problem.a_transposed, a_is_aligned(problem, 4), operands) +
+                         2 * cost.decoding(Role::a);
+  const double b_fetch = fetch_cost(problem.b_transposed, b_is_aligned(problem, 4), operands) +
+                         2 * cost.decoding(Role::b);
   const double packing_us = cost.packing_us(!problem.a_transposed || !a_is_aligned(problem, 4),
                                             problem.b_transposed || !b_is_aligned(problem, 4));
   // Layers' compilers make slower code of the fetches from an operand that is not packed.
@@ -145,9 +151,11 @@ std::vector<Point> tiled_menu(const Gemm& problem, const Device& device, Operand
     // Only NVIDIA's GPUs are known to give a work-item that many registers.
     const bool is_large = shape.item_m * shape.item_n > 64;
     if (is_large && device.vendor_id != nvidia_vendor) continue;
-    const bool may_pack = operands == Operands::strided && tile_m * tile_n >= 64 * 128;
-    for (int pack = is_large ? 1 : 0; pack <= (may_pack ? 1 : 0); ++pack) {
-      const int fetch_k = pack == 0 && can_fetch_wide(problem) ? std::min(4, shape.tile_k / 4) : 1;
+    const bool packs = may_pack(problem, operands) && tile_m * tile_n >= 64 * 128;
+    for (int pack = is_large ? 1 : 0; pack <= (packs ? 1 : 0); ++pack) {
+      // A decoder gives four weights for little more than one.
+      const int widest = problem.has_blocks() ? 4 : std::min(4, shape.tile_k / 4);
+      const int fetch_k = pack == 0 && can_fetch_wide(problem) ? widest : 1;
       menu.push_back({shape.group_m, shape.group_n, shape.group_k, shape.item_m, shape.item_n,
                       shape.tile_k, fetch_k, /*FIXED*/ 0, pack, /*REGISTERS*/ 0, /*SPLIT_K*/ 1,
                       default_band(problem, tile_m)});
@@ -163,7 +171,7 @@ Packing packing(const Operand& operand) {
 class Tiled final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "tiled"; }
-  [[nodiscard]] Files files(Operands /*operands*/) const override {
+  [[nodiscard]] Files files() const override {
     return {"gemm/common/joining.cl", "gemm/tiled/tiled.cl"};
   }
 
