@@ -82,6 +82,11 @@ def ggml_timer(keys, repacked):
     return lambda: statistics.median(once() for _ in range(9))
 
 
+def ggml_timers(keys):
+    can_repack = ggml.ggml_cpu_has_avx2() and keys["btype"] in ("q4_0", "q4_k")
+    return [ggml_timer(keys, repacked) for repacked in {False, bool(can_repack)}]
+
+
 def onnxruntime_times(layers, counts):
     """One model holds every layer as often as the workload does, each with its own weights."""
     import onnxruntime
@@ -139,7 +144,7 @@ def clsweep(*words):
 entries = clsweep("workloads", options.workload)
 layers = [dict(word.split("=") for word in entry["problem"].split()[1:]) for entry in entries]
 counts = [entry["count"] for entry in entries]
-timers = [[ggml_timer(keys, repacked) for repacked in (False, True)] for keys in layers if ggml]
+timers = [ggml_timers(keys) for keys in layers if ggml]
 ours, theirs = [], []
 for _ in range(options.rounds):
     results = clsweep("bench", "--workload", options.workload, "--benchmark_min_time=0.15")
@@ -156,6 +161,5 @@ for result, own, other in zip(results, ours, theirs, strict=True):
         f"{other / own:5.2f} | {own:8.1f} | {other:8.1f} | {result['family']} | {result['problem']}"
     )
 ratios = theirs / ours
-print(
-    f"mean {statistics.geometric_mean(ratios):.2f}, lowest {min(ratios):.2f}, whole workload {theirs @ counts / (ours @ counts):.2f}"
-)
+mean, whole = statistics.geometric_mean(ratios), theirs @ counts / (ours @ counts)
+print(f"mean {mean:.2f}, lowest {min(ratios):.2f}, whole workload {whole:.2f}")

@@ -10,9 +10,9 @@ GGML = c.CDLL(str(BUILD / "ggml/lib/libggml-base.so"))
 import gguf  # noqa: E402
 import numpy as np  # noqa: E402
 import pyopencl as cl  # noqa: E402
+from bench.c_api import B_TYPES, GemmArgs, GemmDesc, Info, Options, PrepareArgs  # noqa: E402
 from huggingface_hub import hf_hub_download  # noqa: E402
 from safetensors.numpy import load_file  # noqa: E402
-from bench.c_api import B_TYPES, GemmArgs, GemmDesc, Info, Options, PrepareArgs  # noqa: E402
 
 LIBRARY = c.CDLL(str(BUILD / "lib/libclsweep.so"))
 LIBRARY.clsweep_last_error.restype = c.c_char_p

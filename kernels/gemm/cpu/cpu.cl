@@ -100,7 +100,9 @@ INLINE void decode_and_multiply(Strip strip, Operand b, int column, int depth,
   UNROLL_BY(1)
   for (size_t first = 0; first < depth; first += PIECE) {
     EACH_STEP_OF_PIECE(b, column, first,
-                       add_step(strip, first + step, &weights, ROWS, 1, chains[step % CHAINS]))
+                       add_step(strip, step, &weights, ROWS, 1, chains[step % CHAINS]))
+    UNROLL
+    for (int i = 0; i < ROWS; ++i) strip.rows[i] += PIECE * strip.step;
   }
   UNROLL
   for (int i = 0; i < CHAINS * ROWS; ++i) sums[i % ROWS][0] += chains[i / ROWS][i % ROWS][0];
