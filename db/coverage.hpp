@@ -16,4 +16,8 @@ struct Coverage {
 // By target.
 std::map<std::string, Coverage> coverage_of(const Store& store, const Families& families);
 
+// Some of those that count as stale, in order.
+std::vector<std::string> stale_problems(const Store& store, const Families& families,
+                                        const std::string& target, std::int64_t limit);
+
 }  // namespace clsweep

@@ -1,24 +1,11 @@
 #include "db/verdicts.hpp"
 
-#include <set>
-
 #include "db/findings.hpp"
 #include "db/winner_index.hpp"
 #include "kernels/notation.hpp"
 
 namespace clsweep {
 namespace {
-
-// Empty if it cannot be planned.
-std::set<std::string> program_keys(const Family& family, const Device& device,
-                                   const Problem& problem, const Config& config) try {
-  const Plan plan = family.plan(problem, dense_call(problem), device, config);
-  std::set<std::string> keys;
-  for (const Launch& launch : plan.launches) keys.insert(launch.program.key());
-  return keys;
-} catch (const Declined&) {
-  return {};
-}
 
 bool agree(const Config& a, const Config& b) {
   return std::ranges::all_of(a, [&](const auto& entry) {
@@ -94,6 +81,16 @@ class Inquiry {
 };
 
 }  // namespace
+
+std::set<std::string> program_keys(const Family& family, const Device& device,
+                                   const Problem& problem, const Config& config) try {
+  const Plan plan = family.plan(problem, dense_call(problem), device, config);
+  std::set<std::string> keys;
+  for (const Launch& launch : plan.launches) keys.insert(launch.program.key());
+  return keys;
+} catch (const Declined&) {
+  return {};
+}
 
 bool has_verdicts(const Store& store, const std::string& target, const std::string& family) {
   return std::ranges::any_of(

@@ -1,6 +1,8 @@
 // Which stored failures keep a config from serving.
 #pragma once
 
+#include <set>
+
 #include "db/store.hpp"
 #include "kernels/family.hpp"
 
@@ -11,6 +13,10 @@ namespace clsweep {
 std::vector<Trial> verdicts_against(const Store& store, const FamilyOffer& entry,
                                     const Device& device, const Problem& problem,
                                     const Config& config);
+
+// Of the programs that a config runs on the problem. Empty if it cannot be planned.
+std::set<std::string> program_keys(const Family& family, const Device& device,
+                                   const Problem& problem, const Config& config);
 
 // Whether any config of the family is withheld there at every size.
 bool has_verdicts(const Store& store, const std::string& target, const std::string& family);

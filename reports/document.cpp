@@ -5,10 +5,6 @@
 #include "reports/escaping.hpp"
 
 namespace clsweep {
-
-// The text of a file in this folder.
-std::string_view report_file(std::string_view path);
-
 namespace {
 
 struct AsText {
@@ -76,7 +72,7 @@ std::string render(const Document& document, ReportFormat format) {
     case ReportFormat::csv:
       return document.records.csv();
     case ReportFormat::html:
-      return page_of(document);
+      return document.page.empty() ? page_of(document) : document.page;
     default:
       return to_text(document.data) + '\n';
   }

@@ -154,6 +154,38 @@ std::vector<Failures> failures_on(const Store& store, const std::string& target,
   return all;
 }
 
+std::vector<HistoryStep> history_of(const Store& store, const std::vector<Device>& targets,
+                                    const Problem& problem) {
+  std::vector<HistoryStep> steps;
+  for (const Device& device : targets) {
+    if (auto winner = fastest_winner(store, device, problem))
+      steps.push_back({&device, std::move(*winner)});
+  }
+  // Times are whole seconds, so two may be equal.
+  std::ranges::stable_sort(steps, {}, [](const HistoryStep& step) {
+    return std::tuple(step.device->implementation, model_of(*step.device), step.winner.origin.at,
+                      step.device->driver);
+  });
+  for (const HistoryStep* before = nullptr; HistoryStep & step : steps) {
+    step.gflops = gflops(problem, step.winner.timing.time_us);
+    if (before != nullptr && before->device->implementation == step.device->implementation &&
+        model_of(*before->device) == model_of(*step.device)) {
+      step.change = Comparison{.least_noise = noise_between_sweeps}.ratio(
+          {.timing = before->winner.timing}, {.timing = step.winner.timing});
+    }
+    before = &step;
+  }
+  return steps;
+}
+
+json::object to_json(const HistoryStep& step) {
+  json::object object = to_json(step.winner);
+  object["driver"] = driver_text(*step.device);
+  object["gflops"] = step.gflops;
+  object["ratio"] = step.change ? json::value(step.change->value) : nullptr;
+  return object;
+}
+
 Document history_document(const Store& store, const std::vector<Device>& targets,
                           const Entries& problems) {
   const std::vector<std::string> headings{
@@ -161,33 +193,12 @@ Document history_document(const Store& store, const std::vector<Device>& targets
   Table table(headings);
   json::array data;
   for (const WorkloadEntry& entry : problems.empty() ? tuned_on(store, targets) : problems) {
-    std::vector<std::pair<const Device*, Winner>> steps;
-    for (const Device& device : targets) {
-      if (auto winner = fastest_winner(store, device, entry.problem))
-        steps.emplace_back(&device, std::move(*winner));
-    }
-    // Times are whole seconds, so two may be equal.
-    std::ranges::stable_sort(steps, {}, [](const auto& step) {
-      return std::tuple(step.first->implementation, model_of(*step.first), step.second.origin.at,
-                        step.first->driver);
-    });
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      const auto& [device, winner] = steps[i];
-      std::optional<Ratio> change;
-      if (i > 0 && steps[i - 1].first->implementation == device->implementation &&
-          model_of(*steps[i - 1].first) == model_of(*device)) {
-        change = Comparison{.least_noise = noise_between_sweeps}.ratio(
-            {.timing = steps[i - 1].second.timing}, {.timing = winner.timing});
-      }
-      const double rate = gflops(entry.problem, winner.timing.time_us);
+    for (const HistoryStep& step : history_of(store, targets, entry.problem)) {
+      const auto& [device, winner, rate, change] = step;
       table.add({winner.subject.problem, device->target, driver_text(*device),
                  date_text(winner.origin.at), winner.subject.family, figure(rate),
                  ratio_text(change)});
-      json::object step = to_json(winner);
-      step["driver"] = driver_text(*device);
-      step["gflops"] = rate;
-      step["ratio"] = change ? json::value(change->value) : nullptr;
-      data.emplace_back(std::move(step));
+      data.emplace_back(to_json(step));
     }
   }
   if (table.empty())

@@ -24,7 +24,19 @@ Comparison stored_comparison(const Store& store, const Both<Device>& sides,
 std::vector<Failures> failures_on(const Store& store, const std::string& target,
                                   const std::vector<ComparedProblem>& problems);
 
-// Each problem's winner on each of these targets, in the order in which they were tuned.
+struct HistoryStep {
+  const Device* device;
+  Winner winner;
+  double gflops = 0;
+  std::optional<Ratio> change;  // from the step before, if that is another version of its driver
+};
+
+json::object to_json(const HistoryStep& step);
+
+// A problem's winner on each of these targets, in the order in which they were tuned.
+std::vector<HistoryStep> history_of(const Store& store, const std::vector<Device>& targets,
+                                    const Problem& problem);
+// The same for each problem.
 Document history_document(const Store& store, const std::vector<Device>& targets,
                           const Entries& problems);
 

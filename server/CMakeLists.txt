@@ -1,4 +1,3 @@
 clsweep_sources(sources *.cpp routes/*.cpp)
 clsweep_library(server ${sources} USES clsweep_tuner clsweep_reports clsweep_tls)
-clsweep_sources(files openapi.json dashboard/*)
-clsweep_embed(clsweep_server server_file ${files})
+clsweep_embed(clsweep_server server_file openapi.json)

@@ -3,17 +3,36 @@
 #include "cli/options/database.hpp"
 #include "cli/options/families.hpp"
 #include "cli/options/problems.hpp"
+#include "os/paths.hpp"
 #include "reports/comparison.hpp"
+#include "reports/dashboard/saved.hpp"
 #include "reports/stored.hpp"
 
 namespace clsweep::cli {
 namespace {
 
-Document document_for(const Arguments& arguments, const Store& store, Workload problems) {
+std::vector<Device> named_targets(const Arguments& arguments, const Store& store) {
   std::vector<Device> targets;
   for (const std::string& selector : arguments.all("device")) {
     if (lower_case(selector) != "all") targets.push_back(select_target(store, selector));
   }
+  return targets;
+}
+
+Document dashboard_for(const Arguments& arguments, const Store& store, const Workload& problems) {
+  if (arguments.has("history"))
+    throw InputError("--dashboard shows each problem's history itself; leave out --history");
+  // The file is for others to read, so it names no folder.
+  std::string title;
+  for (const std::string& source : arguments.all("workload"))
+    title += (title.empty() ? "" : ", ") + path_of(source).filename().string();
+  return dashboard::saved_document(store, with_built_in(own_families(arguments)),
+                                   named_targets(arguments, store), without_repeats(problems),
+                                   title.empty() ? "Chosen problems" : title);
+}
+
+Document document_for(const Arguments& arguments, const Store& store, Workload problems) {
+  std::vector<Device> targets = named_targets(arguments, store);
   if (targets.empty() && !arguments.has("history")) {
     if (const auto last = latest_comparisons(store, problems); !last.empty())
       return comparison_document(last);
@@ -40,8 +59,12 @@ Document document_for(const Arguments& arguments, const Store& store, Workload p
 int run_report(const Arguments& arguments) {
   const Destination destination(arguments);
   own_families(arguments);  // Records need no family, but a bad file is still named.
-  destination.write(document_for(arguments, Store::for_reading(database_path(arguments)),
-                                 without_repeats(with_ranges_sampled(given_problems(arguments)))));
+  const Workload problems = given_problems(arguments);
+  const Store store = Store::for_reading(database_path(arguments));
+  destination.write(
+      arguments.has("dashboard")
+          ? dashboard_for(arguments, store, problems)
+          : document_for(arguments, store, without_repeats(with_ranges_sampled(problems))));
   return 0;
 }
 
@@ -60,6 +83,7 @@ Command report_command() {
        database_option,
        {"device", "TARGET", "a stored target, label, driver version or part of a name; may repeat"},
        {"history", "", "each problem's winner on every target, driver after driver"},
+       {"dashboard", "", "the dashboard's pages as one file; give -o FILE.html"},
        report_format_option,
        report_output_option},
       run_report};

@@ -11,11 +11,20 @@ std::optional<std::string> Input::text(const std::string& name) const {
   return found->second;
 }
 
+std::string Input::required(const std::string& name) const {
+  if (auto given = text(name)) return std::move(*given);
+  throw InputError(fmt::format("the parameter '{}' is missing", name));
+}
+
+std::optional<std::int64_t> Input::count(const std::string& name, std::int64_t most) const {
+  if (!query.contains(name)) return std::nullopt;
+  const auto number = to_number<std::int64_t>(query.at(name));
+  if (number && *number >= 1 && *number <= most) return number;
+  throw InputError(fmt::format("'{}' must be a whole number from 1 to {}", name, most));
+}
+
 std::int64_t Input::limit(std::int64_t usual, std::int64_t most) const {
-  if (!query.contains("limit")) return usual;
-  const auto number = to_number<std::int64_t>(query.at("limit"));
-  if (number && *number >= 1 && *number <= most) return *number;
-  throw InputError(fmt::format("'limit' must be a whole number from 1 to {}", most));
+  return count("limit", most).value_or(usual);
 }
 
 HttpResponse json_response(const json::value& value, unsigned status) {

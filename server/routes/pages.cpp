@@ -1,5 +1,6 @@
 // Files that are embedded in the program.
 #include "os/hash.hpp"
+#include "reports/dashboard/files.hpp"
 #include "server/routes/routes.hpp"
 
 namespace clsweep {
@@ -25,7 +26,7 @@ constexpr std::string_view html_type = "text/html; charset=utf-8";
 
 HttpResponse dashboard_file(Service& /*service*/, const Input& input) {
   const std::string name = input.path == "/" ? "/index.html" : input.path;
-  const std::string_view text = server_file("dashboard" + name);
+  const std::string_view text = dashboard::file(name.substr(1));
   return {.content_type = name.ends_with(".js")    ? "text/javascript; charset=utf-8"
                           : name.ends_with(".css") ? "text/css; charset=utf-8"
                                                    : html_type,

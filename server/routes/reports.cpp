@@ -1,8 +1,22 @@
 #include "reports/comparison.hpp"
+#include "reports/dashboard/views.hpp"
 #include "reports/stored.hpp"
 #include "server/routes/routes.hpp"
 
 namespace clsweep::routes {
+namespace {
+
+HttpResponse view_response(Service& service, const Input& input,
+                           const std::function<json::object(const dashboard::Source&)>& view) {
+  json::object object;
+  service.database.read([&](const Store& store) {
+    const Device device = find_device(service.devices, store, input.text("device").value_or(""));
+    object = view(dashboard::Source::of(store, service.families, device));
+  });
+  return json_response(object);
+}
+
+}  // namespace
 
 HttpResponse comparison(Service& service, const Input& input) {
   constexpr std::array<std::string_view, 5> types{"", "text/markdown; charset=utf-8",
@@ -34,6 +48,37 @@ HttpResponse comparison(Service& service, const Input& input) {
           .headers = {{"Content-Security-Policy",
                        "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; "
                        "style-src 'unsafe-inline'; img-src data:"}}};
+}
+
+HttpResponse device_report(Service& service, const Input& input) {
+  return view_response(service, input, [](const dashboard::Source& source) {
+    return dashboard::device_view(source, dashboard::all_lists(source));
+  });
+}
+
+HttpResponse workload_report(Service& service, const Input& input) {
+  const std::string name = input.required("name");
+  const auto batch = input.count("batch", max_elements);
+  const auto training = flag_names.find(input.text("training").value_or("0"));
+  if (!training) throw InputError("'training' must be 0 or 1");
+  return view_response(service, input, [&](const dashboard::Source& source) {
+    return dashboard::workload_view(source, dashboard::list_named(source, name, batch, *training));
+  });
+}
+
+HttpResponse results_report(Service& service, const Input& input) {
+  const std::int64_t limit = input.limit(50, 1000);
+  return view_response(service, input, [&](const dashboard::Source& source) {
+    return dashboard::results_view(source, input.text("contains").value_or(""),
+                                   input.text("after").value_or(""), limit);
+  });
+}
+
+HttpResponse problem_report(Service& service, const Input& input) {
+  const Range range = parse_range(input.required("problem"));
+  return view_response(service, input, [&](const dashboard::Source& source) {
+    return dashboard::problem_view(source, range);
+  });
 }
 
 }  // namespace clsweep::routes

@@ -1,7 +1,6 @@
 // Devices, and what is known of them.
-#include "db/coverage.hpp"
 #include "db/ranking.hpp"
-#include "reports/listings.hpp"
+#include "reports/dashboard/views.hpp"
 #include "server/routes/routes.hpp"
 
 namespace clsweep::routes {
@@ -15,20 +14,6 @@ std::vector<Device> known_devices(const Service& service, const Store& store) {
       devices.push_back(std::move(stored));
   }
   return devices;
-}
-
-// The same model under another driver that was tuned later, and that may have taken its place.
-json::value successor_of(const Device& device, const std::vector<Device>& devices,
-                         std::map<std::string, Coverage>& coverage) {
-  const Device* latest = &device;
-  for (const Device& other : devices) {
-    if (other.name == device.name && other.implementation == device.implementation &&
-        (other.driver != device.driver || other.driver_build != device.driver_build) &&
-        coverage[other.target].last_tuned_at > coverage[latest->target].last_tuned_at) {
-      latest = &other;
-    }
-  }
-  return latest == &device ? nullptr : json::value(latest->target);
 }
 
 Families families_wanted(const Service& service, const Input& input) {
@@ -46,34 +31,11 @@ HttpResponse devices(Service& service, const Input& /*input*/) {
 }
 
 HttpResponse targets(Service& service, const Input& /*input*/) {
-  std::vector<Device> devices;
-  std::map<std::string, Coverage> coverage;
-  service.database.read([&](const Store& store) {
-    devices = known_devices(service, store);
-    coverage = coverage_of(store, service.families);
-  });
   json::array all;
-  std::set<std::string> listed;
-  for (const Device& device : devices) {
-    if (!listed.insert(device.target).second) continue;
-    json::array ids;
-    for (const Device& local : service.devices) {
-      if (local.target == device.target) ids.emplace_back(local.id);
-    }
-    const auto [tuned, stale, misses, last_tuned_at] = coverage[device.target];
-    const bool may_be_gone = ids.empty() && last_tuned_at;
-    all.emplace_back(json::object{
-        {"target", device.target},
-        {"name", device.name},
-        {"implementation", device.implementation},
-        {"driver", driver_text(device)},
-        {"devices", ids},
-        {"tuned", tuned},
-        {"stale", stale},
-        {"misses", misses},
-        {"last_tuned_at", last_tuned_at ? json::value(*last_tuned_at) : nullptr},
-        {"successor", may_be_gone ? successor_of(device, devices, coverage) : nullptr}});
-  }
+  service.database.read([&](const Store& store) {
+    all = dashboard::targets_view(store, service.families, known_devices(service, store),
+                                  service.devices);
+  });
   return json_response(all);
 }
 

@@ -15,6 +15,9 @@ struct Input {
 
   // An empty parameter counts as absent.
   [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
+  [[nodiscard]] std::string required(const std::string& name) const;
+  // From 1 to `most`.
+  [[nodiscard]] std::optional<std::int64_t> count(const std::string& name, std::int64_t most) const;
   // The parameter `limit`, from 1 to `most`.
   [[nodiscard]] std::int64_t limit(std::int64_t usual, std::int64_t most) const;
 };
@@ -53,6 +56,10 @@ HttpResponse claim(Service& service, const Input& input);
 
 // reports.cpp
 HttpResponse comparison(Service& service, const Input& input);
+HttpResponse device_report(Service& service, const Input& input);
+HttpResponse workload_report(Service& service, const Input& input);
+HttpResponse results_report(Service& service, const Input& input);
+HttpResponse problem_report(Service& service, const Input& input);
 
 // status.cpp
 HttpResponse health(Service& service, const Input& input);
