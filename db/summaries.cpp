@@ -26,6 +26,16 @@ std::vector<std::string> latest_problems(const Store& store, const std::string& 
                       {target, limit});
 }
 
+std::vector<std::string> latest_shared_problems(const Store& store, const std::string& target,
+                                                const std::string& other, std::int64_t limit) {
+  return first_column(
+      store,
+      "SELECT problem FROM winners AS own WHERE target = ? GROUP BY problem "
+      "HAVING EXISTS (SELECT 1 FROM winners WHERE target = ? AND problem = own.problem) "
+      "ORDER BY max(at) DESC LIMIT ?",
+      {target, other, limit});
+}
+
 std::vector<std::string> problems_containing(const Store& store, const std::string& target,
                                              const std::vector<std::string>& words,
                                              const std::string& after, std::int64_t limit) {

@@ -8,7 +8,11 @@ namespace clsweep {
 // Of a target's problems with winners: those that got one last, newest first.
 std::vector<std::string> latest_problems(const Store& store, const std::string& target,
                                          std::int64_t limit);
-// Of the same: those that contain every word, in order, from the first past `after`.
+// Of the same: those that the other target has winners for too.
+std::vector<std::string> latest_shared_problems(const Store& store, const std::string& target,
+                                                const std::string& other, std::int64_t limit);
+// Of a target's problems with winners: those that contain every word, in order, from the first past
+// `after`.
 std::vector<std::string> problems_containing(const Store& store, const std::string& target,
                                              const std::vector<std::string>& words,
                                              const std::string& after, std::int64_t limit);

@@ -122,6 +122,8 @@ void add_single(json::object& view, const Source& source, const Problem& problem
   const auto marks = trial_marks(source.store, source.device.target, to_string(problem));
   const auto usual = default_choice(source, problem);
   view["default_family"] = usual ? json::value(usual->family) : nullptr;
+  // During a first sweep, the default has a time before there is a winner.
+  if (usual && usual->timing) view["default_us"] = usual->timing->time_us;
   view["tried"] = marks.size();
   view["trials"] = trials_in_order(source, marks);
   view["families"] = families_side_by_side(source, problem, choices, marks);
@@ -140,8 +142,9 @@ json::array measured_sizes(const Source& source, const Range& range) {
   const std::size_t stride = 1 + (found.size() - 1) / sizes_drawn;
   json::array all;
   for (std::size_t i = 0; const Sizes& sizes : found) {
-    if (i++ % stride == 0 || i == found.size())
+    if (i % stride == 0 || i + 1 == found.size())
       all.emplace_back(to_json(status_of(source, {range.at(sizes)})));
+    ++i;
   }
   return all;
 }

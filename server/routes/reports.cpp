@@ -1,3 +1,4 @@
+#include "db/summaries.hpp"
 #include "reports/comparison.hpp"
 #include "reports/dashboard/views.hpp"
 #include "reports/stored.hpp"
@@ -5,6 +6,19 @@
 
 namespace clsweep::routes {
 namespace {
+
+// None, which stands for all, unless a side has more than the limit.
+Entries problems_to_compare(const Store& store, const Both<Device>& sides,
+                            std::optional<std::int64_t> limit) {
+  const auto has_more = [&](const Device& side) {
+    return std::ssize(problems_containing(store, side.target, {}, "", *limit + 1)) > *limit;
+  };
+  if (!limit || std::ranges::none_of(sides, has_more)) return {};
+  Entries shared = dashboard::entries_of(
+      latest_shared_problems(store, sides[0].target, sides[1].target, *limit));
+  if (shared.empty()) throw HttpError(404, "no problem is tuned on both targets");
+  return shared;
+}
 
 HttpResponse view_response(Service& service, const Input& input,
                            const std::function<json::object(const dashboard::Source&)>& view) {
@@ -29,16 +43,16 @@ HttpResponse comparison(Service& service, const Input& input) {
   const auto second = input.text("second");
   if (first.has_value() != second.has_value())
     throw InputError("give both 'first' and 'second', or neither");
+  const auto limit = input.count("limit", 10'000);
   std::vector<Comparison> comparisons;
   service.database.read([&](const Store& store) {
     if (!first) {
       comparisons = latest_comparisons(store, {});
       return;
     }
-    comparisons = {stored_comparison(
-        store,
-        {find_device(service.devices, store, *first), find_device(service.devices, store, *second)},
-        {})};
+    const Both<Device> sides{find_device(service.devices, store, *first),
+                             find_device(service.devices, store, *second)};
+    comparisons = {stored_comparison(store, sides, problems_to_compare(store, sides, limit))};
   });
   if (comparisons.empty())
     throw HttpError(404, "no comparison is stored; give 'first' and 'second'");

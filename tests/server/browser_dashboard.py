@@ -9,6 +9,7 @@ from support import SMALL
 from support.browser import BrowserTest
 from support.dashboard import MARKUP, MISSED, RANGE, STALE, DashboardTest, address
 
+AREA = "conv n=1..8 c=8 h=8..64 w=8..64 k=8 r=3 s=3"
 PHONE = 360
 
 
@@ -25,6 +26,10 @@ class Dashboard(DashboardTest, BrowserTest):
     def rows(self, table):
         return [row.split() for row in self.texts(f"table[aria-label='{table}'] tbody tr")]
 
+    def centres(self, selector):
+        boxes = [mark.rect for mark in self.browser.find_elements(By.CSS_SELECTOR, selector)]
+        return [{"x": b["x"] + b["width"] / 2, "y": b["y"] + b["height"] / 2} for b in boxes]
+
     def press(self, label):
         self.find(f"button[aria-label^='{label}']").click()
 
@@ -39,7 +44,7 @@ class Dashboard(DashboardTest, BrowserTest):
         ActionChains(self.browser).send_keys(keys).perform()
 
     def pages(self):
-        """The name, title and parameters of each page that a saved file has too."""
+        """Each with the title that it should get, and its parameters."""
         own = {"target": self.target}
         return {
             "opening": ("", "Devices", {}),
@@ -50,6 +55,9 @@ class Dashboard(DashboardTest, BrowserTest):
             "untuned": ("problem", "conv", {**own, "problem": self.layers[1]}),
             "due": ("problem", STALE, {**own, "problem": STALE}),
             "range": ("problem", RANGE, {**own, "problem": RANGE}),
+            "area": ("problem", AREA, {**own, "problem": AREA, "axis": "h"}),
+            "jobs": ("jobs", "Jobs", {}),
+            "compare": ("compare", "Compare", {"first": self.target, "second": "far"}),
         }
 
     def check_every_page(self, base):
@@ -74,9 +82,7 @@ class Dashboard(DashboardTest, BrowserTest):
 
         self.follow(SMALL, SMALL)
         self.assertEqual(self.texts("dd"), ["plain", "10\xa0µs", "6.55", "4.00×"])
-        slow, fast, failed = (
-            dot.rect for dot in self.browser.find_elements(By.CSS_SELECTOR, ".plot circle")
-        )
+        slow, fast, failed = self.centres(".plot circle, .plot .cross")
         self.assertTrue(slow["x"] < fast["x"] < failed["x"])
         self.assertAlmostEqual((failed["y"] - fast["y"]) / (failed["y"] - slow["y"]), 40 / 11, 1)
         self.assertEqual(self.rows("Families")[0][:3], ["plain", "winner", "6.55"])
@@ -92,8 +98,8 @@ class Dashboard(DashboardTest, BrowserTest):
             [["m=1..4", "1.", "plain"], ["m=5..32", "2.", "cpu"], ["m=33..64", "2.", "cpu"]],
         )
         self.assertEqual(len(self.texts(".plot circle.tuned")), 3)
-        part, middle = self.find(".plot rect.series1").rect, self.find("circle.tuned + circle").rect
-        self.assertTrue(part["x"] < middle["x"] < part["x"] + part["width"])
+        part, m_is_8 = self.find(".plot rect.series1").rect, self.centres(".plot circle.tuned")[1]
+        self.assertTrue(part["x"] < m_is_8["x"] < part["x"] + part["width"])
 
         self.browser.get(base + address("problem", target="gone", problem=SMALL))
         self.wait_for("#trouble", "No device has the target 'gone'")
@@ -114,7 +120,8 @@ class Dashboard(DashboardTest, BrowserTest):
         self.run_program("report", "--dashboard", "-o", "page.html")
         page = (self.home / "page.html").as_uri()
         self.check_every_page(page)
-        self.visit(page, "workload", "mnist", target=self.target, name="mnist")
+        self.visit(page, "", "Devices")
+        self.follow("How to tune", "mnist")
         self.assertIn("clsweep tune --workload mnist", self.texts("p code"))
         self.assertEqual((self.texts("main button"), self.requests()), ([], []))
         self.screenshot("dashboard-saved")
@@ -126,16 +133,9 @@ class Dashboard(DashboardTest, BrowserTest):
         self.serve()
         self.fill()
         self.submit()
-        area = {"target": self.target, "problem": "conv n=1..8 c=8 h=8..64 w=8..64 k=8 r=3 s=3"}
-        pages = {
-            **self.pages(),
-            "area": ("problem", "conv", {**area, "axis": "h"}),
-            "jobs": ("jobs", "Jobs", {}),
-            "compare": ("compare", "Compare", {"first": self.target, "second": "far"}),
-        }
         overflowing = """return [document.documentElement, ...document.querySelectorAll(".scroll")]
             .filter(e => e.scrollWidth > e.clientWidth).map(e => e.innerText)"""
-        for name, (page, title, query) in pages.items():
+        for name, (page, title, query) in self.pages().items():
             self.visit(self.url + "/", page, title, **query)
             colours = set()
             for width, scheme in ((1280, "light"), (PHONE, "dark")):

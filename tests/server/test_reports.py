@@ -32,7 +32,9 @@ class Reports(DashboardTest):
 
         self.query("DELETE FROM trials WHERE problem = ?", self.layers[0])
         mnist = self.report("workload", name="mnist")
-        self.assertEqual(pick(mnist, "tuned", "timed", "default_us", "tuned_us"), (2, 1, 3100, 1700))
+        self.assertEqual(
+            pick(mnist, "tuned", "timed", "default_us", "tuned_us"), (2, 1, 3100, 1700)
+        )
 
     def test_each_call_counts(self):
         layer = max(self.report("workload", name="bert-base")["problems"], key=lambda p: p["count"])
@@ -80,7 +82,9 @@ class Reports(DashboardTest):
         self.assertEqual([size["tuned_us"] for size in view["sizes"]], [2, 8, 32])
         within = self.report("problem", problem="gemm m=20 n=48 k=48")
         self.assertEqual(pick(within, "state", "range", "tuned_us"), ("tuned", RANGE, None))
-        self.assertEqual(self.report("problem", problem="gemm m=1..99 n=48 k=48")["state"], "untuned")
+        self.assertEqual(
+            self.report("problem", problem="gemm m=1..99 n=48 k=48")["state"], "untuned"
+        )
 
     def test_results_are_searched_and_paged(self):
         found, after = [], ""
@@ -90,6 +94,17 @@ class Reports(DashboardTest):
             after = page["next"]
         self.assertEqual(found, [["m=1", "m=64"], ["m=8"]])
         self.assertEqual(self.report("results", contains="%' OR '1")["problems"], [])
+
+    def test_a_comparison_can_be_limited(self):
+        def compared(**query):
+            report = self.report("compare", first=self.target, second="far", **query)
+            return [row["problem"] for row in report["comparisons"][0]["problems"]]
+
+        self.assertEqual([len(compared()), len(compared(limit=7))], [7, 7])
+        self.assertEqual(compared(limit=6), [SMALL])
+        self.query("DELETE FROM winners WHERE target = 'far'")
+        sides = {"first": self.target, "second": "far"}
+        self.refused(404, "tuned on both", "/v1/reports/compare", limit=6, **sides)
 
     def test_bad_input_is_named(self):
         for status, part, route, query in (

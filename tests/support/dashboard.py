@@ -70,12 +70,12 @@ class DashboardTest(DaemonTest):
     def add_results(self, count):
         """Copies of SMALL's winner for so many more shapes, all tuned before it."""
         self.query(
-            "WITH RECURSIVE counter(i) AS (SELECT 0 UNION SELECT i + 1 FROM counter WHERE i + 1 < ?)"
+            "WITH RECURSIVE counter(i) AS (SELECT 0 UNION SELECT i + 1 FROM counter WHERE i < ?) "
             "INSERT INTO winners SELECT target, printf('gemm m=%d n=%d k=%d', 100 + i % 50 * 8, "
             "100 + i / 50 % 50 * 8, 100 + i / 2500 * 8), family, family_hash, config, host, ? + i, "
             "time_us, spread, timer, kind, general FROM counter, winners "
             "WHERE target = ? AND problem = ?",
-            *(count, DAY, self.target, SMALL),
+            *(count - 1, DAY, self.target, SMALL),
         )
 
     def add_trials(self, count):

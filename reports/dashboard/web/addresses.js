@@ -22,4 +22,3 @@ function addressForm(page, query, ...children) {
   };
   return html("form", { onsubmit }, children);
 }
-

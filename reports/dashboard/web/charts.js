@@ -2,18 +2,20 @@
 // its text keeps its size.
 
 const plotHeight = 240;
+const shortCount = new Intl.NumberFormat("en", { notation: "compact" }).format;
+const tickText = (count) => (count >= 10000 && count % 1000 === 0 ? shortCount(count) : `${count}`);
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 const series = (index) => `series${index % 8}`;
 
 // A scale has ticks, and `at`, which takes a value to a share from 0 to 1.
 function linearScale(most, leastStep = 0) {
-  const power = 10 ** Math.floor(Math.log10(most / 5));
-  const round = [1, 2, 5, 10].map((factor) => factor * power).find((step) => 5 * step >= most);
+  const end = 1.04 * most;
+  const power = 10 ** Math.floor(Math.log10(end / 6));
+  const round = [1, 2, 5, 10].map((factor) => factor * power).find((step) => 6 * step >= end);
   const step = Math.max(round, leastStep);
-  const steps = Math.ceil(most / step);
   return {
-    ticks: Array.from({ length: steps + 1 }, (_, i) => i * step),
-    at: (value) => value / (steps * step),
+    ticks: Array.from({ length: Math.floor(end / step) + 1 }, (_, i) => i * step),
+    at: (value) => value / end,
   };
 }
 
@@ -43,7 +45,7 @@ function plot({ label, x, y, xTitle, yTitle, below = 0 }, marks) {
           svg("text", { x: -8, y: height(tick) + 4, "text-anchor": "end" }, figure(tick)),
         ]),
         x.ticks.map((tick) =>
-          svg("text", { x: percent(x.at(tick)), y: bottom + 19, "text-anchor": "middle" }, whole(tick))),
+          svg("text", { x: percent(x.at(tick)), y: bottom + 19, "text-anchor": "middle" }, tickText(tick))),
         svg("text", { x: "50%", y: bottom + 37, "text-anchor": "middle" }, xTitle)),
       svg("g", {}, marks(height, bottom + 44))));
 }
@@ -57,13 +59,17 @@ const line = (kind, points) =>
 const dot = (kind, share, cy, r, title) =>
   svg("circle", { class: kind, cx: percent(share), cy, r }, svg("title", {}, title));
 
+// A failure differs from the dots in shape, and not in colour alone.
+const cross = (share, y, title) =>
+  svg("svg", { x: percent(share), y },
+    svg("path", { class: "cross", d: "M-4-4 4 4M-4 4 4-4" }, svg("title", {}, title)));
+
 const bar = (kind, share) =>
   svg("svg", { class: "bar", "aria-hidden": "true" },
     svg("rect", { class: kind, width: percent(share), height: "100%", rx: 2 }));
 
-const swatch = (kind) =>
-  svg("svg", { class: "swatch", "aria-hidden": "true" },
-    svg("circle", { class: kind, cx: 6, cy: 6, r: 4.5 }));
+const sample = (mark) => svg("svg", { class: "swatch", "aria-hidden": "true" }, mark);
+const swatch = (kind) => sample(dot(kind, 0.5, 6, 4.5));
 
 const stroke = (kind) =>
   svg("svg", { class: "swatch long", "aria-hidden": "true" },
@@ -83,4 +89,3 @@ function timeBars({ default_us, tuned_us }) {
       html("span", { class: "number" }, duration(time)),
     ]));
 }
-

@@ -54,7 +54,7 @@ async function devicesPage() {
     content: [
       targets.length === 0 && card(null, aside(
         "This machine has no OpenCL device, and no other has sent results. Where there is one, run ",
-        code(`clsweep tune --push ${location.href.split("#")[0]}`))),
+        code(`clsweep tune --push ${daemonUrl}`))),
       await Promise.all(targets.slice(0, devicesInFull).map(deviceCard)),
       others.length > 0 && card("More devices", table("More devices", [
         ["Device", (target) => [deviceLink(target), note(driverText(target))]],
@@ -91,11 +91,12 @@ async function devicePage(query) {
   };
 }
 
-function listCommand({ name, built_in }, { batch, training }) {
-  if (name === "due") return "clsweep tune --due";
-  const options = `${batch ? ` --batch ${batch}` : ""}${training === "1" ? " --training" : ""}`;
-  return built_in && `clsweep tune --workload ${name}${options}`;
-}
+const variantForm = ({ target }, { name, batch, training }) =>
+  addressForm("workload", { target, name },
+    field("Batch",
+      html("input", { name: "batch", type: "number", min: 1, value: batch, placeholder: "its own" })),
+    field("Passes", select("training", [["", "forward"], ["1", "forward and backward"]], training)),
+    html("button", {}, "Show"));
 
 async function workloadPage(query) {
   const target = await targetNamed(query.target);
@@ -121,11 +122,9 @@ async function workloadPage(query) {
           html("div", { class: "chart" }, listTimes(list)),
           html("div", { class: "gain" }, list.timed > 0 && speedUp(list)),
           html("div", { class: "states" }, stateBadges(list))),
-        slot(list.timed > 0 && aside("Each time counts once for each call. The default is timed earlier in a sweep than the winner, so a busy device can distort their ratio.")),
-        list.built_in && !isSaved && addressForm("workload", { target: target.target, name: list.name },
-          field("Batch", html("input", { name: "batch", type: "number", min: 1, value: query.batch, placeholder: "its own" })),
-          field("Passes", select("training", [["", "forward"], ["1", "forward and backward"]], query.training)),
-          html("button", {}, "Show")),
+        slot(list.timed > 0 && aside("The totals count every call. A sweep times the default ",
+          "earlier than the winner, so a busy device can distort their ratio.")),
+        list.built_in && !isSaved && variantForm(target, query),
         command && tuneCommand(command)),
       card("Problems", table("Problems",
         [...problemColumns(target), ["Share of the time", share, "minor"]], rows, "There are none.")),
@@ -136,26 +135,28 @@ async function workloadPage(query) {
 async function resultsPage(query) {
   const target = await targetNamed(query.target);
   const { problems, next, only } = await source.results(target.target, query);
-  const here = (more) => address("results", { target: target.target, contains: query.contains, ...more });
+  const here = (more) =>
+    address("results", { target: target.target, contains: query.contains, ...more });
   // It replaces the address, or the browser's history would gain an entry for each letter.
   const oninput = (event) => {
     history.replaceState(null, "", here({ contains: event.target.value, after: null }));
     dispatchEvent(new Event("outdated"));
   };
-  const isProblem = !isSaved && /^\s*(gemm|conv)\s.*=/i.test(query.contains ?? "");
+  const isProblem = !isSaved && /^\s*[a-z]+\s.*=/i.test(query.contains ?? "");
   return {
     title: "Results",
     trail: trail(target),
     content: card(null,
-      html("form", { role: "search" }, html("label", { class: "wide" }, "Problems that contain these words",
-        html("input", { type: "search", value: query.contains, placeholder: "m=512 f16", oninput }))),
+      html("form", { role: "search" },
+        html("label", { class: "wide" }, "Problems that contain these words",
+          html("input", { type: "search", value: query.contains, placeholder: "m=512 f16", oninput }))),
       slot(table("Results", problemColumns(target), problems, "No tuned problem matches.")),
       html("p", { class: "links" },
         query.after && link(here(), "First page"),
         next && link(here({ after: next }), "Next page"),
         isProblem && problems.length === 0 &&
-          link(address("problem", { target: target.target, problem: query.contains }), "See what would run for it")),
+          link(address("problem", { target: target.target, problem: query.contains }),
+            "See what would run for it")),
       only && aside(`This file lists only the ${whole(only)} problems that were tuned last.`)),
   };
 }
-

@@ -55,7 +55,8 @@ const select = (name, choices, chosen) =>
   html("select", { name }, choices.map(([value, label]) =>
     html("option", { value, selected: value === chosen }, label)));
 
-// A column is [heading, cell, classes]. "number" aligns it, and "minor" hides it on a phone.
+// A column is [heading, cell, classes]. "number" aligns it. On a phone, "minor" hides it and "lead"
+// gives it a line of its own.
 function table(name, columns, rows, ifEmpty) {
   if (rows.length === 0) return aside(ifEmpty);
   const headings = columns.map(([text, , kind]) => html("th", { class: kind, scope: "col" }, text));
@@ -68,4 +69,3 @@ function table(name, columns, rows, ifEmpty) {
 
 // Holds its place in the page while it is empty, so that what follows is not patched anew.
 const slot = (...children) => html("div", { class: "slot" }, children);
-

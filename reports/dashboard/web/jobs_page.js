@@ -11,9 +11,10 @@ function jobIn(form) {
 
 function jobForm(targets, workloads) {
   const devices = targets.flatMap(({ devices, name }) => devices.map((id) => [id, `${id} (${name})`]));
+  const placeholder = "gemm m=512 n=3072 k=768 tb=1";
   return html("form", { onsubmit: ({ target: form }) => act(() => submit(jobIn(form))) },
     html("label", { class: "wide" }, "Problems, one a line",
-      html("textarea", { name: "problems", rows: 2, spellcheck: "false", placeholder: "gemm m=512 n=3072 k=768 tb=1" })),
+      html("textarea", { name: "problems", rows: 2, spellcheck: "false", placeholder })),
     field("or a workload", select("workload", [["", "none"], ...workloads.map(({ name }) => [name, name])])),
     field("Device", select("device", devices)),
     budgetField(),
@@ -35,17 +36,20 @@ async function jobsPage() {
     content: [
       local.length > 0 && card("A new job", jobForm(local, await get("v1/workloads"))),
       card("Newest first", table("Jobs", [
-        ["Job", (job) => `${job.id}`, "number"],
-        ["Problems", (job) => [jobLink(job), note(job.source === "miss" && "for a miss"), note(job.message)]],
+        ["Job", (job) => [
+          `${job.id}. `,
+          jobLink(job),
+          note(job.source === "miss" && "for a miss"),
+          note(job.message),
+        ], "lead"],
         ["Device", (job) => job.device, "minor tight"],
         ["State", (job) => badge(job.state)],
         ["Budget spent", budgetSpent, "minor tight"],
         ["Tried", (job) => whole(job.evaluated), "minor number"],
         ["Failed", (job) => whole(job.failed), "minor number"],
         ["Speed-up", (job) => (job.evaluated ? `${job.speed_up.toFixed(2)}×` : "–"), "number"],
-        ["", cancelButton],
+        ["", cancelButton, "number"],
       ], known.jobs, "No jobs yet.")),
     ],
   };
 }
-

@@ -21,6 +21,21 @@ const listButton = (target, list, query = { name: list.name }) =>
   tuneButton(target, list.title, needsTuning(list), async () =>
     jobFor(await source.workload(target.target, query), query));
 
+// For where there can be no button.
+function listCommand({ name, built_in }, { batch, training } = {}) {
+  if (name === "due") return "clsweep tune --due";
+  if (name === "missed") return `clsweep sync ${isSaved ? "URL" : daemonUrl}`;
+  const options = `${batch ? ` --batch ${batch}` : ""}${training === "1" ? " --training" : ""}`;
+  return built_in && `clsweep tune --workload ${name}${options}`;
+}
+
+const listLink = ({ target }, { name }, text) => link(address("workload", { target, name }), text);
+
+function listAction(target, list) {
+  if (canTune(target)) return listButton(target, list);
+  return needsTuning(list) && listCommand(list) && listLink(target, list, "How to tune");
+}
+
 function listTimes(list) {
   if (list.timed === 0) return note(list.tuned > 0 ? "No default was timed." : "Not timed yet.");
   const isPart = list.timed < sizeOf(list);
@@ -31,18 +46,18 @@ const workloadRows = (target, lists) =>
   html("ul", { class: "workloads" }, lists.map((list) =>
     html("li", {},
       html("div", { class: "name" },
-        link(address("workload", { target: target.target, name: list.name }), list.title),
+        listLink(target, list, list.title),
         note(list.description)),
       html("div", { class: "chart" }, listTimes(list)),
       html("div", { class: "gain" }, list.timed > 0 && speedUp(list)),
       html("div", { class: "states" }, stateBadges(list)),
-      html("div", { class: "action" }, canTune(target) && listButton(target, list)))));
+      html("div", { class: "action" }, listAction(target, list)))));
 
 const problemColumns = ({ target }) => [
   ["Problem", (row) => [
     problemLink(target, row.problem),
     note([row.name, row.count > 1 && `${whole(row.count)} calls`].filter(Boolean).join(", ")),
-  ]],
+  ], "lead"],
   ["State", (row) => [badge(row.state), row.range && note("by a range")]],
   ["Family", (row) => row.family ?? "–", "minor tight"],
   ["Default", (row) => duration(row.default_us), "minor number"],
@@ -50,4 +65,3 @@ const problemColumns = ({ target }) => [
   ["Speed-up", speedUp, "number"],
   ["GFLOP/s", (row) => speed(row.flops, row.tuned_us), "minor number"],
 ];
-

@@ -13,7 +13,7 @@ let turn = 0;
 let timer;
 let hasContent = false; // of the current address
 
-function showHeader(page) {
+function showFrame(page) {
   const live = known.jobs.filter(isLive).length;
   const tabs = [["", "Devices"], ["jobs", live ? `Jobs (${live})` : "Jobs"], ["compare", "Compare"]];
   patch($("nav"), html("nav", { "aria-label": "Pages" },
@@ -21,7 +21,8 @@ function showHeader(page) {
       html("a", { href: address(name), "aria-current": name === page && "page" }, label))));
   if (!known.health) return;
   const { version, at, writable } = known.health;
-  $("#version").textContent = version + (isSaved ? `, saved on ${date(at)}` : writable ? "" : ", read-only");
+  const state = isSaved ? `, saved on ${date(at)}` : writable ? "" : ", read-only";
+  $("footer").textContent = `clsweep ${version}${state}`;
 }
 
 function showContent({ title, badge, trail, tools, content }) {
@@ -55,7 +56,7 @@ async function refresh() {
   const { page, query } = currentAddress();
   const loaded = await load(page, query).catch((error) => ({ error }));
   if (own !== turn) return;
-  showHeader(page);
+  showFrame(page);
   const trouble = loaded.error?.message ?? "";
   if ($("#trouble").textContent !== trouble) $("#trouble").textContent = trouble;
   if (!loaded.error) showContent(loaded);

@@ -18,9 +18,11 @@ function whatRuns(target, view) {
   return card("What runs",
     html("dl", { class: "readings" },
       reading("Family", result.family),
-      reading("Time", duration(view.tuned_us)),
-      reading("GFLOP/s", speed(view.flops, view.tuned_us)),
-      reading("Against the default", speedUp(view))),
+      view.tuned_us && [
+        reading("Time", duration(view.tuned_us)),
+        reading("GFLOP/s", speed(view.flops, view.tuned_us)),
+        reading("Against the default", speedUp(view)),
+      ]),
     html("p", {}, whyItRuns(result, target)),
     aside(code(configText(result.config))));
 }
@@ -33,10 +35,8 @@ function trialChart(view, colourOf) {
   const timed = view.trials.filter((trial) => trial.time_us);
   const x = linearScale(view.tried, 1);
   const y = linearScale(Math.max(rate(view.default_us), ...timed.map((trial) => rate(trial.time_us))) || 1);
-  const kindOf = (trial) => {
-    if (!trial.time_us) return hasFailed(trial) ? "failure" : "untimed";
-    return `${colourOf(trial.family)} ${trial.current ? "" : "older"}`;
-  };
+  const kindOf = (trial) =>
+    (trial.time_us ? `${colourOf(trial.family)} ${trial.current ? "" : "older"}` : "untimed");
   const titleOf = (trial) => `Trial ${trial.number}, ${trial.family}: ` +
     (trial.time_us ? `${speed(view.flops, trial.time_us)} GFLOP/s` : outcomeText(trial.outcome));
   const bestSoFar = (height) => {
@@ -50,6 +50,7 @@ function trialChart(view, colourOf) {
     }
     return [...points, [x.at(view.tried), height(best)]];
   };
+  const radius = view.tried > 300 ? 2.5 : 4;
   const families = [...new Set(timed.map((trial) => trial.family))].sort();
   return [
     plot({
@@ -62,27 +63,31 @@ function trialChart(view, colourOf) {
       svg("g", {},
         view.default_us && line("default", [0, 1].map((end) => [end, height(rate(view.default_us))])),
         line("best", bestSoFar(height))),
-      view.trials.map((trial) =>
-        dot(kindOf(trial), x.at(trial.number), height(rate(trial.time_us)), view.tried > 300 ? 2.5 : 4, titleOf(trial))),
+      view.trials.map((trial) => hasFailed(trial)
+        ? cross(x.at(trial.number), height(0), titleOf(trial))
+        : dot(kindOf(trial), x.at(trial.number), height(rate(trial.time_us)), radius, titleOf(trial))),
     ]),
     legend([
       ...families.map((family) => [swatch(colourOf(family)), family]),
       timed.some((trial) => !trial.current) && [swatch("default older"), "an older kernel"],
-      view.trials.some(hasFailed) && [swatch("failure"), "failed"],
-      view.trials.some((trial) => kindOf(trial) === "untimed") && [swatch("untimed"), "cut short or unfinished"],
+      view.trials.some(hasFailed) && [sample(cross(0.5, 6)), "failed"],
+      view.trials.some((trial) => !trial.time_us && !hasFailed(trial)) &&
+        [swatch("untimed"), "cut short or unfinished"],
       timed.length > 0 && [stroke("best"), "best so far"],
       view.default_us && [stroke("default"), `default (${view.default_family})`],
     ]),
     aside("A trial is short, so its speed is rough. The winner is chosen in longer races.",
       view.trials.length < view.tried &&
-        ` ${whole(view.trials.length)} of ${whole(view.tried)} trials are drawn, with each that was the best so far.`),
+        ` ${whole(view.trials.length)} of ${whole(view.tried)} trials are drawn, ` +
+        "with each that was the best so far."),
   ];
 }
 
+const mayHaveTrials = (entry) => !entry.declined || entry.tried > 0;
+
 function familyTable(view, colourOf) {
   const time = (entry) => entry.best?.time_us ?? Infinity;
-  const rows = view.families.filter((entry) => !entry.declined || entry.tried > 0)
-    .sort((a, b) => time(a) - time(b) || 0);
+  const rows = view.families.filter(mayHaveTrials).sort((a, b) => time(a) - time(b) || 0);
   const kinds = { winner: "winner", trial: "fastest trial", older: "with an older kernel" };
   const measure = (entry) => entry.best
     ? html("div", { class: "measure" },
@@ -122,9 +127,13 @@ const declinedTable = ({ families }) =>
 
 function historyTable({ history, problem, target }) {
   const fastest = Math.max(...history.map((step) => step.gflops));
+  const isKnown = (step) => known.targets.some((other) => other.target === step.target);
+  const driver = (step) => step.target !== target && isKnown(step)
+    ? link(address("problem", { target: step.target, problem }), driverText(step))
+    : driverText(step);
   return table("History over drivers", [
     ["Driver", (step) => [
-      step.target === target ? driverText(step) : link(address("problem", { target: step.target, problem }), driverText(step)),
+      driver(step),
       note(date(step.at) + (step.target === target ? ", shown above" : "")),
     ]],
     ["Family", (step) => step.family, "minor tight"],
@@ -136,7 +145,7 @@ function historyTable({ history, problem, target }) {
 
 function singleContent(target, view) {
   // Among those that may get trials, so that no colour changes while a job runs.
-  const names = view.families.filter((entry) => !entry.declined || entry.tried > 0).map((entry) => entry.family);
+  const names = view.families.filter(mayHaveTrials).map((entry) => entry.family);
   const colourOf = (family) => series(names.indexOf(family));
   return [
     whatRuns(target, view),
@@ -165,4 +174,3 @@ async function problemPage(query) {
     ],
   };
 }
-

@@ -38,8 +38,8 @@ function sizeChart(view, programs, axis) {
     program.parts.map(({ problem }) => {
       const [least, most] = extent(problem, axis);
       const width = Math.max(x.edge(most + 1) - x.edge(least), 0.003);
-      return svg("rect",
-        { class: series(program.index), x: percent(x.edge(least)), width: percent(width), y, height: laneHeight - 4 },
+      const box = { x: percent(x.edge(least)), width: percent(width), y, height: laneHeight - 4 };
+      return svg("rect", { class: series(program.index), ...box },
         svg("title", {}, `${programName(program)}: ${problem}`));
     }),
   ];
@@ -47,14 +47,15 @@ function sizeChart(view, programs, axis) {
     plot({
       label: `Speed against ${axis}. The tables below hold the same figures.`,
       x,
-      y: linearScale(rates.length > 0 ? Math.max(...rates) : 1),
+      y: rates.length > 0 ? linearScale(Math.max(...rates)) : { ticks: [0], at: () => 0 },
       xTitle: axis,
       yTitle: "GFLOP/s",
       below: programs.length * laneHeight,
     }, (height, lanesTop) => [
       curve("default", "default_us", height),
       curve("tuned", "tuned_us", height),
-      sizes.length === 0 && svg("text", { x: "50%", y: plotHeight / 2, "text-anchor": "middle" }, "No size has been timed."),
+      sizes.length === 0 &&
+        svg("text", { x: "50%", y: plotHeight / 2, "text-anchor": "middle" }, "No size has been timed."),
       programs.map((program) => lane(program, lanesTop + program.index * laneHeight)),
     ]),
     legend([
@@ -79,7 +80,8 @@ function rangeContent(target, view, query) {
     card("Speed against size",
       axes.length > 1 && html("p", { class: "links" }, axes.map(axisLink)),
       sizeChart(view, programs, axis),
-      aside("Dots are sizes that were tuned and timed by themselves. The lanes under the axis show which program serves each size.",
+      aside("Dots are sizes that were tuned and timed by themselves. ",
+        "The lanes under the axis show which program serves each size.",
         axes.length > 1 && " Lanes overlap where that depends on the other sizes too.")),
     card(view.state === "untuned" ? "What would serve each part" : "What serves each part",
       table("Parts", [
@@ -90,4 +92,3 @@ function rangeContent(target, view, query) {
     card("Timed sizes", table("Timed sizes", problemColumns(target), view.sizes, "There are none.")),
   ];
 }
-

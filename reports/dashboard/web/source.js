@@ -21,6 +21,7 @@ async function request(path, { method = "GET", query = {}, body } = {}) {
 }
 
 const get = async (path, query) => (await request(path, { query })).json();
+const daemonUrl = location.href.replace(/\/?([?#].*)?$/, "");
 const resultsShown = 50;
 
 const daemonSource = {
@@ -45,7 +46,8 @@ function savedSource({ version, at, targets, views }) {
     targets: () => targets,
     jobs: () => [],
     device: (target) => views[target].device,
-    workload: (target, { name }) => held(views[target].workloads, name),
+    workload: (target, { name, batch, training }) =>
+      held(views[target].workloads, batch || training ? `${name} with those options` : name),
     problem: (target, problem) => held(views[target].problems, problem),
     results(target, { contains = "", after = "" }) {
       const words = contains.toLowerCase().split(/\s+/);
@@ -69,10 +71,10 @@ const known = { health: null, targets: [], jobs: [] };
 
 const loadTargets = async () => (known.targets = await source.targets());
 
+// By its target or its id on the daemon's machine; with neither, the first.
 async function targetNamed(name) {
-  const isNamed = ({ target, devices }) => target === name || devices.includes(name);
+  const isNamed = ({ target, devices }) => !name || target === name || devices.includes(name);
   const found = known.targets.find(isNamed) ?? (await loadTargets()).find(isNamed);
   if (!found) throw new Error(`No device has the target '${name ?? ""}'.`);
   return found;
 }
-

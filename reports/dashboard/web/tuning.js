@@ -8,7 +8,9 @@ const canTune = (target) => known.health.writable && target.devices.length > 0;
 // Runs what a form or a button does, and says how that went.
 async function act(action) {
   try {
-    Object.assign($("#notice"), { textContent: await action(), className: "" });
+    const text = await action();
+    Object.assign($("#notice"), { textContent: text, className: "" });
+    setTimeout(() => $("#notice").textContent === text && $("#notice").replaceChildren(), 8000);
   } catch (error) {
     Object.assign($("#notice"), { textContent: error.message, className: "failed" });
   }
@@ -43,7 +45,6 @@ function tuneButton(target, subject, isNeeded, job) {
   }, label);
 }
 
-// For where there can be no button.
 const tuneCommand = (command) => aside("To tune it, run this where the device is: ", code(command));
 
 const cancelButton = (job) =>
@@ -66,4 +67,3 @@ function liveJobs({ target }) {
     html("span", {}, budgetSpent(job)),
     cancelButton(job)));
 }
-

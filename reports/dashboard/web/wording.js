@@ -28,4 +28,3 @@ function speedUp({ default_us, tuned_us }) {
   const kind = ratio > 1.05 ? "good" : ratio < 0.95 ? "warning" : "quiet";
   return html("span", { class: kind }, `${ratio.toFixed(2)}×`);
 }
-
