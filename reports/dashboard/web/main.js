@@ -63,7 +63,7 @@ async function refresh() {
   else if (!hasContent) $("main").replaceChildren();
   $("main").removeAttribute("aria-busy");
   if (isSaved || loaded.isStill || document.hidden) return;
-  // The daemon may be timing kernels on its CPU, so a page keeps it busy a tenth of the time at most.
+  // The daemon may be timing kernels on its CPU, so a page that is slow to load asks less often.
   const usual = known.jobs.some(isLive) ? 1000 : 3000;
   timer = setTimeout(refresh, Math.max(usual, 9 * Math.min(performance.now() - start, 3000)));
 }
