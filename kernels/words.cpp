@@ -4,6 +4,7 @@
 
 #include "kernels/tensor.hpp"
 #include "os/error.hpp"
+#include "os/spelling.hpp"
 
 namespace clsweep {
 namespace {
@@ -42,8 +43,9 @@ ProblemWords::ProblemWords(std::string_view text, std::span<const std::string_vi
   const auto words = words_of(text);
   operation_ = words.empty() ? "" : lower_case(words.front());
   if (std::ranges::count(operations, operation_) == 0) {
-    throw InputError(fmt::format("unknown operation '{}'; a problem starts with {}", operation_,
-                                 fmt::join(operations, " or ")));
+    throw InputError(fmt::format("unknown operation '{}'; a problem starts with {}{}", operation_,
+                                 fmt::join(operations, " or "),
+                                 did_you_mean(operation_, {operations.begin(), operations.end()})));
   }
   for (std::size_t i = 1; i < words.size(); ++i) add(words[i]);
 }
@@ -63,8 +65,9 @@ void ProblemWords::add(const std::string& word) {
 void ProblemWords::allow_only(std::span<const std::string_view> keys) const {
   for (const auto& [key, value] : values_) {
     if (key == "count" || key == "name" || std::ranges::count(keys, key) > 0) continue;
-    throw InputError(fmt::format("unknown key '{}'; the keys of {} are {} count name", key,
-                                 operation_, fmt::join(keys, " ")));
+    throw InputError(fmt::format("unknown key '{}'; the keys of {} are {} count name{}", key,
+                                 operation_, fmt::join(keys, " "),
+                                 did_you_mean(key, {keys.begin(), keys.end()})));
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "os/error.hpp"
 #include "os/paths.hpp"
+#include "os/spelling.hpp"
 #include "workloads/input_file.hpp"
 #include "workloads/networks.hpp"
 
@@ -77,9 +78,11 @@ Workload load_workload(const std::string& name_or_path, std::optional<std::int64
     return with_batch(parse_workload(std::string(workload_file(name + ".txt")), name), batch);
   }
   if (std::error_code unreachable; !fs::exists(path_of(name_or_path), unreachable)) {
-    throw InputError(
-        fmt::format("'{}' is neither a file nor a built-in workload; clsweep workloads lists those",
-                    name_or_path));
+    std::vector<std::string_view> names(built_in.size());
+    std::ranges::transform(built_in, names.begin(), &BuiltInWorkload::name);
+    throw InputError(fmt::format(
+        "'{}' is neither a file nor a built-in workload; clsweep workloads lists those{}",
+        name_or_path, did_you_mean(name, names)));
   }
   return with_batch(
       parse_workload(read_input_file(path_of(name_or_path), max_workload_bytes), name_or_path),
