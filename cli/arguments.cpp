@@ -7,8 +7,34 @@
 #include <cxxopts.hpp>
 
 #include "os/quantity.hpp"
+#include "os/spelling.hpp"
 
 namespace clsweep::cli {
+namespace {
+
+// The end of the message about an option that does not exist.
+std::string hint_for_option(const std::vector<Option>& options,
+                            const std::vector<std::string>& words) {
+  std::vector<std::string> known;
+  for (const Option& option : options) {
+    if (!option.name.ends_with('*'))
+      std::ranges::move(spellings(option), std::back_inserter(known));
+  }
+  constexpr std::string_view otherwise = "; see --help";
+  for (const std::string& word : words) {
+    const std::string name = word.substr(0, word.find('='));
+    if (name.starts_with('-') && std::ranges::count(known, name) == 0)
+      return did_you_mean(name, {known.begin(), known.end()}, otherwise);
+  }
+  return std::string(otherwise);
+}
+
+}  // namespace
+
+std::vector<std::string> spellings(const Option& option) {
+  if (!contains(option.name, ",")) return {"--" + option.name};
+  return {"-" + option.name.substr(0, 1), "--" + option.name.substr(2)};
+}
 
 Arguments::Arguments(const std::vector<Option>& options, const std::vector<std::string>& words) {
   cxxopts::Options parser("clsweep");
@@ -34,6 +60,8 @@ Arguments::Arguments(const std::vector<Option>& options, const std::vector<std::
     const auto result = parser.parse(static_cast<int>(argv.size()), argv.data());
     for (const auto& given : result.arguments()) values_[given.key()].push_back(given.value());
     operands_ = result.unmatched();
+  } catch (const cxxopts::exceptions::no_such_option& error) {
+    throw InputError(error.what() + hint_for_option(options, {argv.begin(), argv.end()}));
   } catch (const cxxopts::exceptions::exception& error) {
     throw InputError(fmt::format("{}; see --help", error.what()));
   }
@@ -80,8 +108,8 @@ std::size_t Arguments::position_among(const std::string& name,
   if (!given) return 0;
   const auto found = std::ranges::find(names, lower_case(*given));
   if (found != names.end()) return found - names.begin();
-  throw InputError(
-      fmt::format("--{} '{}' must be one of {}", name, *given, fmt::join(names, ", ")));
+  throw InputError(fmt::format("--{} '{}' must be one of {}{}", name, *given,
+                               fmt::join(names, ", "), did_you_mean(*given, names)));
 }
 
 }  // namespace clsweep::cli

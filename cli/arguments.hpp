@@ -16,6 +16,9 @@ struct Option {
   std::string help;
 };
 
+// Such as "-o" and "--output".
+std::vector<std::string> spellings(const Option& option);
+
 // A subcommand's parsed command line. Getters throw an InputError that names the option.
 class Arguments {
  public:

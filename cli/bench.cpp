@@ -7,18 +7,38 @@
 #include "cli/options/families.hpp"
 #include "cli/options/problems.hpp"
 #include "cli/output.hpp"
+#include "cli/progress.hpp"
 #include "db/ranking.hpp"
+#include "os/work_clock.hpp"
 #include "reports/listings.hpp"
+#include "reports/wording.hpp"
 #include "worker/sampling.hpp"
 #include "worker/worker.hpp"
 
 namespace clsweep::cli {
 namespace {
 
-class SilentReporter final : public benchmark::BenchmarkReporter {
+// In the place of Google Benchmark's own output. It counts the problems for a bar.
+class ProgressReporter final : public benchmark::BenchmarkReporter {
  public:
+  explicit ProgressReporter(std::size_t problems) : problems_(problems) {}
+
   bool ReportContext(const Context& /*context*/) override { return true; }
-  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
+  void ReportRuns(const std::vector<Run>& runs) override {
+    if (runs.empty()) return;
+    timed_.insert(runs.front().run_name.function_name);
+    const double share = static_cast<double>(timed_.size()) /
+                         static_cast<double>(std::max(problems_, timed_.size()));
+    bar_.show(share, (WorkClock::of_process().seconds() - start_) * (1 / share - 1),
+              fmt::format("{} of {} timed", timed_.size(), problems_));
+  }
+  void Finalize() override { bar_.clear(); }
+
+ private:
+  std::size_t problems_;
+  std::set<std::string> timed_;
+  double start_ = WorkClock::of_process().seconds();
+  ProgressBar bar_;
 };
 
 // A worker times batches of calls just as a sweep does, and Google Benchmark is handed those times.
@@ -48,6 +68,18 @@ struct Measurement {
     state.counters["FLOP/s"] = {flops(result.problem),
                                 benchmark::Counter::kIsIterationInvariantRate};
     state.SetLabel(fmt::format("{} {}", choice.family, match_names[choice.match]));
+  }
+
+  [[nodiscard]] std::vector<std::string> row() const {
+    const Choice& choice = result.choices.front();
+    return {result.device,
+            to_string(result.problem),
+            std::to_string(count),
+            figure(choice.timing->time_us),
+            gflops_text(result.problem, time_of(result)),
+            fmt::format("{:.0f}%", 100 * choice.timing->spread),
+            choice.family,
+            std::string(match_names[choice.match])};
   }
 };
 
@@ -79,9 +111,16 @@ int run_bench(const Arguments& arguments) {
           ->Unit(benchmark::kMicrosecond);
     }
   }
-  SilentReporter silent;
-  benchmark::RunSpecifiedBenchmarks(arguments.has("json") ? &silent : nullptr);
+  const bool has_format = std::ranges::any_of(arguments.benchmark_flags(), [](const auto& flag) {
+    return flag.starts_with("--benchmark_format");
+  });
+  const bool as_table = arguments.has("table") || (prints_to_terminal() && !has_format);
+  ProgressReporter progress(measurements.size());
+  benchmark::RunSpecifiedBenchmarks(as_table || arguments.has("json") ? &progress : nullptr);
 
+  Table table(
+      {"device", "problem", ">count", ">time us", ">GFLOP/s", ">spread", "family", "match"});
+  table.may_drop({"count"});
   json::array data;
   std::map<std::string, WeightedTotal> totals;
   bool all_ok = true;
@@ -93,14 +132,12 @@ int run_bench(const Arguments& arguments) {
       measurement.result.choices.front().timing = summarize(measurement.samples);
       totals[measurement.result.device].add(measurement.count, time_of(measurement.result));
       data.emplace_back(to_json(measurement.result)).get_object()["count"] = measurement.count;
+      table.add(measurement.row());
     }
   }
-  print(arguments, data, "");
+  print(arguments, data, as_table && !table.empty() ? fitted(table) : "");
   // Google Benchmark's own JSON or CSV must stay whole.
-  const bool for_people = !arguments.has("json") &&
-                          std::ranges::none_of(arguments.benchmark_flags(), [](const auto& flag) {
-                            return flag.starts_with("--benchmark_format");
-                          });
+  const bool for_people = !arguments.has("json") && (as_table || !has_format);
   for (const auto& [device, total] : totals)
     fmt::print(for_people ? stdout : stderr, "Weighted total on {}: {}\n", device, total.text());
   return all_ok ? 0 : 1;
@@ -111,9 +148,12 @@ int run_bench(const Arguments& arguments) {
 Command bench_command() {
   return {"bench",
           "PROBLEM...",
-          "Time the chosen configs with Google Benchmark.",
+          "Time the chosen configs again.",
           "--workload gemm --benchmark_repetitions=5",
-          problem_options({only_option, {"benchmark_*", "", "passed to Google Benchmark"}}),
+          problem_options(
+              {only_option,
+               {"table", "", "print the table into a pipe too, in the place of Google Benchmark's"},
+               {"benchmark_*", "", "passed to Google Benchmark, such as --benchmark_format=csv"}}),
           run_bench};
 }
 

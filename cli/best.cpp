@@ -14,18 +14,6 @@ namespace {
 enum class Format : std::uint8_t { table, options, header };
 constexpr Names<Format, 3> format_names{{"table", "options", "header"}};
 
-// A stored target can be asked for by name, on a machine without that device.
-std::vector<Device> devices_to_ask(const Arguments& arguments, const Store& store) {
-  const Installation installation = discover_and_warn(arguments);
-  const std::string selector = arguments.text("device").value_or("");
-  if (std::ranges::count(installation.devices(), selector, &Device::target) == 0) {
-    for (const Device& stored : store.targets()) {
-      if (stored.target == selector) return {stored};
-    }
-  }
-  return Installation{installation.select(selector)}.devices();
-}
-
 int run_best(const Arguments& arguments) {
   const Workload workload = given_problems(arguments);
   const fs::path database = database_path(arguments);
@@ -36,14 +24,15 @@ int run_best(const Arguments& arguments) {
   const Format format = arguments.choice("format", format_names);
   std::vector<Result> results;
   std::vector<Handover> handovers;
-  for (const Device& device : devices_to_ask(arguments, store)) {
+  const auto devices = local_or_stored_devices(arguments, store);
+  check_problems(arguments, workload, devices);
+  for (const Device& device : devices) {
     if (workload.empty()) {
       std::ranges::move(all_results(store, families, device), std::back_inserter(results));
       if (format == Format::table)
         std::ranges::move(tuned_ranges(store, families, device), std::back_inserter(results));
     }
     for (const WorkloadEntry& entry : workload) {
-      require_fit(entry.problem, device);
       if (entry.least && format != Format::table)
         throw InputError("--format takes single problems, and no range");
       results.push_back(rank(store, families, device, entry.range()));
@@ -60,7 +49,7 @@ int run_best(const Arguments& arguments) {
   }
   print(arguments, to_json_array(results),
         results.empty() ? "Nothing is tuned for this device yet. Run: clsweep tune\n"
-                        : results_table(results));
+                        : fitted(results_table(results)) + fitted(note_on_due(results)));
   return 0;
 }
 

@@ -11,10 +11,13 @@ struct Command {
   std::string example;
   std::vector<Option> options;  // --json and --help come on top
   int (*run)(const Arguments&);
+  std::string group;  // its heading in the help
 };
 
 Command tune_command();
 Command best_command();
+Command explain_command();
+Command families_command();
 Command bench_command();
 Command verify_command();
 Command conform_command();

@@ -59,7 +59,7 @@ int run_conform(const Arguments& arguments) {
                        {"declined", declined.empty() ? json::value() : json::value(declined)}});
     }
   }
-  print(arguments, data, table.text());
+  print(arguments, data, fitted(table));
   if (!any_ran) warn("nothing was run: every family that was asked for declines the device");
   return all_ok && any_ran ? 0 : 1;
 }

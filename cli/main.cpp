@@ -5,6 +5,7 @@
 #include "cli/output.hpp"
 #include "cli/service/commands.hpp"
 #include "db/waiting.hpp"
+#include "os/spelling.hpp"
 #include "os/system.hpp"
 #include "os/work_clock.hpp"
 
@@ -33,26 +34,54 @@ int run(const Command& command, const std::vector<std::string>& words) {
 }
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands{tune_command(),   best_command(),      bench_command(),
-                                verify_command(), conform_command(),   workloads_command(),
-                                replay_command(), precompile_command()};
-  for (const auto& group :
-       {driver_commands(),
-        service_commands(),
-        {db_export_command(), db_import_command(), db_merge_command(), db_prune_command()}}) {
-    commands.insert(commands.end(), group.begin(), group.end());
-  }
-  for (Command& command : commands) {
-    command.options.push_back({"json", "", "print JSON"});
-    command.options.push_back({"h,help", "", "print the command's help"});
+  const std::vector<std::pair<std::string, std::vector<Command>>> groups{
+      {"Tune, and see the results",
+       {tune_command(), best_command(), explain_command(), bench_command(), verify_command(),
+        precompile_command()}},
+      {"List what there is", {devices_command(), workloads_command(), families_command()}},
+      {"Compare and test drivers",
+       {compare_command(), report_command(), doctor_command(), conform_command(),
+        reproduce_command()}},
+      {"Share results over HTTP",
+       {serve_command(), push_command(), pull_command(), sync_command()}},
+      {"Manage the database",
+       {db_export_command(), db_import_command(), db_merge_command(), db_prune_command()}},
+      {"Study the search", {replay_command()}}};
+  std::vector<Command> commands;
+  for (const auto& [heading, members] : groups) {
+    for (Command command : members) {
+      command.group = heading;
+      command.options.push_back({"json", "", "print JSON"});
+      command.options.push_back({"h,help", "", "print the command's help"});
+      commands.push_back(std::move(command));
+    }
   }
   return commands;
 }
 
+const Command& command_named(const std::string& name, const std::vector<Command>& commands) {
+  std::vector<std::string_view> names{"help", "--help", "--version"};
+  for (const Command& command : commands) {
+    if (command.name == name) return command;
+    names.emplace_back(command.name);
+  }
+  const std::string in_group = "db " + name;
+  const bool lacks_db = std::ranges::count(names, in_group) > 0;
+  throw InputError(
+      fmt::format("unknown command '{}'{}", name,
+                  did_you_mean(lacks_db ? in_group : name, names, "; see clsweep --help")));
+}
+
 int dispatch(std::span<char*> words) {
   const std::vector<Command> commands = all_commands();
-  const std::string prefix = !words.empty() && std::string_view(words[0]) == "db" ? "db " : "";
-  if (!prefix.empty()) words = words.subspan(1);
+  const auto take = [&](std::string_view word) {
+    const bool is_next = !words.empty() && words.front() == word;
+    if (is_next) words = words.subspan(1);
+    return is_next;
+  };
+  bool wants_help = take("help");
+  const std::string prefix = take("db") ? "db " : "";
+  wants_help = take("help") || wants_help;
   const std::string word = words.empty() ? "" : words[0];
   if (word == "--version") {
     fmt::print("clsweep {}\n", CLSWEEP_VERSION);
@@ -66,15 +95,14 @@ int dispatch(std::span<char*> words) {
     fmt::print("{}", completions(commands, {words.begin() + 1, words.end()}));
     return 0;
   }
-  if (word.empty() || word == "--help" || word == "-h" || word == "help") {
-    fmt::print(word.empty() ? stderr : stdout, "{}", overview(commands, prefix));
-    return word.empty() ? 2 : 0;
+  if (word.empty() || word == "--help" || word == "-h") {
+    const bool was_asked = wants_help || !word.empty();
+    fmt::print(was_asked ? stdout : stderr, "{}", overview(commands, prefix));
+    return was_asked ? 0 : 2;
   }
-  const auto command = std::ranges::find(commands, prefix + word, &Command::name);
-  if (command == commands.end()) {
-    throw InputError(fmt::format("unknown command '{}{}'; see clsweep --help", prefix, word));
-  }
-  return run(*command, {words.begin() + 1, words.end()});
+  const Command& command = command_named(prefix + word, commands);
+  if (wants_help) return run(command, {"--help"});
+  return run(command, {words.begin() + 1, words.end()});
 }
 
 }  // namespace

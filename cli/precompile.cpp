@@ -136,7 +136,7 @@ int run_precompile(const Arguments& arguments) {
                std::string(match_names[result.choices.front().match]), std::to_string(files.size()),
                std::to_string(bytes.value_or(0) >> 10), message.empty() ? "cached" : message});
   }
-  print(arguments, data, table.text() + "The cache is " + cache_folder().string() + '\n');
+  print(arguments, data, fitted(table) + "The cache is " + cache_folder().string() + '\n');
   return all_ok ? 0 : 1;
 }
 

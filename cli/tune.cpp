@@ -4,6 +4,7 @@
 #include "cli/options/problems.hpp"
 #include "cli/options/sweep.hpp"
 #include "cli/output.hpp"
+#include "cli/progress.hpp"
 #include "cli/service/remote.hpp"
 #include "cli/service/shard.hpp"
 #include "cli/tune_output.hpp"
@@ -103,6 +104,8 @@ int run_tune(const Arguments& arguments) {
     throw InputError(
         "only built-in families serve a range; name the sizes for your own one by one");
   options.may_fold = !arguments.has("no-fold") && arguments.all("family").empty();
+  if (arguments.has("evals") || arguments.has("family"))
+    warn_of_idle(arguments, {"no-fold"}, "nothing is folded with --evals or --family");
   Store store = Store::for_writing(database_path(arguments));
 
   TuneOutcomes outcomes(arguments);
@@ -127,16 +130,9 @@ int run_tune(const Arguments& arguments) {
     }
     fmt::print(stderr, "Tuning {} problem{} on {} ({})\n", workload.size(),
                workload.size() == 1 ? "" : "s", local.device.id, local.device.name);
-    ProgressLine line(budget);
     options.budget_seconds = budget - (WorkClock::of_process().seconds() - start);
-    options.on_progress = [&](const SweepProgress& progress) { line.show(progress); };
-    options.on_warning = [&](const std::string& message) {
-      line.clear();
-      warn(message);
-    };
-    const SweepSummary summary =
-        sweep(local, workload, allowed_families(arguments), store, options);
-    line.clear();
+    const SweepSummary summary = sweep(local, workload, allowed_families(arguments), store,
+                                       SweepDisplay(options, budget).options());
     if (!add_outcomes(summary, store, families, local.device, outcomes)) failed = true;
     if (remote && !push(*remote, store, local.device.target)) failed = true;
     start = WorkClock::of_process().seconds();

@@ -98,7 +98,7 @@ int run_verify(const Arguments& arguments) {
       }
     }
   }
-  print(arguments, data, table.text());
+  print(arguments, data, fitted(table));
   return all_ok ? 0 : 1;
 }
 

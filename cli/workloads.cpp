@@ -18,11 +18,12 @@ void list_built_in(const Arguments& arguments) {
     data.emplace_back(json::object{
         {"name", name}, {"problems", count}, {"batch", batch}, {"description", description}});
   }
-  print(arguments, data, table.text());
+  print(arguments, data, fitted(table));
 }
 
 int run_workloads(const Arguments& arguments) {
   if (arguments.operands().empty()) {
+    warn_of_idle(arguments, {"batch", "training", "fold"}, "no workload is named");
     list_built_in(arguments);
     return 0;
   }
@@ -30,8 +31,12 @@ int run_workloads(const Arguments& arguments) {
   json::array data;
   Workload workload = load_workloads(arguments, arguments.operands());
   if (arguments.has("fold")) {
+    const std::size_t unfolded = workload.size();
     for (Folded& folded : fold(without_repeats(std::exchange(workload, {}))))
       workload.push_back(std::move(folded.entry));
+    if (workload.size() == unfolded)
+      warn_of_idle(arguments, {"fold"},
+                   "no problems differ in just one or two sizes, with six values each");
   }
   for (const WorkloadEntry& entry : workload) {
     text += to_string(entry) + '\n';

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -27,8 +28,9 @@ std::string host_name();
 std::int64_t uptime_seconds();
 std::int64_t physical_memory();
 int usable_cores();
-bool stderr_is_terminal();
-// Makes the terminal, if there is one, take UTF-8 and escape sequences.
+// The width of the terminal that stdout or stderr goes to. Nothing for a pipe or a file.
+std::optional<std::size_t> terminal_columns(std::FILE* stream);
+// Makes the terminal, if there is one, take UTF-8.
 void prepare_terminal();
 std::int64_t own_resident_bytes();
 // Lets this process open up to `wanted` files and sockets, if it may. Returns how many it can.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "kernels/notation.hpp"
-#include "reports/table.hpp"
 
 namespace clsweep {
 
@@ -11,7 +10,7 @@ std::string driver_text(const Device& device) {
   return device.label.empty() ? device.driver : fmt::format("{} [{}]", device.driver, device.label);
 }
 
-std::string devices_table(const std::vector<Device>& devices) {
+Table devices_table(const std::vector<Device>& devices) {
   Table table({">index", "id", "type", "name", "driver", "target", "same hardware as"});
   for (int index = 0; const Device& device : devices) {
     const Device& first = *std::ranges::find(devices, device.hardware, &Device::hardware);
@@ -22,10 +21,10 @@ std::string devices_table(const std::vector<Device>& devices) {
                device.name, driver_text(device), device.target,
                &first == &device ? "" : first.id + (guessed ? " (a guess, by name)" : "")});
   }
-  return table.text();
+  return table;
 }
 
-std::string results_table(const std::vector<Result>& results) {
+Table results_table(const std::vector<Result>& results) {
   Table table({"device", "problem", "match", ">GFLOP/s", "family", "config"});
   for (const Result& result : results) {
     const auto add = [&](const std::string& device, const Range& range, const Choice& choice) {
@@ -47,12 +46,16 @@ std::string results_table(const std::vector<Result>& results) {
     for (const auto& [sizes, choice] : result.parts)
       add("", Range::of(result.problem, sizes), choice);
   }
+  return table;
+}
+
+std::string note_on_due(const std::vector<Result>& results) {
   const auto due = std::ranges::count_if(results, &Result::due);
-  if (due == 0) return table.text();
+  if (due == 0) return "";
   return fmt::format(
-      "{}{} of these {} due for a new sweep, since the kernels have changed. Run: clsweep tune "
+      "{} of these {} due for a new sweep, since the kernels have changed. Run: clsweep tune "
       "--due\n",
-      table.text(), due, due == 1 ? "is" : "are");
+      due, due == 1 ? "is" : "are");
 }
 
 void WeightedTotal::add(std::int64_t count, std::optional<double> time_us) {

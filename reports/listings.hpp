@@ -1,5 +1,6 @@
 #pragma once
 
+#include "reports/table.hpp"
 #include "wire/records.hpp"
 
 namespace clsweep {
@@ -7,8 +8,10 @@ namespace clsweep {
 // Its version, with its label if it has one.
 std::string driver_text(const Device& device);
 
-std::string devices_table(const std::vector<Device>& devices);
-std::string results_table(const std::vector<Result>& results);
+Table devices_table(const std::vector<Device>& devices);
+Table results_table(const std::vector<Result>& results);
+// A line, or nothing if none of them is due.
+std::string note_on_due(const std::vector<Result>& results);
 
 // The sum of count times time over a workload, on one device.
 struct WeightedTotal {

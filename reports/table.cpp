@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "reports/escaping.hpp"
 
 namespace clsweep {
@@ -15,22 +13,10 @@ Table::Table(const std::vector<std::string>& headings) : rows_(1) {
   }
 }
 
-std::string Table::text() const {
-  std::vector<std::size_t> widths(to_the_right_.size());
-  for (const auto& row : rows_) {
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths.at(i) = std::max(widths.at(i), row[i].size());
-  }
-  std::string result;
-  for (const auto& row : rows_) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      result += to_the_right_[i] ? fmt::format("{:>{}}  ", one_line(row[i]), widths[i])
-                                 : fmt::format("{:<{}}  ", one_line(row[i]), widths[i]);
-    }
-    result.erase(result.find_last_not_of(' ') + 1);
-    result += '\n';
-  }
-  return result;
+Table Table::without_rows() const {
+  Table table = *this;
+  table.rows_.resize(1);
+  return table;
 }
 
 std::string Table::markdown() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,13 @@ class Table {
 
   void add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
   [[nodiscard]] bool empty() const { return rows_.size() == 1; }
+  [[nodiscard]] Table without_rows() const;
+
+  // Where text() would be wider, a first column with one value becomes a caption, the columns that
+  // may be dropped are, and cells wrap. If that is not enough, each row becomes a paragraph.
+  void fit_to(std::optional<std::size_t> width) { width_ = width; }
+  // By their headings, the least useful first.
+  void may_drop(std::vector<std::string> headings) { dispensable_ = std::move(headings); }
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string markdown() const;
@@ -20,8 +28,22 @@ class Table {
   [[nodiscard]] std::string html() const;
 
  private:
+  using Row = std::vector<std::string>;
+  using Widths = std::vector<std::size_t>;
+
+  [[nodiscard]] Widths full_widths() const;
+  [[nodiscard]] Widths widths_with_wrapped_headings() const;
+  [[nodiscard]] std::optional<Widths> widths_within(std::size_t width) const;
+  // Returns its heading and its value, or nothing if the first column varies.
+  std::string take_constant_column();
+  void remove_column(std::ptrdiff_t column);
+  [[nodiscard]] std::string in_columns(const Widths& widths) const;
+  [[nodiscard]] std::string in_paragraphs(std::size_t width) const;
+
   std::vector<bool> to_the_right_;
-  std::vector<std::vector<std::string>> rows_;
+  std::vector<Row> rows_;
+  std::optional<std::size_t> width_;
+  std::vector<std::string> dispensable_;
 };
 
 }  // namespace clsweep

@@ -7,10 +7,6 @@
 namespace clsweep {
 namespace {
 
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string baseline_verdict(const Comparison& comparison, const std::string& name) {
   std::int64_t failed = 0;
   std::int64_t slower = 0;
@@ -65,6 +61,10 @@ Both<std::string> names_of(const Comparison& comparison) {
     if (names[0] != names[1]) return names;
   }
   return {"first", "second"};
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string figure(double value) {

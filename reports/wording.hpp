@@ -8,6 +8,8 @@ namespace clsweep {
 // The shortest that tell the two apart: implementations, then labels, drivers or models.
 Both<std::string> names_of(const Comparison& comparison);
 
+// Such as "1 config" or "2 configs".
+std::string counted(std::int64_t count, std::string_view noun);
 // Three digits, with no exponent.
 std::string figure(double value);
 std::string ratio_text(const std::optional<Ratio>& ratio);

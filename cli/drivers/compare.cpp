@@ -10,6 +10,7 @@
 #include "cli/options/problems.hpp"
 #include "cli/options/sweep.hpp"
 #include "cli/output.hpp"
+#include "cli/progress.hpp"
 #include "compare/baseline.hpp"
 #include "db/export_reader.hpp"
 #include "os/paths.hpp"
@@ -48,6 +49,7 @@ int check_baseline(const Arguments& arguments, const Destination& destination) {
       100;
   const auto devices = chosen_devices(arguments, {});
   if (devices.size() > 1) throw InputError("--baseline checks one device at a time");
+  warn_of_idle(arguments, {"budget", "evals", "no-tune"}, "--baseline tunes nothing");
   const Comparison comparison =
       rerun_baseline(baseline, devices.front(), workload, chosen_families(arguments),
                      sweep_options(arguments), tolerance);
@@ -69,7 +71,9 @@ int run_compare(const Arguments& arguments) {
   options.on_warning = warn;
   options.may_fold = arguments.all("family").empty();
   const auto sides = sides_to_compare(arguments);
+  if (arguments.has("no-tune")) warn_of_idle(arguments, {"budget", "evals"}, "--no-tune is given");
   if (workload.empty()) workload = starter_workload(sides.front().device);
+  warn_of_idle_forbid(arguments, workload, Installation{sides}.devices());
   Store store = Store::for_writing(database_path(arguments));
 
   for (const LocalDevice& local : sides) {
@@ -77,7 +81,8 @@ int run_compare(const Arguments& arguments) {
     if (missing.empty() || arguments.has("no-tune")) continue;
     fmt::print(stderr, "Tuning {} of the problems on {} ({}), for up to {:.0f} s\n", missing.size(),
                local.device.id, local.device.name, options.budget_seconds);
-    const SweepSummary summary = sweep(local, missing, allowed_families(arguments), store, options);
+    const SweepSummary summary =
+        sweep(local, missing, allowed_families(arguments), store, SweepDisplay(options).options());
     if (os::interrupted()) throw std::runtime_error(summary.failure);
     if (!summary.failure.empty()) warn(summary.failure);
   }

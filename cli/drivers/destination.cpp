@@ -10,6 +10,16 @@
 #include "reports/escaping.hpp"
 
 namespace clsweep::cli {
+namespace {
+
+Document with_tables_fitted(Document document) {
+  for (auto& block : document.blocks) {
+    if (auto* table = std::get_if<Table>(&block)) table->fit_to(os::terminal_columns(stdout));
+  }
+  return document;
+}
+
+}  // namespace
 
 Destination::Destination(const Arguments& arguments) : prints_json_(arguments.has("json")) {
   if (const auto name = arguments.text("output"); name && *name != "-") {
@@ -36,8 +46,10 @@ Destination::Destination(const Arguments& arguments) : prints_json_(arguments.ha
 }
 
 void Destination::write(const Document& document) const {
-  if (!file_)
-    return fmt::print("{}", render(document, prints_json_ ? ReportFormat::json : format_));
+  if (!file_) {
+    return fmt::print(
+        "{}", render(with_tables_fitted(document), prints_json_ ? ReportFormat::json : format_));
+  }
   replace_file(*file_, [&](std::ostream& out) { out << render(document, format_); });
   if (prints_json_) return fmt::print("{}", render(document, ReportFormat::json));
   for (const auto& block : document.blocks) {

@@ -10,7 +10,8 @@ namespace {
 int run_devices(const Arguments& arguments) {
   const Installation installation = discover_and_warn(arguments);
   installation.require_a_device();
-  print(arguments, to_json_array(installation.devices()), devices_table(installation.devices()));
+  print(arguments, to_json_array(installation.devices()),
+        fitted(devices_table(installation.devices())));
   return 0;
 }
 

@@ -70,6 +70,7 @@ std::string completions(const std::vector<Command>& commands, std::vector<std::s
   if (words.empty()) words.emplace_back();
   const std::string begun = words.back();
   words.pop_back();
+  if (!words.empty() && words.front() == "help") words.erase(words.begin());
   const bool after_equals = !words.empty() && words.back() == "=";
   std::erase(words, "=");  // which bash takes for a word
   std::string typed;

@@ -4,8 +4,9 @@
 
 #include <utility>
 
+#include "cli/output.hpp"
 #include "kernels/notation.hpp"
-#include "reports/table.hpp"
+#include "os/system.hpp"
 
 namespace clsweep::cli {
 namespace {
@@ -21,7 +22,8 @@ std::string placeholder_of(const Key& key) {
 }  // namespace
 
 std::string notation_help() {
-  constexpr std::size_t width = 90;
+  const std::size_t width =
+      std::clamp<std::size_t>(os::terminal_columns(stdout).value_or(92), 20, 92) - 2;
   std::string text;
   for (const Problem& example : all_operations) {
     std::string line =
@@ -45,35 +47,35 @@ std::string notation_help() {
   return text;
 }
 
-std::vector<std::string> spellings(const Option& option) {
-  if (!contains(option.name, ",")) return {"--" + option.name};
-  return {"-" + option.name.substr(0, 1), "--" + option.name.substr(2)};
-}
-
 std::string synopsis(const Option& option) {
   return fmt::format("{}{}{}", fmt::join(spellings(option), ", "), option.value.empty() ? "" : " ",
                      option.value);
 }
 
-std::string overview(const std::vector<Command>& commands, const std::string& group) {
-  Table table({"Commands:", ""});
-  for (const Command& command : commands) {
-    if (command.name.starts_with(group)) table.add({"  " + command.name, command.summary});
+std::string overview(const std::vector<Command>& commands, const std::string& prefix) {
+  std::size_t longest = 0;
+  for (const Command& command : commands) longest = std::max(longest, command.name.size());
+  std::string text = fitted(fmt::format("{}\n\nUsage: clsweep COMMAND [OPTIONS]\n", purpose));
+  for (auto command = commands.begin(); command != commands.end();) {
+    const std::string& group = command->group;
+    Table table({"", ""});
+    for (; command != commands.end() && command->group == group; ++command) {
+      if (command->name.starts_with(prefix))
+        table.add({fmt::format("  {:<{}}", command->name, longest), command->summary});
+    }
+    // The line of the empty headings ends that of the group.
+    if (!table.empty()) text += fmt::format("\n{}:{}", group, fitted(table));
   }
-  return fmt::format(
-      "{}\n\nUsage: clsweep COMMAND [OPTIONS]\n\n{}\nStart with: clsweep tune\n"
-      "More: clsweep COMMAND --help\n",
-      purpose, table.text());
+  return text + "\nStart with: clsweep tune\nMore: clsweep help COMMAND\n";
 }
 
 std::string help(const Command& command) {
   Table table({"Options:", ""});
   for (const Option& option : command.options) table.add({"  " + synopsis(option), option.help});
-  return fmt::format(
-      "Usage: clsweep {} [OPTIONS] {}\n\n{}\n\n{}{}\nExample: clsweep {} {}\n", command.name,
-      command.operands, command.summary, table.text(),
-      contains(command.operands, "PROBLEM") ? fmt::format("\n{}", notation_help()) : "",
-      command.name, command.example);
+  return fmt::format("Usage: clsweep {} [OPTIONS] {}\n\n{}\n{}{}\nExample: clsweep {} {}\n",
+                     command.name, command.operands, fitted(command.summary + '\n'), fitted(table),
+                     contains(command.operands, "PROBLEM") ? fitted('\n' + notation_help()) : "",
+                     command.name, command.example);
 }
 
 }  // namespace clsweep::cli

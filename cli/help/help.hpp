@@ -11,13 +11,11 @@ inline constexpr std::string_view purpose =
 // How to write a problem.
 std::string notation_help();
 
-// Such as "-o" and "--output".
-std::vector<std::string> spellings(const Option& option);
 // Such as "-o, --output FILE".
 std::string synopsis(const Option& option);
 
-// Of the commands whose names start with `group`.
-std::string overview(const std::vector<Command>& commands, const std::string& group);
+// Of the commands whose names start with `prefix`.
+std::string overview(const std::vector<Command>& commands, const std::string& prefix);
 std::string help(const Command& command);
 std::string man_page(const std::vector<Command>& commands);
 

@@ -30,10 +30,27 @@ Installation discover_and_warn(const Arguments& arguments) {
 
 std::vector<LocalDevice> chosen_devices(const Arguments& arguments, const Workload& workload) {
   auto chosen = discover_and_warn(arguments).select(arguments.text("device").value_or(""));
-  for (const LocalDevice& local : chosen) {
-    for (const WorkloadEntry& entry : workload) require_fit(entry.problem, local.device);
-  }
+  check_problems(arguments, workload, Installation{chosen}.devices());
   return chosen;
+}
+
+std::vector<Device> local_or_stored_devices(const Arguments& arguments, const Store& store) {
+  const Installation installation = discover_and_warn(arguments);
+  const std::string selector = arguments.text("device").value_or("");
+  if (std::ranges::count(installation.devices(), selector, &Device::target) == 0) {
+    for (const Device& stored : store.targets()) {
+      if (stored.target == selector) return {stored};
+    }
+  }
+  return Installation{installation.select(selector)}.devices();
+}
+
+void check_problems(const Arguments& arguments, const Workload& workload,
+                    const std::vector<Device>& devices) {
+  for (const Device& device : devices) {
+    for (const WorkloadEntry& entry : workload) require_fit(entry.problem, device);
+  }
+  warn_of_idle_forbid(arguments, workload, devices);
 }
 
 }  // namespace clsweep::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "db/store.hpp"
 #include "worker/installation.hpp"
 #include "workloads/workloads.hpp"
 
@@ -22,5 +23,10 @@ std::vector<Driver> added_drivers(const Arguments& arguments);
 Installation discover_and_warn(const Arguments& arguments);
 // Throws unless every problem fits every chosen device.
 std::vector<LocalDevice> chosen_devices(const Arguments& arguments, const Workload& workload);
+// For a command that runs nothing: a stored target can be named on a machine without that device.
+std::vector<Device> local_or_stored_devices(const Arguments& arguments, const Store& store);
+// Throws if a problem is too large for a device, and warns if --forbid changes nothing.
+void check_problems(const Arguments& arguments, const Workload& workload,
+                    const std::vector<Device>& devices);
 
 }  // namespace clsweep::cli

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "cli/output.hpp"
+#include "kernels/fingerprint.hpp"
 #include "os/paths.hpp"
+#include "os/spelling.hpp"
 #include "tuner/own/family_file.hpp"
 
 namespace clsweep::cli {
@@ -19,8 +22,12 @@ Families filtered(Families families, const Arguments& arguments, const std::stri
   for (const std::string& name : given) {
     if (std::ranges::any_of(names, [&](const auto& family) { return goes_by(family, name); }))
       continue;
-    throw InputError(
-        fmt::format("--{} '{}' must be one of {}", option, name, fmt::join(names, ", ")));
+    std::vector<std::string_view> short_names(names.begin(), names.end());
+    for (const std::string_view family : names)
+      short_names.push_back(family.substr(0, family.find('-')));
+    throw InputError(fmt::format("--{} '{}' must be one of {}{}", option, name,
+                                 fmt::join(names, ", "),
+                                 did_you_mean(name, short_names, "; see clsweep families")));
   }
   std::erase_if(families, [&](const auto& family) {
     return !given.empty() && keep_named != std::ranges::any_of(given, [&](const auto& name) {
@@ -29,6 +36,12 @@ Families filtered(Families families, const Arguments& arguments, const std::stri
   });
   if (families.empty()) throw InputError(fmt::format("--{} leaves no family", option));
   return families;
+}
+
+bool takes_any(const Family& family, const Workload& workload, const Device& device) {
+  return std::ranges::any_of(with_ranges_sampled(workload), [&](const WorkloadEntry& entry) {
+    return std::holds_alternative<Offer>(family.offer(entry.problem, device));
+  });
 }
 
 }  // namespace
@@ -54,6 +67,31 @@ Families allowed_families(const Arguments& arguments) {
 
 Families chosen_families(const Arguments& arguments) {
   return filtered(allowed_families(arguments), arguments, "only", true);
+}
+
+void warn_of_idle_forbid(const Arguments& arguments, const Workload& workload,
+                         const std::vector<Device>& devices) {
+  if (workload.empty() || arguments.has("due")) return;
+  allowed_families(arguments);  // Refuses a name that no family has.
+  for (const std::string& name : arguments.all("forbid")) {
+    const auto takes_one = [&](const auto& family) {
+      return goes_by(family->name(), name) &&
+             std::ranges::any_of(devices, [&](const Device& device) {
+               return takes_any(*family, workload, device);
+             });
+    };
+    if (std::ranges::none_of(with_built_in(own_families(arguments)), takes_one))
+      warn(fmt::format("--forbid changes nothing here: {} takes none of these problems", name));
+  }
+}
+
+std::string_view operation_served_by(const Family& family) {
+  const auto served = std::ranges::find_if(all_operations, [&](const Problem& example) {
+    const Answer answer = family.offer(example, sample_devices().front());
+    const auto* declined = std::get_if<Declined>(&answer);
+    return declined == nullptr || !contains(declined->what(), "another operation");
+  });
+  return served == all_operations.end() ? "" : operation_of(*served);
 }
 
 }  // namespace clsweep::cli

@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "kernels/family.hpp"
+#include "workloads/workloads.hpp"
 
 namespace clsweep::cli {
 
@@ -16,5 +17,12 @@ const Families& own_families(const Arguments& arguments);
 // All but the forbidden ones; and of those, the ones that --only names.
 Families allowed_families(const Arguments& arguments);
 Families chosen_families(const Arguments& arguments);
+
+// Of each forbidden family that would have taken none of the problems anyway.
+void warn_of_idle_forbid(const Arguments& arguments, const Workload& workload,
+                         const std::vector<Device>& devices);
+
+// Its name, such as "gemm".
+std::string_view operation_served_by(const Family& family);
 
 }  // namespace clsweep::cli

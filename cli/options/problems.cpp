@@ -5,8 +5,37 @@
 #include "cli/options/database.hpp"
 #include "cli/options/devices.hpp"
 #include "cli/options/families.hpp"
+#include "cli/output.hpp"
+#include "os/paths.hpp"
 
 namespace clsweep::cli {
+namespace {
+
+const BuiltInWorkload* built_in_named(const std::string& name) {
+  const auto all = built_in_workloads();
+  const auto found = std::ranges::find(all, lower_case(name), &BuiltInWorkload::name);
+  return found == all.end() ? nullptr : &*found;
+}
+
+bool is_network(const std::string& source) {
+  const BuiltInWorkload* workload = built_in_named(source);
+  return workload != nullptr && workload->layers != nullptr;
+}
+
+bool is_convolution(const WorkloadEntry& entry) {
+  return operation_of(entry.problem) == Conv::name;
+}
+
+// The end of the message about an operand that is no problem.
+std::string hint_of_workload(const std::string& operand) {
+  std::error_code unreachable;
+  const bool is_built_in = built_in_named(operand) != nullptr;
+  if (!is_built_in && !fs::exists(path_of(operand), unreachable)) return "";
+  return fmt::format("; for the {} of that name, use --workload {}",
+                     is_built_in ? "built-in workload" : "file", operand);
+}
+
+}  // namespace
 
 std::vector<Option> problem_options(const std::vector<Option>& own) {
   std::vector options{workload_option, batch_option,  training_option, family_option,
@@ -21,7 +50,15 @@ Workload load_workloads(const Arguments& arguments, const std::vector<std::strin
   Workload workload = with_batch(std::move(first), batch);
   for (const std::string& source : sources)
     std::ranges::move(load_workload(source, batch), std::back_inserter(workload));
-  return arguments.has("training") ? with_backward_passes(workload) : workload;
+  if (batch && std::ranges::none_of(sources, is_network) &&
+      std::ranges::none_of(workload, is_convolution))
+    warn_of_idle(arguments, {"batch"},
+                 "it is for built-in networks and convolutions. A product has the key batch=N");
+  if (!arguments.has("training")) return workload;
+  Workload trained = with_backward_passes(workload);
+  if (std::ranges::equal(trained, workload, {}, &WorkloadEntry::problem, &WorkloadEntry::problem))
+    warn_of_idle(arguments, {"training"}, "no problem that was given has a backward pass");
+  return trained;
 }
 
 Workload given_problems(const Arguments& arguments) {
@@ -36,7 +73,8 @@ Workload given_problems(const Arguments& arguments) {
     try {
       std::ranges::move(parse_entries(text), std::back_inserter(workload));
     } catch (const InputError& error) {
-      throw InputError(fmt::format("in '{:.100}': {}", text, error.what()));
+      throw InputError(
+          fmt::format("in '{:.100}': {}{}", text, error.what(), hint_of_workload(text)));
     }
   }
   return load_workloads(arguments, arguments.all("workload"), std::move(workload));

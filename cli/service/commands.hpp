@@ -9,8 +9,4 @@ Command push_command();
 Command pull_command();
 Command sync_command();
 
-inline std::vector<Command> service_commands() {
-  return {serve_command(), push_command(), pull_command(), sync_command()};
-}
-
 }  // namespace clsweep::cli

@@ -29,6 +29,10 @@ AccessRules access_rules(const Arguments& arguments, const std::string& host) {
     throw InputError(
         fmt::format("{} is not loopback, so a token is needed: set CLSWEEP_TOKEN", host));
   }
+  if (access.token.empty())
+    warn_of_idle(arguments, {"open-reads", "host-name"}, "CLSWEEP_TOKEN is not set");
+  else if (!access.open_reads)
+    warn_of_idle(arguments, {"host-name"}, "it is for --open-reads");
   return access;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/options/families.hpp"
 #include "cli/options/sweep.hpp"
 #include "cli/output.hpp"
+#include "cli/progress.hpp"
 #include "cli/service/commands.hpp"
 #include "cli/service/remote.hpp"
 #include "db/exchange.hpp"
@@ -23,8 +24,8 @@ void tune(const LocalDevice& local, const Workload& workload, Store& store,
           const SweepOptions& options, Round& round) {
   fmt::print(stderr, "Tuning {} of the misses on {} ({})\n", workload.size(), local.device.id,
              local.device.name);
-  const SweepSummary summary =
-      sweep(local, workload, with_built_in(local.own_families), store, options);
+  const SweepSummary summary = sweep(local, workload, with_built_in(local.own_families), store,
+                                     SweepDisplay(options).options());
   if (!summary.failure.empty()) warn(summary.failure);
   round.failed = round.failed || !summary.failure.empty();
   round.tuned += std::ranges::count_if(summary.problems, [](const TunedProblem& problem) {
@@ -35,8 +36,7 @@ void tune(const LocalDevice& local, const Workload& workload, Store& store,
 int run_sync(const Arguments& arguments) {
   os::catch_interrupts();
   const Remote remote(arguments);
-  SweepOptions options = sweep_options(arguments);
-  options.on_warning = warn;
+  const SweepOptions options = sweep_options(arguments);
   const std::int64_t limit = arguments.integer("misses", 1, max_misses_in_a_report).value_or(4);
   const double lease = std::min(2 * options.budget_seconds + 60, 86400.0);
   const auto devices =

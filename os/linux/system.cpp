@@ -5,6 +5,7 @@
 #include <pwd.h>
 #include <sched.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -48,7 +49,13 @@ fs::path program_beside_this(const std::string& name) {
 }
 bool can_write(const fs::path& path) { return access(path.c_str(), W_OK) == 0; }
 std::int64_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
-bool stderr_is_terminal() { return isatty(STDERR_FILENO) == 1; }
+
+std::optional<std::size_t> terminal_columns(std::FILE* stream) {
+  constexpr std::size_t usual_columns = 80;  // A serial line tells no size.
+  winsize size{};
+  if (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0) return std::nullopt;
+  return size.ws_col > 0 ? size.ws_col : usual_columns;
+}
 
 bool belongs_to_another(const fs::path& path) {
   struct stat status{};

@@ -73,18 +73,14 @@ std::int64_t uptime_seconds() { return static_cast<std::int64_t>(GetTickCount64(
 
 int usable_cores() { return std::max(1, static_cast<int>(std::thread::hardware_concurrency())); }
 
-bool stderr_is_terminal() {
-  DWORD mode = 0;
-  return GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode) != 0 &&
-         (mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
+std::optional<std::size_t> terminal_columns(std::FILE* stream) {
+  HANDLE console = GetStdHandle(stream == stdout ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE);
+  CONSOLE_SCREEN_BUFFER_INFO screen{};
+  if (GetConsoleScreenBufferInfo(console, &screen) == 0) return std::nullopt;
+  return screen.srWindow.Right - screen.srWindow.Left + 1;
 }
 
-void prepare_terminal() {
-  SetConsoleOutputCP(CP_UTF8);
-  HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
-  if (DWORD mode = 0; GetConsoleMode(console, &mode) != 0)
-    SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
-}
+void prepare_terminal() { SetConsoleOutputCP(CP_UTF8); }
 
 std::int64_t own_resident_bytes() {
   PROCESS_MEMORY_COUNTERS counters{};

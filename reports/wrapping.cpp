@@ -1,0 +1,31 @@
+#include "reports/wrapping.hpp"
+
+#include <algorithm>
+
+namespace clsweep {
+
+std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
+  const std::string indent(text.substr(0, text.find_first_not_of(' ')));
+  const std::size_t room = width - std::min(width, indent.size());
+  text.remove_prefix(indent.size());
+  std::vector<std::string> lines;
+  do {
+    std::size_t end = text.size() <= room ? text.size() : text.rfind(' ', room);
+    if (end == std::string_view::npos) end = std::min(text.find(' '), text.size());
+    lines.push_back(indent + std::string(text.substr(0, end)));
+    text.remove_prefix(std::min(text.find_first_not_of(' ', end), text.size()));
+  } while (!text.empty());
+  return lines;
+}
+
+std::string wrapped_lines(std::string_view text, std::size_t width) {
+  std::string result;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    for (const std::string& part : wrapped(line, width)) result += part + '\n';
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return result;
+}
+
+}  // namespace clsweep

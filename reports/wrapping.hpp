@@ -1,0 +1,16 @@
+// Text for a terminal of a given width.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clsweep {
+
+// Broken at spaces. A word that is longer than the width has a line to itself. Each line keeps the
+// text's indentation.
+std::vector<std::string> wrapped(std::string_view text, std::size_t width);
+
+// The same for each line of a text.
+std::string wrapped_lines(std::string_view text, std::size_t width);
+
+}  // namespace clsweep
