@@ -16,8 +16,9 @@ class Table {
   [[nodiscard]] bool empty() const { return rows_.size() == 1; }
   [[nodiscard]] Table without_rows() const;
 
-  // Where text() would be wider, a first column with one value becomes a caption, the columns that
-  // may be dropped are, and cells wrap. If that is not enough, each row becomes a paragraph.
+  // Where text() would be wider, a first column with one value becomes a caption, columns that are
+  // empty or may be dropped go, and cells wrap. If that is not enough, each row becomes a
+  // paragraph.
   void fit_to(std::optional<std::size_t> width) { width_ = width; }
   // By their headings, the least useful first.
   void may_drop(std::vector<std::string> headings) { dispensable_ = std::move(headings); }
@@ -36,6 +37,7 @@ class Table {
   [[nodiscard]] std::optional<Widths> widths_within(std::size_t width) const;
   // Returns its heading and its value, or nothing if the first column varies.
   std::string take_constant_column();
+  void remove_empty_columns();
   void remove_column(std::ptrdiff_t column);
   [[nodiscard]] std::string in_columns(const Widths& widths) const;
   [[nodiscard]] std::string in_paragraphs(std::size_t width) const;

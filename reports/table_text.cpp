@@ -26,13 +26,16 @@ std::size_t longest_word(const std::string& text) {
 }  // namespace
 
 std::string Table::text() const {
-  if (!width_ || line_width(full_widths()) <= *width_) return in_columns(full_widths());
+  if (!width_ || empty() || line_width(full_widths()) <= *width_) return in_columns(full_widths());
   Table narrow = *this;
+  for (Row& row : narrow.rows_) row.resize(to_the_right_.size());
+  narrow.remove_empty_columns();
   const std::string caption = wrapped_lines(narrow.take_constant_column(), *width_);
   for (const std::string& heading : dispensable_) {
     if (line_width(narrow.widths_with_wrapped_headings()) <= *width_) break;
     const Row& headings = narrow.rows_.front();
-    narrow.remove_column(std::ranges::find(headings, heading) - headings.begin());
+    const auto column = std::ranges::find(headings, heading);
+    if (column != headings.end()) narrow.remove_column(column - headings.begin());
   }
   const auto widths = narrow.widths_within(*width_);
   return caption + (widths ? narrow.in_columns(*widths) : narrow.in_paragraphs(*width_));
@@ -77,13 +80,20 @@ std::optional<Table::Widths> Table::widths_within(std::size_t width) const {
 }
 
 std::string Table::take_constant_column() {
-  if (empty() || to_the_right_.size() < 3) return "";
+  if (to_the_right_.size() < 3 || to_the_right_.front()) return "";
   const std::string value = rows_[1].front();
   const auto repeats = [&](const Row& row) { return row.front().empty() || row.front() == value; };
   if (!std::all_of(rows_.begin() + 1, rows_.end(), repeats)) return "";
   std::string caption = one_line(rows_.front().front() + ": " + value);
   remove_column(0);
   return caption;
+}
+
+void Table::remove_empty_columns() {
+  for (std::ptrdiff_t column = std::ssize(to_the_right_) - 1; column > 0; --column) {
+    const auto is_blank = [&](const Row& row) { return row[column].empty(); };
+    if (std::all_of(rows_.begin() + 1, rows_.end(), is_blank)) remove_column(column);
+  }
 }
 
 void Table::remove_column(std::ptrdiff_t column) {

@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "cli/options/database.hpp"
+#include "cli/output.hpp"
 #include "os/paths.hpp"
 #include "os/system.hpp"
 #include "reports/escaping.hpp"
@@ -46,10 +47,10 @@ Destination::Destination(const Arguments& arguments) : prints_json_(arguments.ha
 }
 
 void Destination::write(const Document& document) const {
-  if (!file_) {
-    return fmt::print(
-        "{}", render(with_tables_fitted(document), prints_json_ ? ReportFormat::json : format_));
-  }
+  if (!file_ && !prints_json_ && format_ == ReportFormat::table)
+    return fmt::print("{}", fitted(render(with_tables_fitted(document), format_)));
+  if (!file_)
+    return fmt::print("{}", render(document, prints_json_ ? ReportFormat::json : format_));
   replace_file(*file_, [&](std::ostream& out) { out << render(document, format_); });
   if (prints_json_) return fmt::print("{}", render(document, ReportFormat::json));
   for (const auto& block : document.blocks) {

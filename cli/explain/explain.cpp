@@ -143,7 +143,7 @@ std::string distance_text(const Explanation& explanation) {
         "The {} limit is the tightest. To see how close a config gets, tune this problem.", bound);
   }
   return text + (explanation.is_probed
-                     ? " The limits rest on probes of this device.\n"
+                     ? " The limits are estimates, from the device's description and from probes.\n"
                      : " The limits are guessed from the device's description, until a sweep "
                        "with a budget above 20 s probes it.\n");
 }

@@ -33,7 +33,12 @@ Limit memory_limit(const Rates& rates, const Problem& problem) {
 
 std::vector<Limit> limits_on(const Device& device, const Problem& problem) {
   const Rates rates = rates_of(device);
-  std::vector<Limit> limits{arithmetic_limit(device, rates, problem),
+  // A tuned kernel can far outrun the probe of arithmetic, so that only ever raises the limit.
+  Device described = device;
+  described.probed = {};
+  std::vector<Limit> limits{std::ranges::min(arithmetic_limit(device, rates, problem),
+                                             arithmetic_limit(device, rates_of(described), problem),
+                                             {}, &Limit::least_us),
                             memory_limit(rates, problem),
                             {"launch", rates.launch_us, "one launch of an empty kernel"}};
   std::ranges::stable_sort(limits, std::greater(), &Limit::least_us);

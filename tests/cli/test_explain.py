@@ -1,5 +1,7 @@
 """explain and families."""
 
+import json
+
 from support import PLAIN, SMALL
 from support.own import OWN, OwnFamilyTest
 
@@ -52,6 +54,18 @@ class Explain(OwnFamilyTest):
             ("gemm m=1 n=1 k=1", "launch"),
         ):
             self.assertEqual(self.explain(problem)["limits"]["bound"], bound)
+
+    def test_probes_set_the_limits_but_never_lower_that_of_arithmetic(self):
+        self.tune(*QUICK)
+        guessed = self.explain()["limits"]
+        for gflops, compare in ((1, self.assertEqual), (1e6, self.assertLess)):
+            probed = json.dumps({"launch_us": 5, "gflops": gflops})
+            self.query(
+                "UPDATE targets SET description = json_set(description, '$.probed', json(?))", probed
+            )
+            limits = self.explain()["limits"]
+            self.assertEqual((limits["probed"], limits["launch_us"]), (True, 5))
+            compare(limits["arithmetic_us"], guessed["arithmetic_us"])
 
     def test_a_range_is_explained_at_its_largest_size(self):
         text = self.run_program("explain", "gemm m=1..32 n=32 k=32")[0]

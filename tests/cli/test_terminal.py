@@ -51,8 +51,7 @@ class Tables(TerminalTest):
         words = ("compare", SMALL, *self.added("next"), *QUICK)
         screen = self.on_terminal(*words, columns=60)
         self.assertIn(" s left, ", self.written)
-        rows = [line for line in screen.splitlines() if "  " in line]
-        self.assertLessEqual(widest("\n".join(rows)), 60)
+        self.assertLessEqual(widest(screen[screen.index("== ") :]), 60)
         self.on_terminal("report", "-o", "report.txt", columns=60)
         self.assertEqual((self.home / "report.txt").read_text(), self.run_program("report")[0])
 
