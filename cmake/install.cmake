@@ -53,7 +53,7 @@ file(RELATIVE_PATH programs_to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_IN
 set_target_properties(clsweep-program clsweep-worker PROPERTIES
                       INSTALL_RPATH $ORIGIN/${programs_to_libraries}/clsweep)
 install(TARGETS clsweep-program clsweep-worker)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(WIN32)
   return()
