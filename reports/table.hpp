@@ -19,7 +19,7 @@ class Table {
   // Where text() would be wider, a first column with one value becomes a caption, columns that are
   // empty or may be dropped go, and cells wrap. If that is not enough, each row becomes a
   // paragraph.
-  void fit_to(std::optional<std::size_t> width) { width_ = width; }
+  void fit_to(std::optional<std::size_t> most_columns) { width_ = most_columns; }
   // By their headings, the least useful first.
   void may_drop(std::vector<std::string> headings) { dispensable_ = std::move(headings); }
 
@@ -34,13 +34,13 @@ class Table {
 
   [[nodiscard]] Widths full_widths() const;
   [[nodiscard]] Widths widths_with_wrapped_headings() const;
-  [[nodiscard]] std::optional<Widths> widths_within(std::size_t width) const;
+  [[nodiscard]] std::optional<Widths> widths_within(std::size_t most_columns) const;
   // Returns its heading and its value, or nothing if the first column varies.
   std::string take_constant_column();
   void remove_empty_columns();
   void remove_column(std::ptrdiff_t column);
   [[nodiscard]] std::string in_columns(const Widths& widths) const;
-  [[nodiscard]] std::string in_paragraphs(std::size_t width) const;
+  [[nodiscard]] std::string in_paragraphs(std::size_t most_columns) const;
 
   std::vector<bool> to_the_right_;
   std::vector<Row> rows_;

@@ -60,15 +60,15 @@ Table::Widths Table::widths_with_wrapped_headings() const {
   return widths;
 }
 
-std::optional<Table::Widths> Table::widths_within(std::size_t width) const {
-  if (line_width(full_widths()) <= width) return full_widths();
+std::optional<Table::Widths> Table::widths_within(std::size_t most_columns) const {
+  if (line_width(full_widths()) <= most_columns) return full_widths();
   Widths widths = widths_with_wrapped_headings();
   Widths least(widths.size(), narrowest_wrap);
   for (const Row& row : rows_) {
     for (std::size_t i = 0; i < row.size(); ++i)
       least[i] = std::max(least[i], longest_word(row[i]));
   }
-  while (line_width(widths) > width) {
+  while (line_width(widths) > most_columns) {
     std::size_t* widest = nullptr;
     for (std::size_t i = 0; i < widths.size(); ++i) {
       if (widths[i] > least[i] && (widest == nullptr || widths[i] > *widest)) widest = &widths[i];
@@ -122,7 +122,7 @@ std::string Table::in_columns(const Widths& widths) const {
   return result;
 }
 
-std::string Table::in_paragraphs(std::size_t width) const {
+std::string Table::in_paragraphs(std::size_t most_columns) const {
   std::string result;
   for (auto row = rows_.begin() + 1; row != rows_.end(); ++row) {
     if (!result.empty()) result += '\n';
@@ -130,7 +130,7 @@ std::string Table::in_paragraphs(std::size_t width) const {
       if ((*row)[i].empty()) continue;
       const std::string& heading = rows_.front()[i];
       const std::string label = heading.empty() || heading.ends_with(':') ? "" : heading + ": ";
-      result += wrapped_lines(one_line(label + (*row)[i]), width);
+      result += wrapped_lines(one_line(label + (*row)[i]), most_columns);
     }
   }
   return result;

@@ -4,9 +4,9 @@
 
 namespace clsweep {
 
-std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
+std::vector<std::string> wrapped(std::string_view text, std::size_t most_columns) {
   const std::string indent(text.substr(0, text.find_first_not_of(' ')));
-  const std::size_t room = width - std::min(width, indent.size());
+  const std::size_t room = most_columns - std::min(most_columns, indent.size());
   text.remove_prefix(indent.size());
   std::vector<std::string> lines;
   do {
@@ -18,11 +18,11 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
   return lines;
 }
 
-std::string wrapped_lines(std::string_view text, std::size_t width) {
+std::string wrapped_lines(std::string_view text, std::size_t most_columns) {
   std::string result;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
-    for (const std::string& part : wrapped(line, width)) result += part + '\n';
+    for (const std::string& part : wrapped(line, most_columns)) result += part + '\n';
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
   return result;

@@ -6,11 +6,11 @@
 
 namespace clsweep {
 
-// Broken at spaces. A word that is longer than the width has a line to itself. Each line keeps the
+// Broken at spaces. A word that is too long has a line to itself. Each line keeps the
 // text's indentation.
-std::vector<std::string> wrapped(std::string_view text, std::size_t width);
+std::vector<std::string> wrapped(std::string_view text, std::size_t most_columns);
 
 // The same for each line of a text.
-std::string wrapped_lines(std::string_view text, std::size_t width);
+std::string wrapped_lines(std::string_view text, std::size_t most_columns);
 
 }  // namespace clsweep

@@ -59,9 +59,12 @@ class Explain(OwnFamilyTest):
         self.tune(*QUICK)
         guessed = self.explain()["limits"]
         for gflops, compare in ((1, self.assertEqual), (1e6, self.assertLess)):
-            probed = json.dumps({"launch_us": 5, "gflops": gflops})
+            probed = json.dumps(
+                {"launch_us": 5, "gflops": gflops, "gigabytes_a_second": 9, "cache_bytes": 1}
+            )
             self.query(
-                "UPDATE targets SET description = json_set(description, '$.probed', json(?))", probed
+                "UPDATE targets SET description = json_set(description, '$.probed', json(?))",
+                probed,
             )
             limits = self.explain()["limits"]
             self.assertEqual((limits["probed"], limits["launch_us"]), (True, 5))
