@@ -108,6 +108,7 @@ class Sweeps(TerminalTest):
         self.assertIn("match: exact", suggested)
 
     def test_progress_is_one_bar_that_counts_down_and_goes(self):
+        self.tune(*QUICK)  # A busy machine may finish no build in the budget below.
         words = ("--only", "plain", "--only", "registers", "--budget", "4s")
         screen = self.on_terminal("tune", SMALL, *words, columns=50)
         bars = re.findall(r"\r(\[(#*)-*\] (\d+) s left[^\r\n]*)(?=\r[^\n])", self.written)
