@@ -68,8 +68,10 @@ class MachineLock {
 // A process that is spoken to in lines. Destroying this ends it and all that it started.
 class ChildProcess {
  public:
+  // A program's name with no folder is looked up on the PATH.
   ChildProcess(const std::filesystem::path& program,
-               const std::map<std::string, std::string>& extra_environment);
+               const std::map<std::string, std::string>& extra_environment,
+               const std::vector<std::string>& arguments = {});
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();

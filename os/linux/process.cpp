@@ -34,6 +34,12 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
   return entries;
 }
 
+std::vector<char*> null_terminated(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
 // Returns whether there was any.
 bool read_into(std::string& text, int file) {
   std::array<char, 65536> chunk;
@@ -65,7 +71,8 @@ struct ChildProcess::Handles {
 };
 
 ChildProcess::ChildProcess(const fs::path& program,
-                           const std::map<std::string, std::string>& extra_environment)
+                           const std::map<std::string, std::string>& extra_environment,
+                           const std::vector<std::string>& arguments)
     : handles_(std::make_unique<Handles>()) {
   std::array<int, 2> channel{};
   std::array<int, 2> errors{};
@@ -87,12 +94,11 @@ ChildProcess::ChildProcess(const fs::path& program,
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
   auto entries = environment_with(extra_environment);
-  std::vector<char*> variables(entries.size() + 1);
-  std::ranges::transform(entries, variables.begin(), [](std::string& text) { return text.data(); });
-  std::string path = program.string();
-  const std::array<char*, 2> arguments{path.data(), nullptr};
-  const int error = posix_spawn(&handles_->process, path.c_str(), &files, &attributes,
-                                arguments.data(), variables.data());
+  const std::string path = program.string();
+  std::vector words{path};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  const int error = posix_spawnp(&handles_->process, path.c_str(), &files, &attributes,
+                                 null_terminated(words).data(), null_terminated(entries).data());
   posix_spawn_file_actions_destroy(&files);
   posix_spawnattr_destroy(&attributes);
   close(channel[1]);

@@ -94,9 +94,21 @@ void limit_job(HANDLE job, std::int64_t bytes) {
       "limit a job");
 }
 
+// As the C runtime reads it back: backslashes are doubled only before a quote.
+std::wstring quoted_argument(const std::wstring& argument) {
+  std::wstring text = L"\"";
+  std::size_t backslashes = 0;
+  for (const wchar_t letter : argument) {
+    if (letter == L'"') text.append(backslashes + 1, L'\\');
+    backslashes = letter == L'\\' ? backslashes + 1 : 0;
+    text += letter;
+  }
+  return text.append(backslashes, L'\\') + L'"';
+}
+
 // Suspended, and with no handle but these three.
-PROCESS_INFORMATION start(const fs::path& program, std::wstring variables,
-                          std::array<HANDLE, 3> streams) {
+PROCESS_INFORMATION start(const fs::path& program, const std::vector<std::string>& arguments,
+                          std::wstring variables, std::array<HANDLE, 3> streams) {
   for (HANDLE stream : streams)
     SetHandleInformation(stream, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
   SIZE_T size = 0;
@@ -118,12 +130,14 @@ PROCESS_INFORMATION start(const fs::path& program, std::wstring variables,
   // The child inherits this, and then a missing DLL or a crash opens no dialog box.
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
   std::wstring command = L'"' + program.wstring() + L'"';
+  for (const std::string& argument : arguments) command += L' ' + quoted_argument(wide(argument));
   // In a group of its own, it does not get the console's Ctrl-C.
   constexpr DWORD flags = CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT |
                           EXTENDED_STARTUPINFO_PRESENT;
   PROCESS_INFORMATION child{};
-  require(CreateProcessW(program.c_str(), command.data(), nullptr, nullptr, TRUE, flags,
-                         variables.data(), nullptr, &startup.StartupInfo, &child) != 0,
+  require(CreateProcessW(program.has_parent_path() ? program.c_str() : nullptr, command.data(),
+                         nullptr, nullptr, TRUE, flags, variables.data(), nullptr,
+                         &startup.StartupInfo, &child) != 0,
           "start " + utf8(program));
   return child;
 }
@@ -156,7 +170,8 @@ struct ChildProcess::Handles {
 };
 
 ChildProcess::ChildProcess(const fs::path& program,
-                           const std::map<std::string, std::string>& extra_environment)
+                           const std::map<std::string, std::string>& extra_environment,
+                           const std::vector<std::string>& arguments)
     : handles_(std::make_unique<Handles>()) {
   handles_->job.reset(CreateJobObjectW(nullptr, nullptr));
   require(handles_->job != nullptr, "make a job object");
@@ -165,7 +180,7 @@ ChildProcess::ChildProcess(const fs::path& program,
   Pipe output;
   Pipe errors;
   const PROCESS_INFORMATION child =
-      start(program, environment_with(extra_environment),
+      start(program, arguments, environment_with(extra_environment),
             {input.reader.get(), output.writer.get(), errors.writer.get()});
   handles_->process.reset(child.hProcess);
   const Handle thread(child.hThread);
