@@ -11,7 +11,7 @@ namespace {
 void list_built_in(const Arguments& arguments) {
   Table table({"name", ">problems", ">batch", "description"});
   json::array data;
-  for (const auto& [name, description, batch, layers] : built_in_workloads()) {
+  for (const auto& [name, description, batch, layers, length] : built_in_workloads()) {
     const std::size_t count = load_workload(std::string(name)).size();
     table.add({std::string(name), std::to_string(count), std::to_string(batch),
                std::string(description)});
@@ -23,7 +23,7 @@ void list_built_in(const Arguments& arguments) {
 
 int run_workloads(const Arguments& arguments) {
   if (arguments.operands().empty()) {
-    warn_of_idle(arguments, {"batch", "training", "fold"}, "no workload is named");
+    warn_of_idle(arguments, {"batch", "dim", "training", "fold"}, "no workload is named");
     list_built_in(arguments);
     return 0;
   }
@@ -54,9 +54,10 @@ int run_workloads(const Arguments& arguments) {
 Command workloads_command() {
   return {"workloads",
           "[FILE|NAME]",
-          "List the built-in workloads, or print one's problems.",
+          "List the built-in workloads, or print the problems of one, a file or a model.",
           "resnet18 --batch 8 --training",
           {batch_option,
+           dimension_option,
            training_option,
            {"fold", "", "join those that differ in one or two sizes into ranges"}},
           run_workloads};

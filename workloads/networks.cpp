@@ -161,8 +161,7 @@ Workload efficientnet_b0(std::int64_t batch) {
                             true);
 }
 
-Workload bert_base(std::int64_t batch) {
-  constexpr std::int64_t tokens = 128;
+Workload bert_base(std::int64_t batch, std::int64_t tokens) {
   constexpr std::int64_t width = 768;
   constexpr std::int64_t heads = 12;
   constexpr std::int64_t layers = 12;
@@ -180,12 +179,11 @@ Workload bert_base(std::int64_t batch) {
           {linear(rows, 4 * width, width), layers, "down"}};
 }
 
-Workload decode_7b(std::int64_t batch) {
+Workload decode_7b(std::int64_t batch, std::int64_t context) {
   constexpr std::int64_t width = 4096;
   constexpr std::int64_t hidden = 11008;
   constexpr std::int64_t heads = 32;
   constexpr std::int64_t layers = 32;
-  constexpr std::int64_t context = 2048;
   const auto weighted = [&](std::int64_t n, std::int64_t k) {
     return Gemm{.m = batch,
                 .n = n,
@@ -208,7 +206,7 @@ Workload decode_7b(std::int64_t batch) {
 
 Workload decode_7b_q4_k(std::int64_t batch) {
   Workload workload;
-  for (WorkloadEntry& entry : decode_7b(batch)) {
+  for (WorkloadEntry& entry : decode_7b(batch, 1)) {
     Gemm product = std::get<Gemm>(entry.problem);
     if (product.constant == Constant::none) continue;
     product.weights = Weights::q4_k;

@@ -12,8 +12,8 @@ Workload resnet18(std::int64_t batch);
 Workload resnet50(std::int64_t batch);
 Workload mobilenet_v2(std::int64_t batch);
 Workload efficientnet_b0(std::int64_t batch);
-Workload bert_base(std::int64_t batch);
-Workload decode_7b(std::int64_t batch);
+Workload bert_base(std::int64_t batch, std::int64_t tokens);
+Workload decode_7b(std::int64_t batch, std::int64_t context);
 Workload decode_7b_q4_k(std::int64_t batch);
 
 }  // namespace clsweep::networks

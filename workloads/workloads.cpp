@@ -17,30 +17,56 @@ namespace {
 
 constexpr std::size_t max_workload_bytes = 256 << 20;
 
+template <Workload (*network)(std::int64_t)>
+Workload at_any_length(std::int64_t batch, std::int64_t /*length*/) {
+  return network(batch);
+}
+
 constexpr auto built_in = std::to_array<BuiltInWorkload>({
     {"gemm", "square, skinny, odd and batched products from benchmarks and transformers", 1,
      nullptr},
     {"conv", "the layers that dlprimitives benchmarks", 64, nullptr},
-    {"mnist", "two convolutions and two linear layers on 28x28 digits", 64, networks::mnist},
-    {"alexnet", "AlexNet on 224x224 images", 64, networks::alexnet},
-    {"vgg16", "VGG-16 on 224x224 images", 16, networks::vgg16},
-    {"resnet18", "ResNet-18 on 224x224 images", 16, networks::resnet18},
-    {"resnet50", "ResNet-50 on 224x224 images", 16, networks::resnet50},
-    {"mobilenet_v2", "MobileNetV2 on 224x224 images", 16, networks::mobilenet_v2},
-    {"efficientnet_b0", "EfficientNet-B0 on 224x224 images", 16, networks::efficientnet_b0},
-    {"bert-base", "BERT-base on sequences of 128 tokens", 8, networks::bert_base},
+    {"mnist", "two convolutions and two linear layers on 28x28 digits", 64,
+     at_any_length<networks::mnist>},
+    {"alexnet", "AlexNet on 224x224 images", 64, at_any_length<networks::alexnet>},
+    {"vgg16", "VGG-16 on 224x224 images", 16, at_any_length<networks::vgg16>},
+    {"resnet18", "ResNet-18 on 224x224 images", 16, at_any_length<networks::resnet18>},
+    {"resnet50", "ResNet-50 on 224x224 images", 16, at_any_length<networks::resnet50>},
+    {"mobilenet_v2", "MobileNetV2 on 224x224 images", 16, at_any_length<networks::mobilenet_v2>},
+    {"efficientnet_b0", "EfficientNet-B0 on 224x224 images", 16,
+     at_any_length<networks::efficientnet_b0>},
+    {"bert-base", "BERT-base on sequences of 128 tokens", 8, networks::bert_base, 128},
     {"llm-7b-decode", "one token of a 7B language model in f16, after 2048 others", 1,
-     networks::decode_7b},
+     networks::decode_7b, 2048},
     {"llm-7b-decode-q4_k", "that model's weights in q4_k, by any number of tokens up to the batch",
-     512, networks::decode_7b_q4_k},
+     512, at_any_length<networks::decode_7b_q4_k>},
 });
 
-Workload validated(Workload workload, std::int64_t batch) try {
+Workload validated(Workload workload, std::string_view sizes) try {
   for (const WorkloadEntry& entry : workload)
     std::visit([](const auto& problem) { validate(problem); }, entry.problem);
   return workload;
 } catch (const InputError& error) {
-  throw InputError(fmt::format("with a batch of {}: {}", batch, error.what()));
+  throw InputError(fmt::format("with {}: {}", sizes, error.what()));
+}
+
+Workload layers_of(const BuiltInWorkload& network, std::int64_t batch,
+                   const Dimensions& dimensions) {
+  std::string sizes = fmt::format("a batch of {}", batch);
+  Dimension length{network.default_length, network.default_length};
+  if (network.default_length != 0 && dimensions.contains(sequence_length)) {
+    length = dimensions.at(sequence_length);
+    if (length.least < 1)
+      throw InputError(fmt::format("--dim {} must be at least 1", sequence_length));
+    sizes += fmt::format(" and a {} of {}", sequence_length, length.most);
+  }
+  Workload workload = validated(network.layers(batch, length.most), sizes);
+  const Workload shortest = network.layers(batch, length.least);
+  for (std::size_t i = 0; i < workload.size(); ++i) {
+    WorkloadEntry& entry = workload[i];
+    entry = WorkloadEntry::of({entry.problem, shortest[i].range().least}, entry.count, entry.name);
+  }
+  return without_repeats(workload);
 }
 
 }  // namespace
@@ -58,7 +84,7 @@ Workload with_batch(Workload workload, std::optional<std::int64_t> batch) {
     entry = WorkloadEntry::of({batched(range.largest), sizes_of(batched(range.at(range.least)))},
                               entry.count, std::move(entry.name));
   }
-  return validated(std::move(workload), *batch);
+  return validated(std::move(workload), fmt::format("a batch of {}", *batch));
 }
 
 Workload with_backward_passes(const Workload& workload) {
@@ -71,12 +97,13 @@ Workload with_backward_passes(const Workload& workload) {
   return all;
 }
 
-Workload load_workload(const std::string& name_or_path, std::optional<std::int64_t> batch) {
+Workload load_workload(const std::string& name_or_path, std::optional<std::int64_t> batch,
+                       const Dimensions& dimensions) {
   const std::string name = lower_case(name_or_path);
   if (const auto* found = std::ranges::find(built_in, name, &BuiltInWorkload::name);
       found != built_in.end()) {
-    const std::int64_t size = batch.value_or(found->default_batch);
-    if (found->layers != nullptr) return validated(without_repeats(found->layers(size)), size);
+    if (found->layers != nullptr)
+      return layers_of(*found, batch.value_or(found->default_batch), dimensions);
     return with_batch(parse_workload(std::string(workload_file(name + ".txt")), name), batch);
   }
   if (std::error_code unreachable; !fs::exists(path_of(name_or_path), unreachable)) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/notation.hpp"
+#include "workloads/dimensions.hpp"
 
 namespace clsweep {
 
@@ -14,15 +15,19 @@ struct BuiltInWorkload {
   std::string_view name;
   std::string_view description;
   std::int64_t default_batch;
-  Workload (*layers)(std::int64_t batch);  // null for one that is a file in this folder
+  // Null for one that is a file in this folder.
+  Workload (*layers)(std::int64_t batch, std::int64_t length);
+  std::int64_t default_length = 0;  // of a sequence; 0 if no problem depends on that
 };
 
 std::span<const BuiltInWorkload> built_in_workloads();
 
 // A built-in workload by its name, or else a file. Errors name the file, the line and the key.
-// `batch` replaces a network's own, and the n of a file's convolutions.
+// `batch` replaces a network's own, and the n of a file's convolutions. Of `dimensions`, a built-in
+// transformer takes its sequence length.
 Workload load_workload(const std::string& name_or_path,
-                       std::optional<std::int64_t> batch = std::nullopt);
+                       std::optional<std::int64_t> batch = std::nullopt,
+                       const Dimensions& dimensions = {});
 
 // Sets the n of each convolution.
 Workload with_batch(Workload workload, std::optional<std::int64_t> batch);

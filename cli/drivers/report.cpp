@@ -78,6 +78,7 @@ Command report_command() {
       "--device 24.3.4 --device 25.0.1 --format md",
       {workload_option,
        batch_option,
+       dimension_option,
        training_option,
        family_option,
        database_option,

@@ -7,6 +7,7 @@
 #include "cli/options/families.hpp"
 #include "cli/output.hpp"
 #include "os/paths.hpp"
+#include "workloads/model_file.hpp"
 
 namespace clsweep::cli {
 namespace {
@@ -20,6 +21,28 @@ const BuiltInWorkload* built_in_named(const std::string& name) {
 bool is_network(const std::string& source) {
   const BuiltInWorkload* workload = built_in_named(source);
   return workload != nullptr && workload->layers != nullptr;
+}
+
+bool has_sequence_length(const std::string& source) {
+  const BuiltInWorkload* workload = built_in_named(source);
+  return workload != nullptr && workload->default_length != 0;
+}
+
+bool is_model(const std::string& source) {
+  return built_in_named(source) == nullptr && is_model_file(source);
+}
+
+// A model's reader warns of its own.
+void warn_of_idle_dimensions(const Dimensions& dimensions,
+                             const std::vector<std::string>& sources) {
+  if (std::ranges::any_of(sources, is_model)) return;
+  for (const auto& [name, value] : dimensions) {
+    if (name == sequence_length && std::ranges::any_of(sources, has_sequence_length)) continue;
+    warn(
+        fmt::format("--dim {} changes nothing here: it is for models, and for the {} of bert-base "
+                    "and llm-7b-decode",
+                    name, sequence_length));
+  }
 }
 
 bool is_convolution(const WorkloadEntry& entry) {
@@ -38,8 +61,9 @@ std::string hint_of_workload(const std::string& operand) {
 }  // namespace
 
 std::vector<Option> problem_options(const std::vector<Option>& own) {
-  std::vector options{workload_option, batch_option,  training_option, family_option,
-                      forbid_option,   device_option, icd_option,      database_option};
+  std::vector options{workload_option, batch_option,  dimension_option,
+                      training_option, family_option, forbid_option,
+                      device_option,   icd_option,    database_option};
   options.insert(options.end(), own.begin(), own.end());
   return options;
 }
@@ -48,12 +72,20 @@ Workload load_workloads(const Arguments& arguments, const std::vector<std::strin
                         Workload first) {
   const auto batch = arguments.integer("batch", 1);
   Workload workload = with_batch(std::move(first), batch);
-  for (const std::string& source : sources)
-    std::ranges::move(load_workload(source, batch), std::back_inserter(workload));
-  if (batch && std::ranges::none_of(sources, is_network) &&
-      std::ranges::none_of(workload, is_convolution))
+  const Dimensions dimensions = parse_dimensions(arguments.all("dim"));
+  for (const std::string& source : sources) {
+    std::ranges::move(is_model(source) ? load_model(source, dimensions)
+                                       : load_workload(source, batch, dimensions),
+                      std::back_inserter(workload));
+  }
+  warn_of_idle_dimensions(dimensions, sources);
+  if (batch && std::ranges::any_of(sources, is_model)) {
+    warn("--batch does not change a model. Set its batch by name, as in --dim batch_size=8");
+  } else if (batch && std::ranges::none_of(sources, is_network) &&
+             std::ranges::none_of(workload, is_convolution)) {
     warn_of_idle(arguments, {"batch"},
                  "it is for built-in networks and convolutions. A product has the key batch=N");
+  }
   if (!arguments.has("training")) return workload;
   Workload trained = with_backward_passes(workload);
   if (std::ranges::equal(trained, workload, {}, &WorkloadEntry::problem, &WorkloadEntry::problem))

@@ -7,15 +7,17 @@
 namespace clsweep::cli {
 
 inline const Option workload_option{"workload", "FILE|NAME",
-                                    "problems from a file, or a built-in set; may repeat"};
+                                    "problems from a file, a model or a built-in set; may repeat"};
 inline const Option batch_option{"batch", "N",
                                  "the batch of a network, or the n of each convolution"};
+inline const Option dimension_option{
+    "dim", "NAME=VALUE", "a model's dimension, such as sequence_length=1..512; may repeat"};
 inline const Option training_option{"training", "", "add the backward passes"};
 
 // Those of a command that takes problems, and then its own.
 std::vector<Option> problem_options(const std::vector<Option>& own = {});
 
-// As --batch and --training say.
+// As --batch, --dim and --training say.
 Workload load_workloads(const Arguments& arguments, const std::vector<std::string>& sources,
                         Workload first = {});
 // The operands, then the workloads.
