@@ -10,8 +10,10 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t most_columns
   text.remove_prefix(indent.size());
   std::vector<std::string> lines;
   do {
-    std::size_t end = text.size() <= room ? text.size() : text.rfind(' ', room);
-    if (end == std::string_view::npos) end = std::min(text.find(' '), text.size());
+    // A word that is longer than a line gets one of its own.
+    const std::size_t last_blank = text.rfind(' ', room);
+    const std::size_t blank = last_blank < text.size() ? last_blank : text.find(' ');
+    const std::size_t end = text.size() <= room ? text.size() : std::min(blank, text.size());
     lines.push_back(indent + std::string(text.substr(0, end)));
     text.remove_prefix(std::min(text.find_first_not_of(' ', end), text.size()));
   } while (!text.empty());

@@ -92,7 +92,7 @@ INLINE void multiply_and_pack(Strip strip, Operand from, int column, local vecto
 #if ROW_LANES && VECTORS == 1
 #define DECODES_IN_REGISTERS 1
 // Few rows need several sums each, to hide the latency of a multiply-add.
-#define CHAINS (ROWS <= 2 ? 4 : ROWS <= 4 ? 2 : 1)
+#define CHAINS (ROWS == 1 ? 4 : ROWS <= 4 ? 2 : 1)
 
 INLINE void decode_and_multiply(Strip strip, Operand b, int column, int depth,
                                 vector sums[ROWS][1]) {

@@ -14,7 +14,7 @@ double CpuCost::multiplying(const Blocking& blocking, std::int64_t vectors) cons
   // With one vector, each strip decodes its own.
   if (product_.decoding(Role::b) > 1 && blocking.vectors == 1)
     return registers_for(blocking.width, problem_.type, product_.rates()) *
-               std::max((1 + product_.decoding(Role::b) + rows) / 4, (1 + rows) / 2) +
+               (product_.decoding(Role::b) + rows) / 2 +
            std::max(rows - 8, 0.0);
   // Where A lies, each row takes a register for its address, and those run out.
   const double spills = blocking.packs_a ? 0 : std::max(rows - 8, 0.0);

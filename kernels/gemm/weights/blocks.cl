@@ -13,6 +13,7 @@
 #if ROW_LANES
 #define IN_LANES(name) JOIN(name, ROW_LANES)
 #else
+#define ROW_LANES 0
 #define IN_LANES(name) name
 #endif
 typedef IN_LANES(uint) word;

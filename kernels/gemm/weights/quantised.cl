@@ -20,11 +20,12 @@ INLINE real weight_in(word codes, int byte, Line line) {
   // NVIDIA's GPUs convert integers slowly, so the code becomes the low bits of 2^23.
   uint bits;
   __asm__("prmt.b32 %0, %1, 0x4b000000, %2;" : "=r"(bits) : "r"(codes), "r"(0x7440 + byte));
-  const real code = as_float(bits) - 0x1p23f;
+  return (as_float(bits) - 0x1p23f) * line.scale + line.offset;
 #else
-  const real code = number_in(codes >> 8 * byte & 255u);
+  // A CPU saves a shift by leaving the byte where it is, and scaling it down with the rest.
+  const int shift = ROW_LANES && byte < 3 ? 0 : 8 * byte, place = 8 * byte - shift;
+  return number_in(codes >> shift & 255u << place) * (line.scale * (1.0f / (1 << place))) + line.offset;
 #endif
-  return code * line.scale + line.offset;
 }
 
 #if !ROW_LANES
