@@ -51,15 +51,12 @@ std::vector<Choice> Lineup::choices_for(const Problem& problem) const {
                      lent);
   }
   for (auto& entry : by_score) found.push_back(std::move(entry.second));
+  std::ranges::stable_partition(found, shares_the_copy);
   for (Choice own : choices) {
     own.match = std::max(own.match, Match::nearest);
     own.range.clear();
     found.push_back(std::move(own));
   }
-  // The last resort stays behind those that read the copy less well.
-  std::ranges::stable_partition(found, [&](const Choice& choice) {
-    return shares_the_copy(choice) && choice.family != offers.back().family->name();
-  });
   return found;
 }
 

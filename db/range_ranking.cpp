@@ -1,6 +1,7 @@
 #include "db/range_ranking.hpp"
 
 #include "db/ranking.hpp"
+#include "db/verdicts.hpp"
 #include "db/winner_index.hpp"
 #include "kernels/notation.hpp"
 
@@ -33,14 +34,8 @@ std::vector<const Result*> stored_in_order(const Store& store, const Families& f
 std::int64_t programs_in(const Result& range, const Families& families, const Device& device) {
   std::set<std::string> keys;
   for (const auto& [sizes, choice] : range.parts) {
-    const Problem problem = with_sizes(range.problem, sizes.most);
-    try {
-      const Plan plan = find_family(families, choice.family)
-                            ->plan(problem, dense_call(problem), device, choice.config);
-      for (const Launch& launch : plan.launches) keys.insert(launch.program.key());
-    } catch (const Declined&) {
-      continue;  // such as another release's
-    }
+    keys.merge(program_keys(*find_family(families, choice.family), device,
+                            with_sizes(range.problem, sizes.most), choice.config));
   }
   return std::ssize(keys);
 }

@@ -84,7 +84,9 @@ class Inquiry {
 
 std::set<std::string> program_keys(const Family& family, const Device& device,
                                    const Problem& problem, const Config& config) try {
-  const Plan plan = family.plan(problem, dense_call(problem), device, config);
+  const Call given = dense_call(problem);
+  const auto before = family.preparation(problem, given, device, config);
+  const Plan plan = family.plan(problem, before ? before->call : given, device, config);
   std::set<std::string> keys;
   for (const Launch& launch : plan.launches) keys.insert(launch.program.key());
   return keys;

@@ -75,7 +75,7 @@ std::optional<Preparation> Family::preparation(const Problem& problem, const Cal
     return std::nullopt;
   require_in_space(problem, device, config);
   const PreparedAs copy = wanted_copy(problem, config);
-  Preparation result = copy == PreparedAs::given ? Family::make_copy(problem, call, device, copy)
+  Preparation result = copy == PreparedAs::given ? copy_as_given(problem, call, device)
                                                  : make_copy(problem, call, device, copy);
   result.call.prepared = copy;
   result.call.prepared_bytes = result.plan.scratch_bytes;
@@ -83,8 +83,7 @@ std::optional<Preparation> Family::preparation(const Problem& problem, const Cal
   return result;
 }
 
-Preparation Family::make_copy(const Problem& problem, const Call& call, const Device& device,
-                              PreparedAs /*copy*/) const {
+Preparation copy_as_given(const Problem& problem, const Call& call, const Device& device) {
   const Role role = constant_of(problem).value();
   const Tensor shape = tensor(problem, role);
   Preparation result{.call = call, .type = shape.type};

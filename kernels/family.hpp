@@ -30,6 +30,8 @@ struct Preparation {
   Type type;  // of the copy's elements
 };
 
+Preparation copy_as_given(const Problem& problem, const Call& call, const Device& device);
+
 // When configs of a family that nobody has checked on a target may serve there.
 enum class Trust : std::uint8_t { winners_only, once_proved, always };
 
@@ -101,7 +103,9 @@ class Family {
   }
   [[nodiscard]] virtual bool reads(PreparedAs /*copy*/) const { return false; }
   [[nodiscard]] virtual Preparation make_copy(const Problem& problem, const Call& call,
-                                              const Device& device, PreparedAs copy) const;
+                                              const Device& device, PreparedAs /*copy*/) const {
+    return copy_as_given(problem, call, device);
+  }
 
   // These throw Declined.
   void require_in_space(const Problem& problem, const Device& device, const Config& config) const;
@@ -141,6 +145,25 @@ class FamilyOf : public Family {
   [[nodiscard]] virtual Answer offer_for(const Op& problem, const Device& device) const = 0;
   [[nodiscard]] virtual Plan plan_for(const Op& problem, const Call& call, const Device& device,
                                       const Config& config) const = 0;
+
+  [[nodiscard]] virtual PreparedAs copy_wanted_for(const Op& /*problem*/,
+                                                   const Config& /*config*/) const {
+    return PreparedAs::given;
+  }
+  [[nodiscard]] virtual Preparation copy_for(const Op& problem, const Call& call,
+                                             const Device& device, PreparedAs /*copy*/) const {
+    return copy_as_given(problem, call, device);
+  }
+
+  [[nodiscard]] PreparedAs wanted_copy(const Problem& problem, const Config& config) const final {
+    const auto* own = std::get_if<Op>(&problem);
+    return own == nullptr ? PreparedAs::nothing : copy_wanted_for(*own, config);
+  }
+
+  [[nodiscard]] Preparation make_copy(const Problem& problem, const Call& call,
+                                      const Device& device, PreparedAs copy) const final {
+    return copy_for(std::get<Op>(problem), call, device, copy);
+  }
 
   [[nodiscard]] Answer make_offer(const Problem& problem, const Device& device) const final {
     const auto* own = std::get_if<Op>(&problem);

@@ -19,12 +19,11 @@ std::int64_t most_scratch(const Choice& choice, const Problem& problem, Call cal
 }
 
 // The copy is laid out for the descriptor's sizes, of which only a batch can be cut short.
-void require_whole_operand(const Problem& described, const Problem& called, Role role) {
-  const Tensor whole = tensor(described, role), part = tensor(called, role);
-  if (part.lines == whole.lines && part.length == whole.length) return;
-  throw InputError(
-      fmt::format("{0} was prepared at the descriptor's sizes; pass {0} itself to use a part of it",
-                  whole.declared.name));
+bool uses_whole_copy(const Problem& described, const Problem& called) {
+  const auto role = constant_of(described);
+  if (!role) return false;
+  const Tensor whole = tensor(described, *role), part = tensor(called, *role);
+  return part.lines == whole.lines && part.length == whole.length;
 }
 
 void require_room_for_copy(cl_mem memory, std::int64_t bytes, const Footprint& operand) {
@@ -47,10 +46,9 @@ FixedPlan::FixedPlan(std::shared_ptr<Library> library, std::shared_ptr<DeviceInC
   in_context_->log(described_.problem, fixed_.choice());
 }
 
-FixedPlan::Fixed FixedPlan::choose(const Lineup& lineup, const Call* held) const {
+FixedPlan::Fixed FixedPlan::choose(const Lineup& lineup) const {
   const auto& [problem, call, least] = described_;
-  if (!constant_of(problem) || held != nullptr)
-    return choose_for(lineup, held != nullptr ? *held : call);
+  if (!constant_of(problem)) return choose_for(lineup, call);
   for (Lineup rest = lineup;; rest.choices.erase(rest.choices.begin())) {
     const Choice& first = rest.choices.front();
     try {
@@ -114,8 +112,9 @@ std::int64_t FixedPlan::build_declared_sizes(const Lineup& lineup, const Call& c
   std::int64_t scratch_bytes = 0;
   ProgramSamples samples;
   for (const Problem& problem : problems_throughout(range)) {
+    const Call& whole = uses_whole_copy(range.largest, problem) ? call : described_.call;
     Serving serving = first_that_accepts(lineup.choices_for(problem), problem,
-                                         call_on_smaller(call, problem), in_context_->device);
+                                         call_on_smaller(whole, problem), in_context_->device);
     scratch_bytes = std::max(scratch_bytes, serving.plan.scratch_bytes);
     samples.add(std::move(serving));
   }
@@ -142,7 +141,7 @@ void FixedPlan::refresh() {
   Fixed fresh = best;
   if (copy && best.call != before.call) {
     lineup.choices.push_back(before.choice());
-    fresh = choose(lineup, &before.call);
+    fresh = choose_for(lineup, before.call);
   }
   lock.lock();
   best_ = std::move(best);
@@ -202,7 +201,11 @@ void FixedPlan::run(cl_command_queue queue, Invocation& invocation) const {
   const auto copy = copy_;
   const auto role = copy ? constant_of(invocation.problem) : std::nullopt;
   if (role && invocation.bindings[*role] == nullptr) {
-    require_whole_operand(described_.problem, invocation.problem, *role);
+    if (!uses_whole_copy(described_.problem, invocation.problem)) {
+      throw InputError(fmt::format(
+          "{0} was prepared at the descriptor's sizes; pass {0} itself to use a part of it",
+          name_of(described_.problem, *role)));
+    }
     invocation.call = with_copy_of(fixed_.call, invocation.problem, invocation.call);
     invocation.bindings[*role] = copy->get();
   }

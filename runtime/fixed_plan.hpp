@@ -31,8 +31,9 @@ class FixedPlan {
     [[nodiscard]] const Choice& choice() const { return lineup->choices.front(); }
   };
 
-  // The best of the lineup. With `held`, the best that can read the copy which that call reads.
-  [[nodiscard]] Fixed choose(const Lineup& lineup, const Call* held = nullptr) const;
+  // The best of the lineup, with the copy that it wants.
+  [[nodiscard]] Fixed choose(const Lineup& lineup) const;
+  // The best that can serve this call, and so read its copy.
   [[nodiscard]] Fixed choose_for(Lineup lineup, const Call& call) const;
   // Returns the most scratch memory that any of those sizes needs.
   [[nodiscard]] std::int64_t build_declared_sizes(const Lineup& lineup, const Call& call) const;

@@ -209,11 +209,13 @@ Workload decode_7b(std::int64_t batch) {
 Workload decode_7b_q4_k(std::int64_t batch) {
   Workload workload;
   for (WorkloadEntry& entry : decode_7b(batch)) {
-    Gemm product = std::get<Gemm>(entry.problem);
-    if (product.constant == Constant::none) continue;
-    product.weights = Weights::q4_k;
-    workload.push_back(WorkloadEntry::of({product, {1, product.n, product.k, 1}}, entry.count,
-                                         std::move(entry.name)));
+    if (!constant_of(entry.problem)) continue;
+    by_operation(
+        entry.problem, [](Gemm& product) { product.weights = Weights::q4_k; }, [](Conv&) {});
+    Sizes least = sizes_of(entry.problem);
+    least.front() = 1;
+    workload.push_back(
+        WorkloadEntry::of({entry.problem, least}, entry.count, std::move(entry.name)));
   }
   return workload;
 }

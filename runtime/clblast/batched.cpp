@@ -127,8 +127,9 @@ void run_gathered(Runner& runner, const Gemm& problem, const Operands& operands,
 
   runner.stage(end * size_of(dense.type), whole, [&](cl_mem staging, const Ordering& ordering) {
     Steps steps(runner.queue(), ordering);
-    const Bindings bindings{
-        {operands[0].buffer, operands[1].buffer, operands[2].buffer, table.get(), staging}};
+    Bindings bindings{{operands[0].buffer, operands[1].buffer, operands[2].buffer}};
+    bindings[Role::bias] = table.get();
+    bindings[Role::scratch] = staging;
     for (const Role role : {Role::a, Role::b}) {
       const auto index = static_cast<std::size_t>(role);
       const auto [type, count, lines, length, declared] = tensor(dense, role);

@@ -141,7 +141,7 @@ class Storage(DaemonTest):
     def test_binaries_are_cached_by_driver_and_rebuilt_when_damaged(self):
         # Under its own name, PoCL is left to its own cache.
         self.misbehave(FAULT_PLATFORM="Other")
-        words = ("conform", "--only", "plain", "--cases", 1)
+        words = ("bench", SMALL, "--only", "plain", "--benchmark_min_time=0.001")
         self.run_program(*words)
         (entry,) = (self.home / ".cache/clsweep/programs").iterdir()
         written = entry.stat().st_ino

@@ -125,7 +125,9 @@ class Reproduce(ComparisonTest):
             (
                 ("plain", "gemm m=5 n=7 k=9 batch=2 type=f16 ta=1 layout=col bias=1 act=relu"),
                 ("naive", f"{conv} bias=1 layout=nhwc"),
-                ("naive", f"{conv} pass=bwd-data"),
+                ("plain", "gemm m=5 n=7 k=256 btype=q6_k tb=1 const=b act=leaky_relu"),
+                ("plain", "gemm m=5 n=7 k=9 type=i8 out=f16 scale=1 bias=1 act=hardswish"),
+                ("naive", f"{conv} pass=bwd-data bias=1 act=mish const=filter"),
                 ("naive", f"{conv} pass=bwd-filter type=bf16"),
             )
         ):

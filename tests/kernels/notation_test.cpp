@@ -66,7 +66,7 @@ TEST(Notation, AnImpossibleConvolutionNamesTheKey) {
            {"r=8 s=3 pad=1", "r=8 with dilation=1 spans 8, but h=5 with pad is only 7"},
            {"r=3 s=3 dilation=1x3", "s=3 with dilation=3 spans 7"},
            {"r=3 s=3 groups=4", "groups=4 must divide c=4 and k=6"},
-           {"r=3 s=3 pass=bwd-data bias=1", "'bias' is only for pass=fwd"},
+           {"r=3 s=3 pass=bwd-filter bias=1", "'bias' is only for pass=fwd"},
            {"r=3 s=3 pass=bwd-filter act=relu", "'act' is only for pass=fwd"},
            {"r=3 s=3 type=f64", "type=f64 is not for conv"},
            {"r=3 s=3 stride=0", "stride=0"},

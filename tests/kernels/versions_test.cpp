@@ -38,7 +38,7 @@ class Edited final : public Family {
 };
 
 TEST(Fingerprint, FollowsWhatAFamilyGeneratesAndNothingElse) {
-  const std::string original = fingerprint_of(family_named("registers"));
+  const std::string original = Edited([](Plan&) {}).hash();
   const auto changes = [&](const std::function<void(Launch&)>& edit) {
     return Edited([&](Plan& plan) { edit(plan.launches.front()); }).hash() != original;
   };

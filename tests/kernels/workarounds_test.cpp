@@ -44,9 +44,9 @@ TEST(Unrolling, SkipsOnlyTheListedLoopsOfTheKernels) {
     if (!name.ends_with(".cl") || name == "common/macros.cl") continue;
     const auto is_in_name = [&](const char* part) { return contains(name, part); };
     // zink runs none of these.
-    if (std::ranges::any_of(
-            std::array{"cpu/", "vector", "dots/", "direct/", "tensor/", "joining", "regroup"},
-            is_in_name))
+    if (std::ranges::any_of(std::array{"cpu/", "vector", "dots/", "direct/", "tensor/", "qmma/",
+                                       "joining", "regroup"},
+                            is_in_name))
       continue;
     const std::string text = unrolled_by_hand(std::string(kernel_file(name)));
     for (std::sregex_iterator at(text.begin(), text.end(), mark); at != std::sregex_iterator();

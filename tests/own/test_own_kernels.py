@@ -35,6 +35,15 @@ class OwnKernels(OwnFamilyTest):
         subprocess.run(["cc", "-Wall", "-Werror", "main.c"], cwd=self.home, check=True)
         self.run_program(program=self.home / "a.out", status=32 // rows + rows)
 
+    def test_a_parameter_keeps_a_name_that_became_a_key(self):
+        self.edit_source("global float* c)", "global float* c, int factor)")
+        self.change(
+            parameters={**self.family["parameters"], "scale": [3], "btype": [1]},
+            constraints={"its own": "scale == 3 && btype == 1"},
+            arguments=[*self.family["arguments"], "scale"],
+        )
+        self.assertEqual(self.tune(*OWN)["config"]["scale"], 3)
+
     def test_only_those_that_have_the_family_are_given_it(self):
         self.tune("--only", "plain", "--evals", 1)
         own = self.tune(*OWN)

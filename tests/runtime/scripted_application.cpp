@@ -49,9 +49,12 @@ class Script {
       GemmDesc desc = desc_of(std::get<Gemm>(range.largest), dense_call(range.largest));
       desc.min_m = range.least[0];
       plan_ = library_.plan(queue_, desc);
+      if (desc.constant == CLSWEEP_CONSTANT_B)
+        plan_->prepare(queue_, PrepareArgs(Product(application_, to_string(range.largest)).args.b));
       std::cout << plan_->info().family;
     } else if (command == "part") {
       Product product(application_, operand);
+      if (product.desc.constant == CLSWEEP_CONSTANT_B) product.args.b = nullptr;
       product.args.m = product.desc.m;
       plan_->run(queue_, product.args);
       check(product);

@@ -22,16 +22,23 @@ class AnySize(ApplicationTest):
         return set(Path(self.environment["POCL_CACHE_DIR"]).rglob("*.so"))
 
     def test_after_precompile_no_size_compiles(self):
-        (result,) = self.json("precompile", RANGE)
-        self.assertEqual((result["problem"], result["ok"]), (RANGE, True))
+        self.expect_no_compile("")
+
+    def test_nor_does_preparing_the_weights(self):
+        self.expect_no_compile(" const=b")
+
+    def expect_no_compile(self, keys):
+        (result,) = self.json("precompile", RANGE + keys)
+        self.assertEqual((result["problem"], result["ok"]), (RANGE + keys, True))
         self.assertGreater(result["programs"], 1)
         self.use_driver_cache("second")
         self.misbehave("build-error", "#define")
         self.environment["CLSWEEP_VERBOSE"] = "1"
         self.environment["POCL_DEBUG"] = "general"
-        calls = [f"{how} {problem}" for problem in SIZES for how in ("run", "part")]
-        errors = self.application().finish("\n".join([f"span {SIZES[-1]}", *calls, ""]))
-        self.assertNotIn("cannot serve", errors)
+        calls = [f"{how} {problem}{keys}" for problem in SIZES for how in ("run", "part")]
+        errors = self.application().finish("\n".join([f"span {SIZES[-1]}{keys}", *calls, ""]))
+        # A config may need its prepared copy, but none may need a build.
+        self.assertNotRegex(errors, "cannot serve: (?!the call's operand)")
         self.assertIn("Using a cached", errors)
         self.assertNotIn("Built a", errors)
 

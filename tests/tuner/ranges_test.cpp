@@ -2,6 +2,7 @@
 #include "db/misses.hpp"
 #include "db/range_ranking.hpp"
 #include "tests/tuner/simulation.hpp"
+#include "tuner/ranges/range_map.hpp"
 
 namespace clsweep {
 namespace {
@@ -43,6 +44,28 @@ TEST_F(Ranges, FindsTheStepAndServesEverySize) {
   EXPECT_EQ(served(97).match, Match::nearest);
   EXPECT_EQ(served(97).range, to_string(lengths));
   EXPECT_EQ(served(1025).range, "");
+}
+
+TEST(RangeOfWeights, TakesOnlyConfigsThatShareOneCopy) {
+  const Range range = parse_range("gemm m=1..512 n=1024 k=1024 tb=1 const=b");
+  const Device processor = cpu();
+  const auto winner = [&](const char* family) {
+    return offer_of(family, range.at(range.least), processor).default_config;
+  };
+  RangeMap map(range, built_in_families(), processor, PreparedAs::panels);
+  map.enter_winner(family_named("dots"), winner("dots"), false, true);
+  EXPECT_TRUE(map.parts().empty());
+  map.enter_winner(family_named("cpu"), winner("cpu"), false, true);
+  EXPECT_FALSE(map.parts().empty());
+
+  const Store store = Store::empty();
+  const Lineup lineup =
+      lineup_for(store, built_in_families(), processor, range.largest,
+                 rank(store, built_in_families(), processor, range.largest).choices);
+  ASSERT_EQ(
+      rank(store, built_in_families(), processor, range.at(range.least)).choices.front().family,
+      "dots");
+  EXPECT_EQ(lineup.choices_for(range.at(range.least)).front().family, "cpu");
 }
 
 TEST_F(Ranges, AConfigThatWasWrongAnywhereServesNowhere) {

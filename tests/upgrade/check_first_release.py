@@ -11,6 +11,13 @@ from support.daemon import DaemonTest
 OLD = Path(os.environ["FIRST_RELEASE"]) / "bin"
 NEW = BUILD / "bin"
 CONV = "conv n=1 c=8 h=12 w=12 k=8 r=3 s=3"
+UNKNOWN_AT_FIRST = (
+    f"{CONV} type=tf32",
+    f"{CONV} pass=bwd-data bias=1",
+    f"{SMALL} btype=q4_0 tb=1",
+    f"{SMALL} type=i8 out=f32",
+    f"{SMALL} act=silu",
+)
 # A problem, one near it, and a family.
 CASES = (
     (SMALL, "gemm m=36 n=32 k=32", "plain"),
@@ -102,7 +109,7 @@ class TwoReleases(DaemonTest):
         self.command(OLD, "db", "import", "all.json", "--db", "copy.db")
 
         self.through_daemon(NEW, "gemm m=8 n=8 k=8 const=b")
-        self.through_daemon(NEW, f"{CONV} type=tf32")
+        self.through_daemon(NEW, "\nrun ".join(UNKNOWN_AT_FIRST))
         done = self.command(OLD, "sync", self.url, "--only", "plain", "--evals", 1, "--db", "o.db")
         self.assertEqual((done["claimed"], done["tuned"]), (1, 1))
 
@@ -116,7 +123,7 @@ class TwoReleases(DaemonTest):
 
     def test_a_problem_that_an_old_daemon_lacks_costs_no_other_miss(self):
         self.serve("--db", "central.db", program=OLD / "clsweep")
-        self.through_daemon(NEW, f"{CONV} type=tf32\nrun {SMALL}")
+        self.through_daemon(NEW, "\nrun ".join([*UNKNOWN_AT_FIRST, SMALL]))
         self.assertEqual([miss["problem"] for miss in self.ok("/v1/misses")], [SMALL])
 
     def sync_with(self, daemon, machine):

@@ -227,6 +227,38 @@ TEST(Benchdnn, ReadsTransposedAndLinearLayers) {
   EXPECT_EQ(problems("--ip --dir=FWD_B mb5ic3ih2oc7"), "gemm m=5 n=7 k=12 tb=1 bias=1");
 }
 
+TEST(Importers, KeepWeightsScalesAndActivations) {
+  for (const auto& [text, problem] : std::initializer_list<std::pair<std::string, const char*>>{
+           {"--dt=f32:bf16:f32 --attr-post-ops=swish:1 2x3:3x4",
+            "gemm m=2 n=4 k=3 btype=bf16 act=silu"},
+           {"--dt=s8:s8:f32 --attr-scales=src:common:0.5+wei:per_oc --attr-post-ops=mish 2x3:3x4",
+            "gemm m=2 n=4 k=3 type=i8 out=f32 scale=1 act=mish"},
+           {"--attr-post-ops=hardswish:0.166667:0.5 2x3:3x4", "gemm m=2 n=4 k=3 act=hardswish"},
+           {"--deconv --dir=FWD_B --attr-post-ops=relu:0.1 ic8ih5oc4kh2sh2",
+            "conv n=2 c=4 h=10 w=10 k=8 r=2 s=2 stride=2 pass=bwd-data bias=1 act=leaky_relu"},
+           {"MIOpenDriver conv -F 1 -m trans -n 1 -c 8 -k 4 -H 5 -W 5 -b 1",
+            "conv n=1 c=4 h=7 w=7 k=8 r=3 s=3 pass=bwd-data bias=1"},
+           {"hipblaslt-bench -m 2 -n 3 -k 4 --a_type i8_r --b_type i8_r --d_type f16_r "
+            "--scaleAlpha_vector --activation_type gelu",
+            "gemm m=2 n=3 k=4 type=i8 out=f16 scale=m layout=col act=gelu_tanh"},
+           {square_call("R_8I", "R_32F", "epilogue=EPILOGUE_GELU"),
+            "gemm m=4 n=4 k=4 type=i8 out=f32 layout=col act=gelu_tanh"},
+           {"m;n;k;Weight type;tb\n1;2;32;Q4_0;yes", "gemm m=1 n=2 k=32 btype=q4_0 tb=1"},
+           {"m,n,k,type,out,scale\n1,2,3,int8,fp32,TRUE",
+            "gemm m=1 n=2 k=3 type=i8 out=f32 scale=1"}}) {
+    const Reading reading = read(text);
+    EXPECT_THAT(reading.problems, ElementsAre(problem));
+    EXPECT_THAT(reading.warnings, ElementsAre()) << text;
+  }
+}
+
+TEST(Importers, StillReadATableWhoseColumnsMeanSomethingElse) {
+  const Reading reading = read("m,n,k,B type,scale\n1,2,3,e4m3,0.25\n4,5,6,fp32,");
+  EXPECT_THAT(reading.problems, ElementsAre("gemm m=1 n=2 k=3", "gemm m=4 n=5 k=6"));
+  EXPECT_THAT(reading.warnings,
+              ElementsAre(HasSubstr("btype 'e4m3'"), HasSubstr("without the scale")));
+}
+
 TEST(Benchdnn, CountsEachProblemOfItsOutputOnce) {
   const Reading reading = read(
       "run: --matmul --dt=f16 2x3:3x4\n0:PASSED (1 ms) __REPRO: --matmul --dt=f16 2x3:3x4\n"

@@ -221,6 +221,7 @@ class Reader {
     const bool is_parameter =
         std::ranges::count(result_.parameters, text, &Space::Parameter::name) > 0;
     if (buffers_of(result_.operation).contains(text) && !is_parameter) return {Kind::buffer, text};
+    if (text == "slope" && !is_parameter) return {Kind::slope};
     if (text == "alpha" || text == "beta") return {text == "alpha" ? Kind::alpha : Kind::beta};
     for (const auto& [prefix, kind] : {std::pair{"int ", Kind::int32},
                                        {"uint ", Kind::int32},

@@ -10,7 +10,7 @@
 namespace clsweep::own {
 
 struct KernelArgument {
-  enum class Kind : std::uint8_t { buffer, alpha, beta, int32, int64, local_bytes };
+  enum class Kind : std::uint8_t { buffer, alpha, beta, slope, int32, int64, local_bytes };
 
   Kind kind;
   std::string buffer;

@@ -199,7 +199,9 @@ Plan OwnFamily::make_plan(const Problem& problem, const Call& call, const Device
       const Role role = buffers_of(problem).at(argument.buffer);
       launch.arguments.emplace_back(tensor(problem, role).count == 0 ? Role::a : role);
     } else {
-      launch.arguments.emplace_back(argument.kind == Kind::alpha ? Scalar::alpha : Scalar::beta);
+      launch.arguments.emplace_back(argument.kind == Kind::alpha  ? Scalar::alpha
+                                    : argument.kind == Kind::beta ? Scalar::beta
+                                                                  : Scalar::slope);
     }
   }
   const Type output = tensor(problem, Role::c).type;

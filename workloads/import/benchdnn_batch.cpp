@@ -17,7 +17,7 @@ constexpr std::size_t max_batch_depth = 32;
 // The options that make a problem. The others only tell benchdnn how to run it.
 constexpr auto read_options = std::to_array<std::string_view>(
     {"dt", "cfg", "dir", "mb", "stag", "wtag", "dtag", "bia-dt", "bia_mask", "attr-post-ops",
-     "attr-fpmath", "grouped", "encoding"});
+     "attr-scales", "attr-fpmath", "grouped", "encoding"});
 
 // Such as ic3ih8oc4kh3_n"name*4".
 void read_descriptor(std::string_view driver, std::string_view text, const Options& options,

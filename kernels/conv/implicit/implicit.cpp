@@ -197,18 +197,16 @@ class Implicit final : public FamilyOf<Conv> {
     return in_chunks(problem);
   }
 
-  [[nodiscard]] PreparedAs wanted_copy(const Problem& problem,
-                                       const Config& /*config*/) const override {
-    return arrangement_for(std::get<Conv>(problem)).copies.contains(Part::filter)
-               ? PreparedAs::regrouped
-               : PreparedAs::given;
+  [[nodiscard]] PreparedAs copy_wanted_for(const Conv& problem,
+                                           const Config& /*config*/) const override {
+    return arrangement_for(problem).copies.contains(Part::filter) ? PreparedAs::regrouped
+                                                                  : PreparedAs::given;
   }
   [[nodiscard]] bool reads(PreparedAs copy) const override {
     return in_chunks_ && copy == PreparedAs::regrouped;
   }
-  [[nodiscard]] Preparation make_copy(const Problem& problem, const Call& call,
-                                      const Device& device, PreparedAs /*copy*/) const override {
-    const Conv& layer = std::get<Conv>(problem);
+  [[nodiscard]] Preparation copy_for(const Conv& layer, const Call& call, const Device& device,
+                                     PreparedAs /*copy*/) const override {
     const Role role = role_of(layer, Part::filter);
     const Regrouping how = in_chunks(layer).copies.at(Part::filter);
     Preparation result{.call = call, .type = layer.type};

@@ -95,16 +95,16 @@ class Pointwise final : public FamilyOf<Conv> {
     return core_.plan(planner_for(problem, call, device), config);
   }
 
-  [[nodiscard]] PreparedAs wanted_copy(const Problem& problem,
-                                       const Config& /*config*/) const override {
-    return core_.copy_for(as_gemm(std::get<Conv>(problem)).product);
+  [[nodiscard]] PreparedAs copy_wanted_for(const Conv& problem,
+                                           const Config& /*config*/) const override {
+    return core_.copy_for(as_gemm(problem).product);
   }
   [[nodiscard]] bool reads(PreparedAs copy) const override {
     return gemm::is_k_major(copy).has_value();
   }
-  [[nodiscard]] Preparation make_copy(const Problem& problem, const Call& call,
-                                      const Device& device, PreparedAs copy) const override {
-    return planner_for(std::get<Conv>(problem), call, device).prepare(copy, call);
+  [[nodiscard]] Preparation copy_for(const Conv& problem, const Call& call, const Device& device,
+                                     PreparedAs copy) const override {
+    return planner_for(problem, call, device).prepare(copy, call);
   }
 
   const gemm::Core& core_;

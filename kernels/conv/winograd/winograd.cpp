@@ -129,17 +129,16 @@ class Winograd final : public FamilyOf<Conv> {
       return tile == 2 ? PreparedAs::winograd_vectors_2 : PreparedAs::winograd_vectors_4;
     return tile == 2 ? PreparedAs::winograd_2 : PreparedAs::winograd_4;
   }
-  [[nodiscard]] PreparedAs wanted_copy(const Problem& /*problem*/,
-                                       const Config& config) const override {
+  [[nodiscard]] PreparedAs copy_wanted_for(const Conv& /*problem*/,
+                                           const Config& config) const override {
     return copy_with_tile(config.contains("TILE") ? config.at("TILE") : 4);
   }
   [[nodiscard]] bool reads(PreparedAs copy) const override {
     return copy == copy_with_tile(2) || copy == copy_with_tile(4);
   }
 
-  [[nodiscard]] Preparation make_copy(const Problem& problem, const Call& call,
-                                      const Device& device, PreparedAs copy) const override {
-    const Conv& layer = std::get<Conv>(problem);
+  [[nodiscard]] Preparation copy_for(const Conv& layer, const Call& call, const Device& device,
+                                     PreparedAs copy) const override {
     const std::int64_t tile = copy == copy_with_tile(2) ? 2 : 4;
     const Scheme scheme = scheme_of(layer, tile, core_.works_in_vectors());
     const Role role = role_of(layer, Part::filter);

@@ -47,14 +47,14 @@ class GemmFamily final : public FamilyOf<Gemm> {
     return core_.plan(planner_for(problem, call, device), config);
   }
 
-  [[nodiscard]] PreparedAs wanted_copy(const Problem& problem,
-                                       const Config& /*config*/) const override {
-    return core_.copy_for(as_row_major(std::get<Gemm>(problem)));
+  [[nodiscard]] PreparedAs copy_wanted_for(const Gemm& problem,
+                                           const Config& /*config*/) const override {
+    return core_.copy_for(as_row_major(problem));
   }
   [[nodiscard]] bool reads(PreparedAs /*copy*/) const override { return true; }
-  [[nodiscard]] Preparation make_copy(const Problem& problem, const Call& call,
-                                      const Device& device, PreparedAs copy) const override {
-    return planner_for(std::get<Gemm>(problem), call, device).prepare(copy, call);
+  [[nodiscard]] Preparation copy_for(const Gemm& problem, const Call& call, const Device& device,
+                                     PreparedAs copy) const override {
+    return planner_for(problem, call, device).prepare(copy, call);
   }
 
   const Core& core_;

@@ -34,7 +34,7 @@ typedef struct {
 
 #define A_SHAPE m, FIXED_LDA ? FIXED_LDA : lda, a_stride, A_K_MAJOR, A_ALIGNED, 0
 #define B_SHAPE n, FIXED_LDB ? FIXED_LDB : ldb, b_stride, B_K_MAJOR, B_ALIGNED, B_IN_PANELS
-#define CODES_AT(data, offset) data + offset / BLOCK_VALUES* BLOCK_HALVES
+#define CODES_AT(data, offset) (data + BLOCK_HALVES * (offset / BLOCK_VALUES))
 #if A_CODED
 #define OPERAND_A {0, 0, A_SHAPE, 1, CODES_AT(a_data, a_offset)}
 #else

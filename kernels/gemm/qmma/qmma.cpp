@@ -75,9 +75,6 @@ class Qmma final : public Core {
 
   [[nodiscard]] std::string name() const override { return "qmma"; }
   [[nodiscard]] bool portable() const override { return false; }
-  [[nodiscard]] Trust trust_on(const Device& /*device*/) const override {
-    return Trust::once_proved;
-  }
   [[nodiscard]] PreparedAs best_copy(Constant /*operand*/) const override {
     return PreparedAs::k_major;
   }
