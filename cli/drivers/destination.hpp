@@ -1,5 +1,7 @@
 #pragma once
 
+#include "cli/arguments.hpp"
+#include "os/files.hpp"
 #include "reports/document.hpp"
 
 namespace clsweep::cli {
