@@ -3,6 +3,7 @@
 #include "kernels/family.hpp"
 #include "os/error.hpp"
 #include "runtime/fixed_plan.hpp"
+#include "runtime/struct_sizes.hpp"
 
 struct clsweep_handle_s {
   std::shared_ptr<clsweep::Library> library;
@@ -65,12 +66,13 @@ clsweep_status run_once(clsweep_handle handle, cl_command_queue queue, const aut
   });
 }
 
-clsweep_status make_plan(clsweep_handle handle, cl_command_queue queue, const auto* desc,
-                         clsweep_plan* plan) {
+clsweep_status make_plan(clsweep_handle handle, cl_command_queue queue, clsweep_plan* plan,
+                         const auto*... desc) {
   return guarded([&] {
     clsweep_plan& result = required(plan, "plan");
     const auto& library = library_of(handle);
-    result = new clsweep_plan_s(library, library->runner_for(queue)->in_context(), read_desc(desc));
+    result =
+        new clsweep_plan_s(library, library->runner_for(queue)->in_context(), read_desc(desc...));
   });
 }
 
@@ -91,7 +93,59 @@ clsweep_status run_plan(clsweep_plan plan, cl_command_queue queue, const auto* a
   });
 }
 
+template <typename Struct>
+clsweep_status init_sized(Struct* given, std::size_t size, const auto& init, auto... values) {
+  return guarded([&] {
+    required(given, "the struct");
+    if (!is_known_size<Struct>(size))
+      throw InputError("size is " + std::to_string(size) + ", which no release gave that struct");
+    Struct whole;
+    init(&whole, values...);
+    whole.size = size;
+    std::memset(given, 0, size);
+    std::memcpy(given, &whole, std::min(size, sizeof whole));
+  });
+}
+
 }  // namespace
+
+clsweep_status clsweep_options_init_sized(clsweep_options* options, size_t size) {
+  return init_sized(options, size, clsweep_options_init);
+}
+
+clsweep_status clsweep_gemm_desc_init_sized(clsweep_gemm_desc* desc, size_t size, int64_t m,
+                                            int64_t n, int64_t k) {
+  return init_sized(desc, size, clsweep_gemm_desc_init, m, n, k);
+}
+
+clsweep_status clsweep_gemm_args_init_sized(clsweep_gemm_args* args, size_t size, cl_mem a,
+                                            cl_mem b, cl_mem c) {
+  return init_sized(args, size, clsweep_gemm_args_init, a, b, c);
+}
+
+clsweep_status clsweep_conv_desc_init_sized(clsweep_conv_desc* desc, size_t size, int64_t n,
+                                            int64_t c, int64_t h, int64_t w, int64_t k, int64_t r,
+                                            int64_t s) {
+  return init_sized(desc, size, clsweep_conv_desc_init, n, c, h, w, k, r, s);
+}
+
+clsweep_status clsweep_conv_args_init_sized(clsweep_conv_args* args, size_t size, cl_mem input,
+                                            cl_mem filter, cl_mem output) {
+  return init_sized(args, size, clsweep_conv_args_init, input, filter, output);
+}
+
+clsweep_status clsweep_prepare_args_init_sized(clsweep_prepare_args* args, size_t size,
+                                               cl_mem operand) {
+  return init_sized(args, size, clsweep_prepare_args_init, operand);
+}
+
+clsweep_status clsweep_plan_options_init_sized(clsweep_plan_options* options, size_t size) {
+  return init_sized(options, size, clsweep_plan_options_init);
+}
+
+clsweep_status clsweep_run_args_init_sized(clsweep_run_args* args, size_t size) {
+  return init_sized(args, size, clsweep_run_args_init);
+}
 
 const char* clsweep_version() { return CLSWEEP_VERSION; }
 const char* clsweep_last_error() { return last_error.data(); }
@@ -126,7 +180,7 @@ clsweep_status clsweep_gemm(clsweep_handle handle, cl_command_queue queue,
 
 clsweep_status clsweep_plan_gemm(clsweep_handle handle, cl_command_queue queue,
                                  const clsweep_gemm_desc* desc, clsweep_plan* plan) {
-  return make_plan(handle, queue, desc, plan);
+  return make_plan(handle, queue, plan, desc);
 }
 
 clsweep_status clsweep_plan_run_gemm(clsweep_plan plan, cl_command_queue queue,
@@ -141,7 +195,7 @@ clsweep_status clsweep_conv(clsweep_handle handle, cl_command_queue queue,
 
 clsweep_status clsweep_plan_conv(clsweep_handle handle, cl_command_queue queue,
                                  const clsweep_conv_desc* desc, clsweep_plan* plan) {
-  return make_plan(handle, queue, desc, plan);
+  return make_plan(handle, queue, plan, desc);
 }
 
 clsweep_status clsweep_plan_run_conv(clsweep_plan plan, cl_command_queue queue,
@@ -159,6 +213,25 @@ clsweep_status clsweep_plan_conv_in_context(clsweep_handle handle, cl_context co
                                             cl_device_id device, const clsweep_conv_desc* desc,
                                             clsweep_plan* plan) {
   return make_plan(handle, context, device, desc, plan);
+}
+
+clsweep_status clsweep_plan_problem(clsweep_handle handle, cl_command_queue queue,
+                                    const char* problem, const clsweep_plan_options* options,
+                                    clsweep_plan* plan) {
+  return make_plan(handle, queue, plan, problem, options);
+}
+
+clsweep_status clsweep_plan_run(clsweep_plan plan, cl_command_queue queue, size_t tensor_count,
+                                const clsweep_tensor* tensors, const clsweep_run_args* args,
+                                size_t wait_count, const cl_event* wait_list, cl_event* event) {
+  return guarded([&] {
+    const FixedPlan& fixed = required(plan, "plan");
+    if (wait_count > 0) required(wait_list, "wait_list");
+    Invocation invocation =
+        read_args(fixed.described(), {&required(tensors, "tensors"), tensor_count}, args,
+                  {{wait_list, wait_count}, event});
+    fixed.run(queue, invocation);
+  });
 }
 
 clsweep_status clsweep_plan_prepare(clsweep_plan plan, cl_command_queue queue,

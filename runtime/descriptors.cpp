@@ -5,36 +5,31 @@
 #include <cmath>
 #include <cstring>
 
+#include "kernels/notation.hpp"
 #include "os/error.hpp"
 #include "os/paths.hpp"
+#include "runtime/struct_sizes.hpp"
 
 namespace clsweep {
 namespace {
 
-// A later release's struct is longer. Its new fields mean "as before" when they are zero.
+// An earlier release's struct is shorter, and a later one's longer. New fields mean "as before"
+// when they are zero.
 template <typename Struct>
-const Struct& checked(const Struct* given, std::string_view name) {
-  constexpr std::size_t max_size = 4096;
+Struct completed(const Struct* given, std::string_view name) {
   if (given == nullptr) throw InputError(fmt::format("{} is null", name));
-  if (given->size < sizeof(Struct) || given->size > max_size) {
+  if (given->size == sizeof(Struct)) return *given;
+  if (!is_known_size<Struct>(given->size)) {
     throw InputError(
         fmt::format("{}.size is {}; fill it with its _init function", name, given->size));
   }
   const std::span bytes(reinterpret_cast<const unsigned char*>(given), given->size);
-  if (std::ranges::any_of(bytes.subspan(sizeof(Struct)), [](auto byte) { return byte != 0; })) {
+  const std::size_t known = std::min(bytes.size(), sizeof(Struct));
+  if (std::ranges::any_of(bytes.subspan(known), [](auto byte) { return byte != 0; })) {
     throw InputError(fmt::format("{} sets fields that need a newer libclsweep", name));
   }
-  return *given;
-}
-
-// The same for a struct that has grown. A program built for an earlier release passes its size.
-template <typename Struct>
-Struct completed(const Struct* given, std::initializer_list<std::size_t> earlier_sizes,
-                 std::string_view name) {
-  if (given == nullptr || std::ranges::count(earlier_sizes, given->size) == 0)
-    return checked(given, name);
   Struct whole{};
-  std::memcpy(&whole, given, given->size);
+  std::memcpy(&whole, given, known);
   return whole;
 }
 
@@ -44,8 +39,10 @@ Enum enumerator(std::int64_t value, std::int32_t last, std::string_view name) {
   return static_cast<Enum>(value);
 }
 
-void require_whole(double value, std::string_view name) {
-  if (value != std::trunc(value) || std::abs(value) > max_elements) {
+void require_whole_for_i32(const Problem& problem, double alpha, double beta) {
+  if (tensor(problem, Role::c).type != Type::i32) return;
+  for (const auto& [name, value] : {std::pair{"alpha", alpha}, {"beta", beta}}) {
+    if (value == std::trunc(value) && std::abs(value) <= max_elements) continue;
     throw InputError(
         fmt::format("{} is {}, but must be a whole number for i32 output", name, value));
   }
@@ -72,6 +69,35 @@ void validate_sizes(const Problem& problem, std::string_view names) try {
   by_operation(problem, [](const auto& operation) { validate(operation); });
 } catch (const InputError& error) {
   throw InputError(fmt::format("{}: {}", names, error.what()));
+}
+
+Placement placement_of(const Tensor& shape, std::int64_t ld, std::int64_t stride) {
+  if (ld == CLSWEEP_DENSE) ld = shape.length;
+  if (stride == CLSWEEP_DENSE) stride = shape.lines * std::clamp<std::int64_t>(ld, 0, max_elements);
+  return {.ld = ld, .stride = shape.count > 1 ? stride : 0};
+}
+
+Problem at_sizes(const Problem& largest, std::span<const std::int64_t, max_axes> wanted) {
+  constexpr std::array<std::string_view, max_axes> names{"args.sizes[0]", "args.sizes[1]",
+                                                         "args.sizes[2]", "args.sizes[3]"};
+  const Sizes most = sizes_of(largest);
+  Sizes sizes{};
+  for (std::size_t axis = 0; axis < max_axes; ++axis)
+    sizes.at(axis) = within(wanted[axis], most.at(axis), names.at(axis));
+  if (sizes == most) return largest;
+  const Problem problem = with_sizes(largest, sizes);
+  validate_sizes(problem, "args.sizes");
+  return problem;
+}
+
+// Of each place in a call's array of tensors. A convolution's keep their places in every pass.
+std::array<Role, tensor_roles.size()> roles_in_array(const Problem& problem) {
+  return by_operation(
+      problem, [](const Gemm&) { return tensor_roles; },
+      [](const Conv& conv) {
+        return std::array{role_of(conv, Part::image), role_of(conv, Part::filter),
+                          role_of(conv, Part::result), Role::bias, Role::scale};
+      });
 }
 
 Ordering ordering_of(const auto& given) {
@@ -102,9 +128,7 @@ Invocation invocation_of(const Problem& problem, const Call& call, const auto& g
 Settings read_options(const clsweep_options* options) {
   Settings settings = Settings::from_environment();
   if (options == nullptr) return settings;
-  const auto given = completed(
-      options, {offsetof(clsweep_options, record), offsetof(clsweep_options, build_in_background)},
-      "options");
+  const auto given = completed(options, "options");
   if (given.build_in_background > 0) settings.builds_in_background = true;
   if (given.record != nullptr) settings.record = path_of(given.record);
   if (given.cache_limit_bytes > 0) settings.max_cache_bytes = given.cache_limit_bytes;
@@ -118,8 +142,7 @@ Settings read_options(const clsweep_options* options) {
 }
 
 Described read_desc(const clsweep_gemm_desc* desc) {
-  const auto given = completed(
-      desc, {offsetof(clsweep_gemm_desc, constant), offsetof(clsweep_gemm_desc, b_type)}, "desc");
+  const auto given = completed(desc, "desc");
   const int type = enumerator<int>(given.type, CLSWEEP_I8_F16, "type");
   Gemm problem{.m = given.m,
                .n = given.n,
@@ -144,21 +167,14 @@ Described read_desc(const clsweep_gemm_desc* desc) {
 
   Call call = dense_call(problem);
   call.scratch_limit = clamped(given.scratch_limit);
-  const auto set_placement = [&](Role role, std::int64_t ld, std::int64_t stride) {
-    if (ld != CLSWEEP_DENSE) call[role].ld = ld;
-    if (problem.batch == 1) return;
-    const auto lines = tensor(problem, role).lines;
-    const auto dense = lines * std::clamp<std::int64_t>(call[role].ld, 0, max_elements);
-    call[role].stride = stride == CLSWEEP_DENSE ? dense : stride;
-  };
-  set_placement(Role::a, given.lda, given.stride_a);
-  set_placement(Role::b, given.ldb, given.stride_b);
-  set_placement(Role::c, given.ldc, given.stride_c);
+  call[Role::a] = placement_of(tensor(problem, Role::a), given.lda, given.stride_a);
+  call[Role::b] = placement_of(tensor(problem, Role::b), given.ldb, given.stride_b);
+  call[Role::c] = placement_of(tensor(problem, Role::c), given.ldc, given.stride_c);
   return {problem, call, least};
 }
 
 Described read_desc(const clsweep_conv_desc* desc) {
-  const auto given = completed(desc, {offsetof(clsweep_conv_desc, constant_filter)}, "desc");
+  const auto given = completed(desc, "desc");
   const Conv problem{
       .n = given.n,
       .c = given.c,
@@ -183,19 +199,27 @@ Described read_desc(const clsweep_conv_desc* desc) {
   return {problem, call, least};
 }
 
+Described read_desc(const char* problem, const clsweep_plan_options* options) {
+  if (problem == nullptr) throw InputError("the problem is null");
+  const Range range = parse_range(problem);
+  Call call = dense_call(range.largest);
+  if (options != nullptr) {
+    const auto given = completed(options, "options");
+    call.scratch_limit = clamped(given.scratch_limit);
+    call.direct_sums_only = given.forbid_winograd != 0;
+  }
+  return {range.largest, call, range.least};
+}
+
 Invocation read_args(const Described& described, const clsweep_gemm_args* args) {
-  const auto given =
-      completed(args, {offsetof(clsweep_gemm_args, m), offsetof(clsweep_gemm_args, scale)}, "args");
+  const auto given = completed(args, "args");
   Gemm problem = operation_of<Gemm>(described);
   problem.batch = within(given.batch, problem.batch, "args.batch");
   problem.m = within(given.m, problem.m, "args.m");
   problem.n = within(given.n, problem.n, "args.n");
   problem.k = within(given.k, problem.k, "args.k");
   if (given.k != 0) validate_sizes(problem, "args.k");
-  if (tensor(problem, Role::c).type == Type::i32) {
-    require_whole(given.alpha, "alpha");
-    require_whole(given.beta, "beta");
-  }
+  require_whole_for_i32(problem, given.alpha, given.beta);
   return invocation_of(problem, described.call, given,
                        {{Role::a, given.a, given.offset_a},
                         {Role::b, given.b, given.offset_b},
@@ -204,8 +228,7 @@ Invocation read_args(const Described& described, const clsweep_gemm_args* args) 
 }
 
 Invocation read_args(const Described& described, const clsweep_conv_args* args) {
-  const auto given =
-      completed(args, {offsetof(clsweep_conv_args, h), offsetof(clsweep_conv_args, slope)}, "args");
+  const auto given = completed(args, "args");
   Conv problem = operation_of<Conv>(described);
   problem.n = within(given.batch, problem.n, "args.batch");
   problem.y.image = within(given.h, problem.y.image, "args.h");
@@ -219,8 +242,44 @@ Invocation read_args(const Described& described, const clsweep_conv_args* args) 
                         {role_of(problem, Part::result), given.output, given.offset_output}});
 }
 
+Invocation read_args(const Described& described, std::span<const clsweep_tensor> tensors,
+                     const clsweep_run_args* args, const Ordering& ordering) {
+  constexpr clsweep_run_args usual{.alpha = 1};
+  constexpr clsweep_tensor absent{.ld = CLSWEEP_DENSE, .stride = CLSWEEP_DENSE};
+  const auto given = args != nullptr ? completed(args, "args") : usual;
+  if (tensors.size() > tensor_roles.size()) {
+    throw InputError(fmt::format("tensor_count is {}, but no problem has more than {}",
+                                 tensors.size(), tensor_roles.size()));
+  }
+  const Problem problem = at_sizes(described.problem, given.sizes);
+  require_whole_for_i32(problem, given.alpha, given.beta);
+  Invocation invocation{problem,
+                        described.call,
+                        {.alpha = given.alpha, .beta = given.beta, .slope = given.slope},
+                        ordering};
+  invocation.call.adds_to_convolution = by_operation(
+      problem, [](const Gemm&) { return false; }, [&](const Conv&) { return given.beta != 0; });
+  invocation.bindings[Role::scratch] = given.scratch;
+  for (std::size_t place = 0; const Role role : roles_in_array(problem)) {
+    const auto& [buffer, offset, ld, stride] = place < tensors.size() ? tensors[place++] : absent;
+    const Tensor shape = tensor(problem, role);
+    if (shape.count == 0) {
+      if (buffer == nullptr) continue;
+      throw InputError(fmt::format("tensors[{}] is set, but the problem has no use for {}",
+                                   place - 1, role_names[role]));
+    }
+    if (!shape.declared.strided && (ld != CLSWEEP_DENSE || stride != CLSWEEP_DENSE))
+      throw InputError(fmt::format("{}: ld and stride must be CLSWEEP_DENSE", shape.declared.name));
+    invocation.bindings[role] = buffer;
+    invocation.call[role] = placement_of(shape, ld, stride);
+    invocation.call[role].offset = clamped(offset);
+  }
+  validate(problem, invocation.call);
+  return invocation;
+}
+
 Invocation read_args(const Described& described, const clsweep_prepare_args* args) {
-  const auto& given = checked(args, "args");
+  const auto given = completed(args, "args");
   const auto role = constant_of(described.problem);
   if (!role)
     throw InputError(

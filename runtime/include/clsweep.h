@@ -199,6 +199,29 @@ typedef struct clsweep_prepare_args {
   cl_event* event; /* if not NULL, receives an event that the caller releases */
 } clsweep_prepare_args;
 
+/* For a plan that is made from the notation. */
+typedef struct clsweep_plan_options {
+  size_t size;
+  size_t scratch_limit;    /* in bytes */
+  int64_t forbid_winograd; /* as in clsweep_conv_desc */
+} clsweep_plan_options;
+
+/* Where one tensor of a call lies. The numbers count elements. CLSWEEP_DENSE leaves no gap at the
+ * call's sizes. Only A, B and C take another leading dimension or batch stride. */
+typedef struct clsweep_tensor {
+  cl_mem buffer;
+  size_t offset;
+  int64_t ld, stride;
+} clsweep_tensor;
+
+/* The rest of a call on an array of tensors. The fields are as in clsweep_gemm_args. */
+typedef struct clsweep_run_args {
+  size_t size;
+  double alpha, beta, slope;
+  int64_t sizes[4]; /* m, n, k and batch, or n, h and w: at most the plan's; 0 for all of it */
+  cl_mem scratch;
+} clsweep_run_args;
+
 /* Of the descriptor's own sizes. The strings last until the plan is refreshed or destroyed. */
 typedef struct clsweep_plan_info {
   size_t size;
@@ -271,6 +294,35 @@ static inline void clsweep_prepare_args_init(clsweep_prepare_args* args, cl_mem 
   args->operand = operand;
 }
 
+static inline void clsweep_plan_options_init(clsweep_plan_options* options) {
+  memset(options, 0, sizeof *options);
+  options->size = sizeof *options;
+  options->scratch_limit = SIZE_MAX;
+}
+
+static inline void clsweep_run_args_init(clsweep_run_args* args) {
+  memset(args, 0, sizeof *args);
+  args->size = sizeof *args;
+  args->alpha = 1;
+}
+
+/* For other languages, which cannot call inline functions. Each fills exactly `size` bytes, the
+ * size of the caller's own struct, which may be that of an earlier or a later release. */
+clsweep_status clsweep_options_init_sized(clsweep_options* options, size_t size);
+clsweep_status clsweep_gemm_desc_init_sized(clsweep_gemm_desc* desc, size_t size, int64_t m,
+                                            int64_t n, int64_t k);
+clsweep_status clsweep_gemm_args_init_sized(clsweep_gemm_args* args, size_t size, cl_mem a,
+                                            cl_mem b, cl_mem c);
+clsweep_status clsweep_conv_desc_init_sized(clsweep_conv_desc* desc, size_t size, int64_t n,
+                                            int64_t c, int64_t h, int64_t w, int64_t k, int64_t r,
+                                            int64_t s);
+clsweep_status clsweep_conv_args_init_sized(clsweep_conv_args* args, size_t size, cl_mem input,
+                                            cl_mem filter, cl_mem output);
+clsweep_status clsweep_prepare_args_init_sized(clsweep_prepare_args* args, size_t size,
+                                               cl_mem operand);
+clsweep_status clsweep_plan_options_init_sized(clsweep_plan_options* options, size_t size);
+clsweep_status clsweep_run_args_init_sized(clsweep_run_args* args, size_t size);
+
 const char* clsweep_version(void);
 /* Why this thread's last failed call failed. */
 const char* clsweep_last_error(void);
@@ -305,6 +357,17 @@ clsweep_status clsweep_plan_gemm_in_context(clsweep_handle handle, cl_context co
 clsweep_status clsweep_plan_conv_in_context(clsweep_handle handle, cl_context context,
                                             cl_device_id device, const clsweep_conv_desc* desc,
                                             clsweep_plan* plan);
+/* From the notation, such as "gemm m=1..512 n=768 k=768 tb=1 const=b". The programs of all sizes in
+ * a range are built now. `options` may be NULL. */
+clsweep_status clsweep_plan_problem(clsweep_handle handle, cl_command_queue queue,
+                                    const char* problem, const clsweep_plan_options* options,
+                                    clsweep_plan* plan);
+/* Runs any plan. The tensors are A, B, C, the bias and the scale, or the input, the filter, the
+ * output and the bias. Those at the end that the problem lacks may be left out. `args` may be NULL,
+ * and the last three parameters are as in OpenCL's own calls. */
+clsweep_status clsweep_plan_run(clsweep_plan plan, cl_command_queue queue, size_t tensor_count,
+                                const clsweep_tensor* tensors, const clsweep_run_args* args,
+                                size_t wait_count, const cl_event* wait_list, cl_event* event);
 /* Copies the constant operand into the form that the plan's kernels read fastest. Calls that pass
  * NULL for it then read the copy, and must come after this one, as after any write to a buffer. */
 clsweep_status clsweep_plan_prepare(clsweep_plan plan, cl_command_queue queue,
