@@ -25,7 +25,11 @@ foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
 
-include(cmake/install.cmake)
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/wheel.cmake)
+else()
+  include(cmake/install.cmake)
+endif()
 
 if(CLSWEEP_TESTS)
   enable_testing()

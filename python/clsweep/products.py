@@ -1,0 +1,56 @@
+"""Matrix products."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+from numpy.typing import DTypeLike
+
+from .arrays import AnyArray, HostArray, SameKind
+from .calls import layout_for
+from .elements import quantised_block
+from .forms import OUTPUT
+from .plans import Scalars
+from .product_layout import ProductOptions, product_layout
+from .shared_plans import run_function
+
+
+def matmul(
+    a: SameKind,
+    b: AnyArray,
+    bias: AnyArray | None = None,
+    act: str | None = None,
+    out: SameKind | None = None,
+    *,
+    alpha: float = 1.0,
+    beta: float = 0.0,
+    slope: float = 0.01,
+    scale: AnyArray | None = None,
+    btype: str | None = None,
+    out_dtype: DTypeLike | None = None,
+    tf32: bool = False,
+    queue: cl.CommandQueue | None = None,
+) -> SameKind:
+    """Returns act(alpha * scale * (a @ b) + beta * out + bias), with the shapes of numpy.matmul.
+
+    `bias` and `scale` have the shape (n,) for a value in each column, or (m, 1) for one in each
+    row. `slope` is that of "leaky_relu". int8 gives int32, or `out_dtype`, and only int8 takes a
+    scale. With a `btype` such as "q4_0", `b` is the transpose of a uint8 array of GGUF's blocks.
+
+    The result is `out`, or else a new array of the same kind as `a`. On PyOpenCL's arrays the call
+    only enqueues, and the result's events say when it is done.
+    """
+    options = ProductOptions(act, btype, None if out_dtype is None else np.dtype(out_dtype), tf32)
+    operands = {"a": a, "b": b, OUTPUT: out, "bias": bias, "scale": scale}
+    if getattr(a, "shape", ())[-1:] == (0,):
+        layout_for(partial(product_layout, options), operands)  # It names any mistake.
+        # A sum of no terms is 0, as is that of a block of zeros.
+        operands["a"], operands["b"] = zero_factors(a, b, btype)
+    return run_function(a, queue, product_layout, options, operands, Scalars(alpha, beta, slope))
+
+
+def zero_factors(a: Any, b: Any, btype: str | None) -> tuple[HostArray, HostArray]:
+    values, stored = (1, 1) if btype is None else quantised_block(btype)
+    b_shape = (stored,) if b.ndim == 1 else (*b.shape[:-2], stored, b.shape[-1])
+    return np.zeros((*a.shape[:-1], values), a.dtype), np.zeros(b_shape, b.dtype)
