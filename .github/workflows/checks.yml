@@ -39,6 +39,7 @@ jobs:
           - scripts/check-families
           - scripts/check-own-kernels
           - scripts/check-packages
+          - scripts/check-python
           - scripts/check-sanitizers
           - scripts/check-service
           - scripts/check-slurm
