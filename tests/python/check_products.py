@@ -1,5 +1,6 @@
 """matmul beside NumPy's."""
 
+import sys
 import threading
 import time
 
@@ -187,15 +188,19 @@ class Ordering(ArrayTest):
             self.assert_equal(out, a @ b @ b)
 
     def test_other_threads_run_during_a_call(self):
-        """The first call on a new context builds a program, which takes a while."""
-        queue = cl.CommandQueue(cl.Context([self.queue.device]))
-        a, ticks = self.on_device(whole_numbers(64, 64), queue=queue), []
-        caller = threading.Thread(target=lambda: clsweep.matmul(a, a, act="mish"))
-        caller.start()
-        while caller.is_alive():
-            ticks.append(time.monotonic())
-            time.sleep(0.001)
-        self.assertLess(np.diff(ticks).max(), (ticks[-1] - ticks[0]) / 2)
+        a, out = self.on_device(whole_numbers(N, N)), self.on_device(whole_numbers(N, N))
+        clsweep.matmul(a, a, out=out)
+        # A thread then runs only if this one gives up the GIL.
+        self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(1000)
+        start, ran = threading.Event(), []
+        threading.Thread(target=lambda: ran.append(start.wait())).start()
+        start.set()
+        deadline = time.monotonic() + 5
+        while not ran and time.monotonic() < deadline:
+            clsweep.matmul(a, a, out=out)
+        self.assertTrue(ran)
+        out.finish()
 
 
 class Mistakes(ArrayTest):
