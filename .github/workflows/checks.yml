@@ -34,9 +34,9 @@ jobs:
           - scripts/check-aarch64
           - scripts/check-browser
           - scripts/check-clblast
-          - scripts/check-weights
           - scripts/check-drivers
           - scripts/check-families
+          - scripts/check-models
           - scripts/check-own-kernels
           - scripts/check-packages
           - scripts/check-python
@@ -45,12 +45,15 @@ jobs:
           - scripts/check-slurm
           - scripts/check-threads
           - scripts/check-upgrade
+          - scripts/check-weights
           - scripts/check-windows
         include:
           - { script: scripts/test, flags: -Werror }
           - { script: scripts/check-windows, flags: -Werror }
           - { script: scripts/lint, conda: true }
           - { script: scripts/check-own-kernels, conda: true }
+          - { script: scripts/check-models, conda: true }
+          - { script: scripts/check-weights, conda: true }
     env:
       CCACHE_DIR: /var/cache/ccache
       CCACHE_MAXSIZE: 500M
