@@ -145,7 +145,8 @@ class Cpu final : public Core {
     const bool has_panel = !decodes_b(product) || config.at("VECTORS") > 1;
     // One strip that copies nothing reads the weights best in the order of memory.
     const bool streams = !has_panel && config.at("PACK_A") == 0 && product.m <= config.at("ROWS");
-    const auto block_k = streams ? product.k : even_block(product.k, config.at("BLOCK_K"), depth_unit(product));
+    const auto block_k =
+        streams ? product.k : even_block(product.k, config.at("BLOCK_K"), depth_unit(product));
     const auto a_pitch = streams ? 0 : block_k + row_padding;
     const auto room = [&](std::int64_t elements) {
       return LocalMemory{
@@ -160,7 +161,8 @@ class Cpu final : public Core {
             .group_size = 1,
             .arguments = {static_cast<int>(block_m), static_cast<int>(block_n),
                           static_cast<int>(block_k), static_cast<int>(a_pitch),
-                          room(has_panel ? block_k * columns : 0), room(config.at("PACK_A") * block_m * a_pitch),
+                          room(has_panel ? block_k * columns : 0),
+                          room(config.at("PACK_A") * block_m * a_pitch),
                           room(product.k > block_k ? block_m * block_n : 0)},
             .variant = packing_files(planner)};
   }

@@ -24,7 +24,8 @@ INLINE real weight_in(word codes, int byte, Line line) {
 #else
   // A CPU saves a shift by leaving the byte where it is, and scaling it down with the rest.
   const int shift = ROW_LANES && byte < 3 ? 0 : 8 * byte, place = 8 * byte - shift;
-  return number_in(codes >> shift & 255u << place) * (line.scale * (1.0f / (1 << place))) + line.offset;
+  return number_in(codes >> shift & 255u << place) * (line.scale * (1.0f / (1 << place))) +
+         line.offset;
 #endif
 }
 
