@@ -102,7 +102,7 @@ class TwoReleases(DaemonTest):
         self.serve("--db", "central.db")
         self.tune_a_range("--push", self.url)
         inside = "gemm m=37 n=32 k=32"
-        self.assertEqual(self.through_daemon(OLD, inside), ("plain", "nearest"))
+        self.assertEqual(self.through_daemon(OLD, inside), ("plain", "related"))
         self.chosen(OLD, inside)
         self.command(OLD, "best")
         self.run_program("db", "export", "-o", "all.json")
@@ -116,8 +116,11 @@ class TwoReleases(DaemonTest):
     def test_an_old_daemon_hears_of_no_range_and_no_constant_operand(self):
         self.serve("--db", "central.db", program=OLD / "clsweep")
         self.assertIn("ranges were left out", self.tune_a_range("--push", self.url))
-        tuned = "gemm m=64 n=32 k=32 const=b"
-        self.assertEqual(self.through_daemon(NEW, tuned), ("plain", "exact"))
+        # It gives out only the winners of its own kernels.
+        tuned = "gemm m=64 n=32 k=32"
+        words = ("--only", "plain", "--evals", 1, "--db", "old.db", "--push", self.url)
+        self.command(OLD, "tune", tuned, *words)
+        self.assertEqual(self.through_daemon(NEW, f"{tuned} const=b"), ("plain", "related"))
         self.through_daemon(NEW, "gemm m=8 n=8 k=8 const=b")
         self.assertEqual([miss["problem"] for miss in self.ok("/v1/misses")], ["gemm m=8 n=8 k=8"])
 
