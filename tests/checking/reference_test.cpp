@@ -113,10 +113,10 @@ std::vector<std::byte> convolved(const Case& subject, const Reference& reference
     }
   }
   auto output = reference.contents(Role::c);
+  const Extent written = sizes_of(p, part_in(p, Role::c));
   for (std::int64_t i = 0; i < std::ssize(sums); ++i) {
     const std::int64_t position = subject.call[Role::c].offset + i;
-    const std::int64_t k = p.pass == Pass::forward ? (nchw ? i / (height * width) : i) % p.k
-                                                   : (nchw ? i / (p.y.image * p.x.image) : i) % p.c;
+    const std::int64_t k = (nchw ? i / written.y / written.x : i) % written.channel;
     const double v = reference.alpha() * sums[i] +
                      (subject.accumulates ? reference.beta() * values[Role::c][position] : 0) +
                      (p.bias ? values[Role::bias][subject.call[Role::bias].offset + k] : 0);
