@@ -13,7 +13,6 @@ struct Operand {
   bool whole_quads;             // aligned ones, along its contiguous direction
   std::int64_t alignment;       // every line starts at a multiple of this many elements
   std::int64_t whole_runs = 1;  // and it consists of whole runs of this many
-  PreparedAs prepared = PreparedAs::nothing;
 
   [[nodiscard]] bool aligned_to(std::int64_t elements) const { return alignment % elements == 0; }
 };

@@ -9,10 +9,6 @@ constexpr std::int64_t pack_block_lines = 32;
 constexpr std::int64_t pack_block_length = 64;
 constexpr std::int64_t pack_pitch_bytes = 64;
 
-KernelArguments pointer_to(const Matrix& matrix) {
-  return clsweep::pointer_to(matrix.buffer, matrix.place.offset);
-}
-
 }  // namespace
 
 void StridedPlanner::pack(Packing a, Packing b) {
@@ -56,7 +52,7 @@ std::int64_t StridedPlanner::add_copy(Source& source, Packing packing, KernelArg
   const std::int64_t offset = reserve_scratch(as_int(matrices * lines * pitch) * bytes) / bytes;
 
   const Placement& place = source.matrix.place;
-  arguments = pointer_to(source.matrix);
+  arguments = source.matrix.pointer();
   append(arguments,
          {as_int(place.ld), as_int(place.stride), std::int32_t{k_major != source.k_major ? 1 : 0},
           offset, as_int(lines), as_int(length), as_int(pitch)});
@@ -91,7 +87,7 @@ void StridedPlanner::expand_weights() {
   std::ranges::copy(decoder_files(), std::back_inserter(files));
   files.emplace_back("gemm/weights/expand.cl");
   if (device().ptx_level > 0) files.insert(files.begin(), "gemm/tensor/ptx.cl");
-  KernelArguments arguments = pointer_to(source.matrix);
+  KernelArguments arguments = source.matrix.pointer();
   append(arguments, {as_int(steps_of(source).ld), as_int(steps_of(source).stride), Role::scratch,
                      offset, as_int(source.size), as_int(k)});
   add_helper(type_definitions(type, type) + decoder_definitions() +
@@ -110,7 +106,7 @@ void StridedPlanner::cut_into_panels(Source& source) {
   const std::int64_t k = problem().k, matrices = matrices_of(source);
   const std::int64_t elements = round_up(source.size, panel) * k, ld = source.matrix.place.ld;
   reserve_scratch(bytes_of(source.type, as_int(matrices * elements)));
-  KernelArguments arguments = pointer_to(source.matrix);
+  KernelArguments arguments = source.matrix.pointer();
   append(arguments,
          {as_int(source.k_major ? ld : 1), as_int(source.k_major ? 1 : ld),
           as_int(source.matrix.place.stride), Role::scratch, as_int(source.size), as_int(k)});
@@ -128,7 +124,7 @@ void StridedPlanner::interleave_blocks(Source& source) {
   const std::int64_t rows = round_up(source.size, group);
   const std::int64_t ld = round_up(halves_of(source.type, problem().k), group == 1 ? 8 : 2);
   reserve_scratch(2 * std::int64_t{as_int(matrices * rows * ld)});
-  KernelArguments arguments = pointer_to(source.matrix);
+  KernelArguments arguments = source.matrix.pointer();
   append(arguments, {as_int(steps_of(source).ld), as_int(steps_of(source).stride), Role::scratch,
                      as_int(ld), as_int(source.size), as_int(blocks)});
   add_helper(type_definitions(Type::f32, Type::f32) + weights_definitions(source.type, group) +

@@ -40,7 +40,7 @@ Operand StridedPlanner::described(const Source& source) const {
       is_quantised(source.type) ? alignment_period : alignment_of(source.matrix);
   const std::int64_t length = source.k_major ? problem().k : source.size;
   const std::int64_t runs = source.padded ? alignment : common_alignment({alignment, length});
-  return {source.k_major, source.padded || runs % 4 == 0, alignment, runs, source.matrix.prepared};
+  return {source.k_major, source.padded || runs % 4 == 0, alignment, runs};
 }
 
 Placement StridedPlanner::steps_of(const Source& source) const {
@@ -65,12 +65,9 @@ std::string StridedPlanner::decoder_definitions() const {
 Planner::Addressing StridedPlanner::addressing(const std::optional<Placement>& parts,
                                                bool fixed) const {
   const Matrix c = parts ? Matrix{Role::scratch, *parts} : c_;
-  const auto pointer = [](const Matrix& matrix) {
-    return pointer_to(matrix.buffer, matrix.place.offset);
-  };
-  Addressing where{.a = pointer(a_.matrix),
-                   .b = pointer(b_.matrix),
-                   .c = pointer(c),
+  Addressing where{.a = a_.matrix.pointer(),
+                   .b = b_.matrix.pointer(),
+                   .c = c.pointer(),
                    .definitions = decoder_definitions(),
                    .c_aligned = parts || (alignment_of(c) % 4 == 0 && problem().n % 4 == 0)};
   for (const Placement& place : {steps_of(a_), steps_of(b_), c.place})

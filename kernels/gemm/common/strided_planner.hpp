@@ -8,6 +8,8 @@ struct Matrix {
   Role buffer;
   Placement place;
   PreparedAs prepared = PreparedAs::nothing;
+
+  [[nodiscard]] KernelArguments pointer() const { return pointer_to(buffer, place.offset); }
 };
 
 // The tensor in that role, or its prepared copy.
