@@ -19,6 +19,7 @@ const Families& built_in_families() {
       gemm_family(wgmma_core()),
       gemm_family(mma_core()),
       gemm_family(qmma_core()),
+      gemm_family(qwgmma_core()),
       gemm_family(tiled_core()),
       gemm_family(cpu_core()),
       gemm_family(dots_core()),

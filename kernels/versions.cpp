@@ -42,6 +42,7 @@ constexpr auto proofs = std::to_array<std::pair<std::string_view, int>>({
     {"mma", 0},
     {"wgmma", 1},
     {"qmma", 0},
+    {"qwgmma", 0},
     {"subgroup", 0},
 });
 

@@ -3,7 +3,8 @@
 
 PyTorch stands for cuBLAS and cuDNN as their users run them: algorithm search on, TF32 off, and the
 faster of eager calls and graph replay. The tuned side reads CLSWEEP_DB, and the other no database.
-NVIDIA's driver must be the first OpenCL platform.
+Quantised weights need the gguf package. PyTorch gets them in the activations' type, and is also
+timed with its own int4 kernel. NVIDIA's driver must be the first OpenCL platform.
 """
 
 import argparse
@@ -17,7 +18,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
-from c_api import I64, SIZE, ConvArgs, ConvDesc, GemmArgs, GemmDesc, Info, Options, P
+from c_api import (
+    B_TYPES,
+    I64,
+    SIZE,
+    ConvArgs,
+    ConvDesc,
+    GemmArgs,
+    GemmDesc,
+    Info,
+    Options,
+    P,
+    PrepareArgs,
+)
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("build", help="the folder that holds bin/clsweep and lib/libclsweep.so")
@@ -48,7 +61,7 @@ if cl.clGetDeviceIDs(platform, I64(4), 1, c.byref(device), None):
     parser.error("the first OpenCL platform has no GPU")
 context = P(cl.clCreateContext(None, 1, c.byref(device), None, None, None))
 queue = P(cl.clCreateCommandQueue(context, device, I64(0), None))
-buffers = []
+buffers, plans = [], []
 
 
 def must(status):
@@ -78,13 +91,92 @@ def random(dtype, *shape):
 
 @dataclass
 class Contest:
-    plan: Callable  # takes a library, and where to put the plan
-    ours: Callable  # takes a plan, and gives the call
+    ours: Callable  # takes a library, and gives the call
     theirs: Callable
     output: P
     expected: torch.Tensor
     like: torch.Tensor
     copies: int = 1
+    int4: Callable | None = None
+
+
+def planned(planner, library, desc):
+    plans.append(P())
+    must(planner(library, queue, desc, c.byref(plans[-1])))
+    return plans[-1]
+
+
+def gemm_calls(desc, a, bs, out, prepared):
+    """Each of `bs` in turn. A prepared one has a plan of its own."""
+
+    def ours(library):
+        if prepared:
+            turns = [
+                (planned(lib.clsweep_plan_gemm, library, desc), GemmArgs(a=a, c=out)) for _ in bs
+            ]
+            for (plan, _), b in zip(turns, bs, strict=True):
+                must(lib.clsweep_plan_prepare(plan, queue, PrepareArgs(operand=b)))
+        else:
+            plan = planned(lib.clsweep_plan_gemm, library, desc)
+            turns = [(plan, GemmArgs(a=a, b=b, c=out)) for b in bs]
+        arguments = itertools.cycle([(plan, queue, args) for plan, args in turns])
+        return lambda: lib.clsweep_plan_run_gemm(*next(arguments))
+
+    return ours
+
+
+def copies_of(size):
+    return int(options.cold * 200e6 / size) + 1
+
+
+def random_blocks(btype, n, k):
+    """Gives random codes under small factors, and the weights that they stand for."""
+    import gguf
+
+    kind = gguf.GGMLQuantizationType[btype.upper()]
+    values, size = gguf.GGML_QUANT_SIZES[kind]
+    blocks = torch.randint(256, (509, k // values, size // 2, 2), dtype=torch.uint8)
+    factors = blocks.view(torch.float16)[
+        :, :, {"q4_k": slice(2), "q6_k": slice(-1, None)}.get(btype, slice(1))
+    ]
+    factors.copy_(2.0 ** torch.randint(-13, -9, factors.shape))
+    blocks, rows = blocks.flatten(1), torch.randint(len(blocks), (n,))
+    return blocks[rows], torch.from_numpy(gguf.dequantize(blocks.numpy(), kind)).cuda()[rows.cuda()]
+
+
+def int4_calls(a, n, k):
+    """In groups of 32, as q4_0 has them. Its time does not depend on the values."""
+    codes = torch.randint(256, (n, k // 2), dtype=torch.uint8, device="cuda")
+    weights = itertools.cycle(
+        [
+            (torch._convert_weight_to_int4pack(codes, 8), 32, random(a.dtype, k // 32, n, 2))
+            for _ in range(copies_of(codes.nbytes))
+        ]
+    )
+    return lambda: torch._weight_int4pack_mm(a, *next(weights))
+
+
+def quantised_gemm(keys):
+    m, n, k = (int(keys[key]) for key in "mnk")
+    code, dtype, _ = TYPES[keys.get("type", "f32")]
+    prepared, (blocks, weights) = keys.get("const") == "b", random_blocks(keys["btype"], n, k)
+    a, out = random(dtype, m, k), torch.zeros(m, n, dtype=dtype, device="cuda")
+    form = {"type": code, "tb": 1, "b_type": B_TYPES.index(keys["btype"]), "constant": 2 * prepared}
+    copies, written = copies_of(blocks.nbytes), upload(out)
+    bs = [upload(blocks)] * copies if prepared else [upload(blocks) for _ in range(copies)]
+    theirs = itertools.cycle(
+        [weights.to(dtype, copy=True).T for _ in range(copies_of(n * k * dtype.itemsize))]
+    )
+    has_int4 = keys["btype"] == "q4_0" and dtype == torch.bfloat16 and m <= 16
+    return Contest(
+        gemm_calls(GemmDesc(m=m, n=n, k=k, **form), upload(a), bs, written, prepared),
+        lambda: torch.matmul(a, next(theirs), out=out),
+        written,
+        a.double() @ weights.double().T,
+        out,
+        copies,
+        int4_calls(a, n, k) if has_int4 else None,
+    )
 
 
 def gemm(keys):
@@ -92,7 +184,7 @@ def gemm(keys):
     batch, ta, tb = int(keys.get("batch", 1)), int(keys.get("ta", 0)), int(keys.get("tb", 0))
     code, dtype, _ = TYPES[keys.get("type", "f32")]
     col = keys.get("layout") == "col"
-    copies = int(options.cold * 200e6 / (batch * n * k * dtype.itemsize)) + 1
+    copies, prepared = copies_of(batch * n * k * dtype.itemsize), keys.get("const") == "b"
     a = random(dtype, batch, *((k, m) if ta != col else (m, k)))
     bs = [random(dtype, batch, *((n, k) if tb != col else (k, n))) for _ in range(copies)]
     out = torch.zeros(batch, *((n, m) if col else (m, n)), dtype=dtype, device="cuda")
@@ -101,19 +193,11 @@ def gemm(keys):
         both = [(x.mT if flipped else x).squeeze(0) for x, flipped in ((a, ta), (b, tb))]
         return both[::-1] if col else both
 
-    form = {"type": code, "layout": col, "ta": ta, "tb": tb}
-    desc = GemmDesc(m=m, n=n, k=k, batch=batch, **form)
-    ours_a, written = upload(a), upload(out)
-    calls = [GemmArgs(a=ours_a, b=upload(b), c=written) for b in bs]
+    form = {"type": code, "layout": col, "ta": ta, "tb": tb, "constant": 2 * prepared}
+    desc, written = GemmDesc(m=m, n=n, k=k, batch=batch, **form), upload(out)
     theirs, into = itertools.cycle([factors(b) for b in bs]), out.squeeze(0)
-
-    def ours(plan):
-        mine = itertools.cycle(calls)
-        return lambda: lib.clsweep_plan_run_gemm(plan, queue, next(mine))
-
     return Contest(
-        lambda library, plan: lib.clsweep_plan_gemm(library, queue, desc, plan),
-        ours,
+        gemm_calls(desc, upload(a), [upload(b) for b in bs], written, prepared),
         lambda: torch.matmul(*next(theirs), out=into),
         written,
         torch.matmul(*(x.double() for x in factors(bs[0]))).reshape(out.shape),
@@ -156,9 +240,13 @@ def conv(keys):
     args, written = ConvArgs(x=mine[0], w=mine[1], y=mine[2]), (2, 0, 1)[which]
     with torch.backends.cudnn.flags(enabled=True, benchmark=False):
         expected = stored(peer(*(tensor.double() for tensor in tensors)))
+
+    def ours(library):
+        plan = planned(lib.clsweep_plan_conv, library, desc)
+        return lambda: lib.clsweep_plan_run_conv(plan, queue, args)
+
     return Contest(
-        lambda library, plan: lib.clsweep_plan_conv(library, queue, desc, plan),
-        lambda plan: lambda: lib.clsweep_plan_run_conv(plan, queue, args),
+        ours,
         lambda: peer(*tensors),
         mine[written],
         expected,
@@ -187,38 +275,42 @@ def medians(sides, copies):
     return [statistics.median(own) for own in times]
 
 
+def eager_and_replayed(call, copies):
+    microseconds(call, torch.cuda.synchronize, 3)
+    graph, in_graph = torch.cuda.CUDAGraph(), max(10, copies)
+    with torch.cuda.graph(graph):
+        for _ in range(in_graph):
+            call()
+    return [(call, torch.cuda.synchronize, 1), (graph.replay, torch.cuda.synchronize, in_graph)]
+
+
 def measure(problem):
     """Gives the microseconds of the tuned side, the untuned side and PyTorch."""
     operation, *words = problem.split()
     keys = dict(word.split("=") for word in words)
-    contest = {"gemm": gemm, "conv": conv}[operation](keys)
-    plans, sides, families = [P(), P()], [], []
-    for library, plan in zip((None, untuned), plans, strict=True):
-        must(contest.plan(library, c.byref(plan)))
-        call, info = contest.ours(plan), Info()
+    contest = (quantised_gemm if "btype" in keys else {"gemm": gemm, "conv": conv}[operation])(keys)
+    sides, families = [], []
+    for library in (None, untuned):
+        call, info = contest.ours(library), Info()
         must(call())
         errors = (take(contest.output, contest.like) - contest.expected).abs()
         error = (errors.max() / contest.expected.abs().max()).item()
-        lib.clsweep_plan_get_info(plan, info)
+        lib.clsweep_plan_get_info(plans[-1], info)
         verdict = "" if error <= TYPES[keys.get("type", "f32")][2] else f" WRONG by {error:.1e}"
         families.append(f"{info._obj.family.decode()} {info._obj.match.decode()}{verdict}")
         sides.append((call, lambda: cl.clFinish(queue), 1))
 
-    microseconds(contest.theirs, torch.cuda.synchronize, 3)
-    graph, in_graph = torch.cuda.CUDAGraph(), max(10, contest.copies)
-    with torch.cuda.graph(graph):
-        for _ in range(in_graph):
-            contest.theirs()
-    sides.append((contest.theirs, torch.cuda.synchronize, 1))
-    sides.append((graph.replay, torch.cuda.synchronize, in_graph))
+    for call in filter(None, (contest.theirs, contest.int4)):
+        sides += eager_and_replayed(call, contest.copies)
     times = medians(sides, contest.copies)
-    cells = [f"{min(times[2:]) / times[0]:5.2f}", *(f"{us:7.1f}" for us in times)]
-    print(" | ".join([*cells, *families, problem]), flush=True)
-    for plan in plans:
-        lib.clsweep_plan_destroy(plan)
+    cells = [f"{min(times[2:4]) / times[0]:5.2f}", *(f"{us:7.1f}" for us in times[:4])]
+    int4 = [f"PyTorch's int4: {min(times[4:]):.1f}"] if contest.int4 else []
+    print(" | ".join([*cells, *families, problem, *int4]), flush=True)
+    while plans:
+        lib.clsweep_plan_destroy(plans.pop())
     while buffers:
         cl.clReleaseMemObject(buffers.pop())
-    return times[0], times[1], min(times[2:])
+    return times[0], times[1], min(times[2:4])
 
 
 must(lib.clsweep_create(Options(server=b"", database=b""), c.byref(untuned)))

@@ -23,16 +23,12 @@ TEST_P(Format, IsDecodedForAMatrixUnit) {
   OnDevice on({family});
   for (const char* rest : {"m=11 type=f16 const=b", "m=3 type=bf16 bias=1"}) {
     const Problem problem = parse_problem(product(rest));
-    on.expect_right({problem,
-                     padded_call(problem, 3, 1),
-                     true,
-                     family->name(),
-                     {{"WARPS_N", 1},
-                      {"WARPS_K", 1},
-                      {"STRIPS", 2},
-                      {"BANDS", 2},
-                      {"STEPS", 1},
-                      {"SPLIT_K", 1}}});
+    on.expect_right(
+        {problem,
+         padded_call(problem, 3, 1),
+         true,
+         family->name(),
+         {{"WARPS_N", 1}, {"WARPS_K", 1}, {"STRIPS", 2}, {"BANDS", 2}, {"SPLIT_K", 1}}});
   }
 }
 

@@ -5,50 +5,13 @@
 // 32 values, and loads its codes and its activations in chunks of 16 bytes.
 //
 // Parameters  WARPS_N, WARPS_K  warps across the tile, and copies of those that take turns along K
-//             STRIPS, BANDS     a warp's part of the tile: strips of 16 columns, and bands of 8
-//             rows STEPS             turns of the loop that are unrolled
+//             STRIPS, BANDS     a warp's part of the tile: strips of 16 columns, bands of 8 rows
 
 #define TILE_M (8 * BANDS)
 #define TILE_N (16 * STRIPS * WARPS_N)
 #define PITCH (TILE_N + 4)
 #define PIECE 32
 #define PIECES_A_STEP (4 * WARPS_K)
-
-// A run's scale and its negated minimum, each twice in a word.
-typedef struct {
-  uint scale, offset;
-} PairLine;
-
-INLINE PairLine in_pairs(Block block, int run) {
-  const float scale = scale_of(block, run), offset = -minimum_of(block, run);
-  return (PairLine){pair_of(scale, scale), pair_of(offset, offset)};
-}
-
-// A byte below this exponent is BASE plus that byte.
-#if INPUT == F16
-#define EXPONENT 0x64
-#define BASE 1024
-#define ONES 0x3c003c00u
-#define BITS_OF_BASE_PLUS(byte) (0x6400u + (byte))
-#else
-#define EXPONENT 0x43
-#define BASE 128
-#define ONES 0x3f803f80u
-#define BITS_OF_BASE_PLUS(byte) (0x4300u + (byte))
-#endif
-
-// The first two weights of a word of codes, or its `later` two.
-INLINE uint decode_pair(uint codes, int later, Block block, int run) {
-#if 2 * ZERO > BASE
-  const Line line = line_of(block, run);
-  return pair_of(weight_in(codes, 2 * later, line), weight_in(codes, 2 * later + 1, line));
-#else
-  const PairLine line = in_pairs(block, run);
-  const uint less_base = (0x8000u | BITS_OF_BASE_PLUS(ZERO)) * 0x10001u;
-  const uint numbers = multiply_add_pairs(bytes_under(EXPONENT, codes, later), ONES, less_base);
-  return multiply_add_pairs(numbers, line.scale, line.offset);
-#endif
-}
 
 // A lane whose piece is not `wanted` adds zeros.
 INLINE void add_piece(Tile tile, int row, int column, int k, bool wanted, Unit unit,
@@ -67,7 +30,7 @@ INLINE void add_piece(Tile tile, int row, int column, int k, bool wanted, Unit u
       EACH for (int x = 0; x < 4; ++x) {
         const Block block =
             block_at(tile.b, nearest_row(tile.b, column + strip * 16 + x % 2 * 8), k);
-        weights[x] = decode_pair(codes_of(block, run, nth), x / 2, block, run);
+        weights[x] = decode_pair(codes_of(block, run, nth), x / 2, in_pairs(block, run));
       }
       EACH for (int band = 0; band < BANDS; ++band)
           multiply(unit, weights, activations[band] + 2 * nth, sums[strip][band]);
@@ -99,7 +62,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void qmma(PRODUCT
   const int own = 4 * share + quarter;
 
   float sums[STRIPS][BANDS][4] = {0};
-  UNROLL_BY(STEPS)
+  UNROLL_BY(1)
   for (int done = 0; done < whole; done += PIECES_A_STEP)
     add_piece(tile, tile.row + line, tile.column + x, (done + own) * PIECE, true, unit, sums);
   // A loop, since PoCL miscompiles the plain unit's barriers in a branch.

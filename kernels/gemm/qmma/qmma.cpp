@@ -9,27 +9,25 @@ namespace {
 constexpr std::int64_t warp_depth = 128;  // four lanes, with a piece each
 
 Offer qmma_offer(const Gemm& problem, const Device& device) {
-  Offer offer;
+  Offer offer{.gain_worth_a_program = 0.008};
   Space& space = offer.space;
   const auto warps_n = space.parameter("WARPS_N", {1, 2, 4});
   const auto warps_k = space.parameter("WARPS_K", {1, 2, 4, 8, 16});
   const auto strips = space.parameter("STRIPS", {1, 2, 4});
   const auto bands = space.parameter("BANDS", {1, 2, 4, 8});
-  const auto steps = space.parameter("STEPS", {1, 2, 4});
 
   const auto tile_m = 8 * bands;
   const auto tile_n = 16 * strips * warps_n;
   const auto work_items = 32 * warps_n * warps_k;
   const auto local_bytes = 4 * warps_k * tile_m * (tile_n + 4);
-  const auto registers = 32 + 4 * strips * bands + 8 * bands + 10 * strips * steps;
+  const auto registers = 32 + 4 * strips * bands + 8 * bands + 10 * strips;
   space.require("the work-group fits the device",
                 work_items <= std::min<std::int64_t>(device.max_group_size, 512));
   space.require("the warps' shares fit local memory",
                 local_bytes + 24 * work_items <= device.local_memory_bytes);
   space.require("the sums fit a compute unit's registers",
                 strips * bands <= 16 && registers * work_items <= 60'000);
-  space.prefer("the loop is short enough to compile quickly", strips * bands * steps <= 16);
-  space.prefer("every warp has a step", (warps_k - 1) * warp_depth * steps <= problem.k);
+  space.prefer("every warp has a step", (warps_k - 1) * warp_depth <= problem.k);
   prefer_filled_tiles(space, tile_m, problem.m, 8);
   prefer_filled_tiles(space, tile_n, problem.n, 16);
   const auto split = add_split_k(space, problem, device, tile_m, tile_n, warps_k * warp_depth);
@@ -53,18 +51,18 @@ Offer qmma_offer(const Gemm& problem, const Device& device) {
                                       .band = ceil_div(problem.m, tile_m(p)),
                                       .step_cycles = warps_n.real(p) * warps_k.real(p) * warp,
                                       .tile_cycles = 100 + local_bytes.real(p) / 50,
-                                      .steps_ahead = steps.real(p),
                                       .work_items = work_items.real(p),
                                       .registers = registers.real(p),
                                       .local_bytes = local_bytes.real(p),
-                                      .items_for_half_speed = 128});
+                                      .items_for_half_speed = 384});
   };
-  const int most_warps = largest_within({1, 2, 4, 8}, problem.k / warp_depth / 2);
-  // More rows take more strips, which share the loads of the activations.
-  for (const auto& [own_strips, own_bands] : {std::pair{1, 1}, {2, 2}, {2, 4}, {2, 8}}) {
-    offer.menu.push_back({/*WARPS_N*/ 1, std::min(most_warps, 32 / own_bands), own_strips,
-                          own_bands,
-                          /*STEPS*/ own_bands == 1 ? 2 : 1, /*SPLIT_K*/ 1});
+  // More rows take more strips, which share the loads of the activations. A narrow product needs
+  // more warps along K to fill the device.
+  for (const auto& [size, warps] : {std::pair{1, 8}, {2, 8}, {4, 4}, {2, 16}, {1, 16}}) {
+    const int own_warps =
+        largest_within({1, 2, 4, 8, 16}, std::min<std::int64_t>(warps, problem.k / warp_depth / 2));
+    offer.menu.push_back(
+        {/*WARPS_N*/ 1, own_warps, /*STRIPS*/ size, /*BANDS*/ size, /*SPLIT_K*/ 1});
   }
   return offer;
 }
@@ -75,19 +73,20 @@ class Qmma final : public Core {
 
   [[nodiscard]] std::string name() const override { return "qmma"; }
   [[nodiscard]] bool portable() const override { return false; }
+  [[nodiscard]] Trust trust_on(const Device& /*device*/) const override { return Trust::always; }
   [[nodiscard]] PreparedAs best_copy(Constant /*operand*/) const override {
     return PreparedAs::k_major;
   }
   [[nodiscard]] Files files() const override {
-    return {is_plain_ ? "gemm/qmma/plain.cl" : "gemm/qmma/nvidia.cl", "gemm/qmma/qmma.cl"};
+    return {is_plain_ ? "gemm/qmma/plain.cl" : "gemm/qmma/nvidia.cl", "gemm/qmma/pairs.cl",
+            "gemm/qmma/qmma.cl"};
   }
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
                              Operands /*operands*/) const override {
     if (!is_plain_ && device.ptx_level < 80)
       return Declined("needs NVIDIA's own driver and sm_80 or later");
-    if (!problem.has_blocks() || problem.type == Type::f32 || problem.a_is_weights)
-      return Declined("needs quantised weights, 16-bit activations and layout=row");
+    if (const auto reason = objection_to_decoding_in_pairs(problem)) return Declined(*reason);
     return qmma_offer(problem, device);
   }
 
@@ -99,7 +98,7 @@ class Qmma final : public Core {
     planner.split_k(config.at("SPLIT_K"), warps_k * warp_depth);
     // The tiles that share their weights run together.
     planner.visit_in_bands(as_int(ceil_div(planner.problem().m, tile_m)));
-    planner.define(config, {"WARPS_N", "WARPS_K", "STRIPS", "BANDS", "STEPS"});
+    planner.define(config, {"WARPS_N", "WARPS_K", "STRIPS", "BANDS"});
     planner.define("GROUP_SIZE", group_size);
     planner.define("BY_CHUNKS", 1);
     return {.name = "qmma",
@@ -112,6 +111,12 @@ class Qmma final : public Core {
 };
 
 }  // namespace
+
+std::optional<std::string> objection_to_decoding_in_pairs(const Gemm& problem) {
+  if (problem.has_blocks() && problem.type != Type::f32 && !problem.a_is_weights)
+    return std::nullopt;
+  return "needs quantised weights, 16-bit activations and layout=row";
+}
 
 const Core& qmma_core() {
   static const Qmma core(false);

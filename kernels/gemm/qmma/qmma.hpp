@@ -10,4 +10,10 @@ const Core& qmma_core();
 // uses it.
 const Core& plain_qmma_core();
 
+// Any number of rows by quantised weights, on Hopper.
+const Core& qwgmma_core();
+
+// Why pairs.cl cannot decode this problem's weights, if it cannot.
+std::optional<std::string> objection_to_decoding_in_pairs(const Gemm& problem);
+
 }  // namespace clsweep::gemm

@@ -99,10 +99,10 @@ INLINE void make_maps(global uchar* maps, Address drafts, uint nth, Product p, O
 
 // Comes before the work-group's barrier.
 INLINE void prepare_filling(Product p, Ring ring, uint warp, global uchar* maps) {
-  const Address drafts = ring.stages + STAGES * STAGE;
+  const Address drafts = ring.stages + STAGES * RING_STAGE;
   if (warp < 2) {
     make_maps(maps, drafts, warp, p, p.a, TILE_M);
-  } else if (warp < MAPS) {
+  } else if (B_IN_RING && warp < MAPS) {
     make_maps(maps, drafts, warp, p, p.b, TILE_N);
   }
 }
@@ -114,13 +114,13 @@ INLINE void fill_ring(Product product, Ring ring, global const uchar* maps) {
   for (uint index = get_group_id(0); index < pieces; index += get_num_groups(0)) {
     const Tile tile = part_at(product, index, TILE_M, TILE_N);
     start_feed(&a, maps, tile.a, tile.row, TILE_M, tile.matrix);
-    start_feed(&b, maps + 2 * MAP_BYTES, tile.b, tile.column, TILE_N, tile.matrix);
+    if (B_IN_RING) start_feed(&b, maps + 2 * MAP_BYTES, tile.b, tile.column, TILE_N, tile.matrix);
     for (uint done = 0; done < tile.depth; done += TILE_K, advance(&ring)) {
       const Address stage = slices_of(ring), full = full_barrier(ring, ring.stage);
       wait_for(empty_barrier(ring, ring.stage), ring.phase ^ 1);
       arrive_and_expect(full, (a.rows + b.rows) * SLICE_BYTES);
       copy_slice(stage, a, full, A_SLICE, tile.first_k + done);
-      copy_slice(stage + A_BYTES, b, full, B_SLICE, tile.first_k + done);
+      if (B_IN_RING) copy_slice(stage + A_BYTES, b, full, B_SLICE, tile.first_k + done);
     }
   }
 }

@@ -19,14 +19,14 @@ INLINE void fill_ring(Product product, Ring ring, global const uchar* no_maps) {
     const Tile tile = part_at(product, index, TILE_M, TILE_N);
     Copier a, b;
     start_tile(&a, A_SLICE, tile.a, tile.row, get_local_id(0) - CONSUMERS);
-    start_tile(&b, B_SLICE, tile.b, tile.column, get_local_id(0) - CONSUMERS);
+    if (B_IN_RING) start_tile(&b, B_SLICE, tile.b, tile.column, get_local_id(0) - CONSUMERS);
     UNROLL_BY(1)
     for (int done = 0; done < tile.depth; done += TILE_K, advance(&ring)) {
       const Address stage = slices_of(ring);
       const int depth = tile.depth - done;
       wait_for(empty_barrier(ring, ring.stage), ring.phase ^ 1);
       gather_slice(&a, A_SLICE, part_of(tile.a, 0, done), depth, stage);
-      gather_slice(&b, B_SLICE, part_of(tile.b, 0, done), depth, stage + A_BYTES);
+      if (B_IN_RING) gather_slice(&b, B_SLICE, part_of(tile.b, 0, done), depth, stage + A_BYTES);
       ASM("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(
           full_barrier(ring, ring.stage)) : "memory");
     }

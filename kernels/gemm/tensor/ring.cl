@@ -2,11 +2,17 @@
 //
 // SM90A hides an instruction from the compiler until the host has retargeted the PTX.
 //
-// Parameters  WARPGROUPS  that multiply    STRIPS  of 64 rows, for each of them
-//             TILE_N                       STAGES  slices in the ring
+// Parameters  WARPGROUPS  that multiply
+//             STAGES      slices in the ring
+//             B_CODED     B stays out of the ring, since the warpgroups decode it
 
 #define SM90A "//@"
-#define TILE_M (WARPGROUPS * STRIPS * 64)
+#if B_CODED
+#define B_IN_RING 0
+#else
+#define B_IN_RING 1
+#endif
+#define RING_STAGE (B_IN_RING ? STAGE : A_BYTES)
 #define CONSUMERS (WARPGROUPS * 128)
 #define MAPS 4  // of copy_engine.cl
 #define MAP_BYTES 128
@@ -40,7 +46,7 @@ typedef struct {
   uint stage, phase;
 } Ring;
 
-INLINE Address slices_of(Ring ring) { return ring.stages + ring.stage * STAGE; }
+INLINE Address slices_of(Ring ring) { return ring.stages + ring.stage * RING_STAGE; }
 INLINE Address full_barrier(Ring ring, uint stage) { return ring.barriers + stage * 8; }
 INLINE Address empty_barrier(Ring ring, uint stage) { return ring.barriers + (STAGES + stage) * 8; }
 

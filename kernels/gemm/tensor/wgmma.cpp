@@ -1,16 +1,11 @@
-#include <fmt/format.h>
-
-#include "device/quirks.hpp"
 #include "kernels/gemm/common/spaces.hpp"
 #include "kernels/gemm/tensor/common.hpp"
 #include "kernels/gemm/tensor/tensor.hpp"
+#include "kernels/gemm/tensor/warpgroups.hpp"
 
 namespace clsweep::gemm {
 namespace {
 
-constexpr std::int64_t line_bytes = 128;
-constexpr std::int64_t maps_bytes = 512;
-constexpr std::int64_t bookkeeping_bytes = 1792;  // alignment, drafts of the maps, and barriers
 constexpr std::initializer_list<int> stage_counts{2, 3, 4, 5, 6, 8, 10, 12};
 
 // wgmma turns only elements of two bytes.
@@ -32,7 +27,7 @@ Offer wgmma_offer(const Gemm& problem, const Device& device, Operands operands) 
   const auto resident = space.launch_parameter("RESIDENT", {1, 2, 3, 4});
 
   const auto tile_m = warpgroups * strips * 64;
-  const auto local_bytes = stages * (tile_m + tile_n) * line_bytes + bookkeeping_bytes;
+  const auto local_bytes = stages * (tile_m + tile_n) * ring_line_bytes + ring_bookkeeping_bytes;
   const auto sums = strips * tile_n / 2;
   const bool b_in_boxes = !problem.b_transposed && !reads_only_along_k(problem.type);
   const auto work_items = (warpgroups + gatherers) * 128 + (gatherers == 0) * 32;
@@ -48,7 +43,7 @@ Offer wgmma_offer(const Gemm& problem, const Device& device, Operands operands) 
                    resident * work_items * (sums + 32) <= 65'536);
   prefer_filled_tiles(space, tile_m, problem.m, 64);
   prefer_filled_tiles(space, tile_n, problem.n, b_in_boxes ? 64 : 16);
-  const std::int64_t depth = line_bytes / size_of(problem.type);
+  const std::int64_t depth = ring_line_bytes / size_of(problem.type);
   const auto split = add_split_k(space, problem, device, tile_m, tile_n, depth);
   const auto band = add_band(space, problem, tile_m);
 
@@ -59,8 +54,6 @@ Offer wgmma_offer(const Gemm& problem, const Device& device, Operands operands) 
   offer.estimate = [=](const Point& p) {
     const double rows = tile_m.real(p), columns = tile_n.real(p);
     constexpr double cycles_to_read_a_line = 0.6, cycles_to_gather_a_line = 3.75;
-    // Each work-group first writes its tensor maps, and waits until the copy engine sees them.
-    constexpr double maps_us = 2;
     // Local memory is written once, and each strip reads all of B's lines.
     const double lines = rows + columns + rows / 64 * (64 + columns);
     const double products = rows * columns * static_cast<double>(depth) / lanes;
@@ -77,7 +70,7 @@ Offer wgmma_offer(const Gemm& problem, const Device& device, Operands operands) 
                          .step_cycles = overlapped(products, cycles_to_read_a_line * lines,
                                                    cycles_to_gather_a_line * gathered),
                          .tile_cycles = 256,
-                         .start_us = gatherers(p) == 0 ? maps_us : 0.25,
+                         .start_us = ring_start_us(gatherers(p) > 0),
                          .least_step_cycles = 128,
                          .steps_ahead = stages.real(p) - 1.5,
                          .work_items = 128 * warpgroups.real(p),
@@ -100,7 +93,8 @@ std::vector<Point> wgmma_menu(const Gemm& problem, const Device& device, Operand
               : Tiles{{128, 256}, {256, 128}, {192, 192}, {128, 192}, {192, 128}, {128, 160},
                       {128, 128}, {64, 256},  {256, 64},  {128, 96},  {64, 128},  {128, 64},
                       {256, 32},  {64, 64},   {128, 32},  {64, 32}};
-  const std::int64_t lines = (static_local_bytes(device) - bookkeeping_bytes) / line_bytes;
+  const std::int64_t lines =
+      (static_local_bytes(device) - ring_bookkeeping_bytes) / ring_line_bytes;
   std::vector<Point> menu;
   menu.reserve(tiles.size());
   for (const auto& [rows, columns] : tiles) {
@@ -116,59 +110,20 @@ std::vector<Point> wgmma_menu(const Gemm& problem, const Device& device, Operand
   return menu;
 }
 
-// One instruction names every sum, and the preprocessor cannot count that far.
-void define_operand_lists(Planner& planner, std::int64_t sums) {
-  std::vector<std::string> registers;
-  std::vector<std::string> operands;
-  for (int i = 0; i < sums; ++i) {
-    registers.push_back(fmt::format("%{}", i));
-    operands.push_back(fmt::format("SUM_OPERAND(c[{}])", i));
-  }
-  planner.define("SUM_REGISTERS", fmt::format("\"{}\"", fmt::join(registers, ",")));
-  planner.define("SUM_OPERANDS(c)", fmt::format("{}", fmt::join(operands, ", ")));
-  planner.define("SLICE_REGISTERS", fmt::format("\"%{}, %{}\"", sums, sums + 1));
-}
-
-void fill_by_gathering(Planner& planner, std::int64_t copiers, MainKernel& kernel) {
-  planner.define("COPIERS", copiers);
-  kernel.group_size += copiers;
-  kernel.variant.insert(
-      kernel.variant.end(),
-      {"gemm/tensor/units/nvidia_copies.cl", "gemm/tensor/copying.cl", "gemm/tensor/gathering.cl"});
-}
-
-void fill_by_copy_engine(Planner& planner, MainKernel& kernel) {
-  planner.define("STRIDE_UNIT",
-                 has_quirk(planner.device(), Quirk::map_strides_in_16_bytes) ? 16 : 1);
-  kernel.group_size += 32;
-  kernel.arguments = {Role::scratch, planner.reserve_scratch(kernel.groups * maps_bytes)};
-  kernel.variant.emplace_back("gemm/tensor/copy_engine.cl");
-}
-
-class Wgmma final : public Core {
+class Wgmma final : public WarpgroupCore {
  public:
   [[nodiscard]] std::string name() const override { return "wgmma"; }
-  [[nodiscard]] PreparedAs best_copy(Constant /*operand*/) const override {
-    return PreparedAs::k_major;
-  }
   [[nodiscard]] Files files() const override {
-    return {"gemm/tensor/units/nvidia_sums.cl", "gemm/tensor/wgmma.cl"};
-  }
-
-  [[nodiscard]] Files prelude() const override { return {"gemm/tensor/ptx.cl"}; }
-  [[nodiscard]] bool portable() const override { return false; }
-  // It needs an edit of the driver's PTX, which another series may not take.
-  [[nodiscard]] Trust trust_on(const Device& device) const override {
-    return has_quirk(device, Quirk::wgmma_has_run) ? Trust::always : Trust::once_proved;
+    return {"gemm/tensor/units/nvidia_sums.cl", "gemm/tensor/wgmma.cl",
+            "gemm/tensor/warpgroups_kernel.cl"};
   }
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,
                              Operands operands) const override {
-    if (device.ptx_level != 90) return Declined("needs NVIDIA's own driver and a Hopper GPU");
+    if (const auto reason = objection(device)) return Declined(*reason);
     if (problem.type == Type::f32 || problem.type == Type::f64) {
       return Declined("wgmma takes only f16, bf16, tf32 and i8");
     }
-    if (has_quirk(device, Quirk::lacks_tensor_maps)) return Declined("needs driver 545 or later");
     if (operands == Operands::windows && reads_only_along_k(problem.type) &&
         (problem.a_transposed || !problem.b_transposed))
       return Declined("wgmma reads tf32 only along K");
@@ -185,28 +140,13 @@ class Wgmma final : public Core {
     planner.expand_weights();
     pack_to_meet({reads_only_along_k(type), gatherers > 0}, planner);
     if (!planner.b().k_major && tile_n % 64 != 0) throw Declined("B is copied in whole boxes");
-    planner.split_k(config.at("SPLIT_K"), line_bytes / size_of(type));
-    planner.allow_joining(tile_m, tile_n, tile_m * tile_n / warpgroups / 128);
-    planner.visit_in_bands(config.at("BAND"));
-    planner.define(config, {"WARPGROUPS", "STRIPS", "TILE_N", "STAGES", "CACHED"});
-    planner.define("SLICE_BYTES", line_bytes);
+    planner.split_k(config.at("SPLIT_K"), ring_line_bytes / size_of(type));
+    planner.define(config, {"STRIPS", "CACHED"});
     planner.define("A_TRANSPOSED", planner.a().k_major ? 0 : 1);
     planner.define("B_TRANSPOSED", planner.b().k_major ? 0 : 1);
-    define_operand_lists(planner, tile_n / 2);
-
-    MainKernel kernel{
-        .name = "wgmma",
-        .groups = std::min(planner.tiles(tile_m, tile_n),
-                           planner.device().compute_units * config.at("RESIDENT")),
-        .group_size = warpgroups * 128,
-        .needs_sm90a = true,
-        .variant = {"gemm/tensor/slices.cl", "gemm/tensor/ring.cl", "gemm/common/joining.cl"}};
-    if (gatherers > 0) {
-      fill_by_gathering(planner, gatherers * 128, kernel);
-    } else {
-      fill_by_copy_engine(planner, kernel);
-    }
-    return kernel;
+    return kernel_for(
+        planner, config,
+        {.tile_m = tile_m, .tile_n = tile_n, .width = tile_n, .gatherers = 128 * gatherers});
   }
 };
 

@@ -1,7 +1,7 @@
 // Lets product.cl's loads give weights as if they had the activations' type, so that a kernel needs
 // to know nothing of them.
 
-#if !ROW_LANES
+#if !ROW_LANES && !STAGED
 #if INPUT == F32
 #define TO_INPUTS(weights) (weights)
 #else

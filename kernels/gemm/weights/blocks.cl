@@ -9,6 +9,7 @@
 //             INTERLEAVED  0 as a file holds them
 //             ROW_LANES    so many rows are decoded at once, in the lanes of vectors
 //             BY_CHUNKS    the kernel wants every word of a chunk, and so loads it whole
+//             STAGED       the kernel copies blocks to local memory, and decodes them only there
 
 #if ROW_LANES
 #define IN_LANES(name) JOIN(name, ROW_LANES)
@@ -22,20 +23,30 @@ typedef IN_LANES(float) real;
 typedef struct {
   global const ushort *head, *body;
   int ld, last_lane;
+} StoredBlock;
+
+#if STAGED
+#define BLOCK_MEMORY local
+typedef struct {
+  local const ushort *head, *body;
 } Block;
+#else
+#define BLOCK_MEMORY global
+typedef StoredBlock Block;
+#endif
 
 // Of the block that holds step `k`. With ROW_LANES, `row` is a multiple of that.
-INLINE Block block_at(Operand from, uint row, int k) {
+INLINE StoredBlock block_at(Operand from, uint row, int k) {
   const uint index = (uint)(from.first_k + k) / BLOCK_VALUES;
 #if INTERLEAVED
   const uint lane = row % INTERLEAVED, bodies = (uint)from.ld / BLOCK_HALVES * BODY_HALVES;
   global const ushort* const group = from.codes + (row - lane) * from.ld;
-  return (Block){group + (bodies + index * HEAD_HALVES) * INTERLEAVED + lane,
-                 group + index * BODY_HALVES * INTERLEAVED + 2 * lane, 0, 0};
+  return (StoredBlock){group + (bodies + index * HEAD_HALVES) * INTERLEAVED + lane,
+                       group + index * BODY_HALVES * INTERLEAVED + 2 * lane, 0, 0};
 #else
   global const ushort* const start = from.codes + row * from.ld + index * BLOCK_HALVES;
-  return (Block){start + (HEAD_FIRST ? 0 : BODY_HALVES), start + (HEAD_FIRST ? HEAD_HALVES : 0),
-                 from.ld, from.size - 1 - row};
+  return (StoredBlock){start + (HEAD_FIRST ? 0 : BODY_HALVES),
+                       start + (HEAD_FIRST ? HEAD_HALVES : 0), from.ld, from.size - 1 - row};
 #endif
 }
 
@@ -45,11 +56,11 @@ INLINE int run_at(Operand from, int k, int size) {
 }
 
 // A file aligns its blocks only to halves.
-INLINE uint halves_at(global const ushort* first, int count) {
+INLINE uint halves_at(BLOCK_MEMORY const ushort* first, int count) {
   return count == 1 ? first[0] : first[0] | (uint)first[1] << 16;
 }
 
-INLINE word gathered(Block block, global const ushort* first, int count) {
+INLINE word gathered(Block block, BLOCK_MEMORY const ushort* first, int count) {
 #if ROW_LANES
   uint lanes[ROW_LANES];
   UNROLL
@@ -74,7 +85,7 @@ INLINE word word_of(Block block, int chunk, int nth) {
   const uint4 whole = ((global const uint4*)block.body)[chunk];
   return ELEMENT(whole, nth);
 #elif INTERLEAVED
-  return *(global const word*)(block.body + (4 * chunk + nth) * 2 * INTERLEAVED);
+  return *(BLOCK_MEMORY const word*)(block.body + (4 * chunk + nth) * 2 * INTERLEAVED);
 #else
   return gathered(block, block.body + (4 * chunk + nth) * 2, 2);
 #endif

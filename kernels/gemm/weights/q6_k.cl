@@ -3,6 +3,7 @@
 // blocks.cl.
 
 #define ZERO 32
+#define RUNS_A_SCALE 1
 
 INLINE word codes_of(Block block, int run, int nth) {
   const int later = run >> 3, quarter = run >> 1 & 3;

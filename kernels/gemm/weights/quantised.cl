@@ -1,5 +1,8 @@
 // Turns any format's codes into f32 weights, with no error beyond what the format defines.
 
+#ifndef RUNS_A_SCALE
+#define RUNS_A_SCALE 2
+#endif
 #ifndef HAS_MINIMUM
 #define HAS_MINIMUM 0
 #define minimum_of(block, run) 0.0f
@@ -29,7 +32,7 @@ INLINE real weight_in(word codes, int byte, Line line) {
 #endif
 }
 
-#if !ROW_LANES
+#if !ROW_LANES && !STAGED
 // `k` is a multiple of 4.
 INLINE float4 weight_quad(Operand from, int row, int k) {
   const Block block = block_at(from, row, k);
