@@ -43,10 +43,11 @@ struct Device {
   bool layered = false;
   std::string layered_on;  // such as "Vulkan"
   std::string driver;
-  std::string driver_build;                      // some drivers never change their version
-  std::string driver_uuid;                       // a layer gives that of the driver beneath
-  std::string label;                             // from driver_label_variable
-  std::string location;                          // a UUID or a PCI address, if the driver gives one
+  std::string driver_build;  // some drivers never change their version
+  std::string driver_uuid;   // a layer gives that of the driver beneath
+  std::string label;         // from driver_label_variable
+  std::string board;         // the card's own name, where the driver names only its chip
+  std::string location;      // a UUID or a PCI address, if the driver gives one
   std::map<std::string, std::string> addresses;  // by kind: "uuid", "luid" or "pci"
   std::int64_t vendor_id = 0;
 
@@ -61,10 +62,11 @@ struct Device {
   std::int64_t local_memory_bytes = 0;
   std::int64_t global_memory_bytes = 0;
   std::int64_t max_buffer_bytes = 0;
-  std::int64_t vector_bytes = 4;  // of a SIMD register
-  std::int64_t ptx_level = 0;     // 90 for sm_90; 0 if the compiler takes no PTX
-  std::int64_t clock_mhz = 0;     // 0 if the driver does not say
-  std::int64_t cache_bytes = 0;   // likewise; NVIDIA's is that of its first level
+  std::int64_t vector_bytes = 4;    // of a SIMD register
+  std::int64_t ptx_level = 0;       // 90 for sm_90; 0 if the compiler takes no PTX
+  std::int64_t clock_mhz = 0;       // 0 if the driver does not say
+  std::int64_t cache_bytes = 0;     // likewise; NVIDIA's is that of its first level
+  std::int64_t max_image_side = 0;  // in pixels, of a 2D image; 0 if it has no images
   std::vector<std::int64_t> subgroup_sizes;
   std::set<std::string> extensions;
   Probed probed;
