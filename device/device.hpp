@@ -17,6 +17,7 @@ inline constexpr Names<DeviceType, 3> device_type_names{{"gpu", "cpu", "accelera
 inline constexpr const char* driver_label_variable = "CLSWEEP_DRIVER_LABEL";
 
 // PCI vendor ids.
+inline constexpr std::int64_t amd_vendor = 0x1002;
 inline constexpr std::int64_t intel_vendor = 0x8086;
 inline constexpr std::int64_t nvidia_vendor = 0x10de;
 
@@ -56,6 +57,7 @@ struct Device {
   bool takes_spirv = false;
   bool shares_host_memory = false;
   bool has_local_memory = true;  // false where it is only a part of global memory
+  bool has_int64 = true;         // the embedded profile may lack `long`
   bool binaries_pay = true;      // whether keeping a program's binary saves time
   std::int64_t compute_units = 1;
   std::int64_t max_group_size = 1;
