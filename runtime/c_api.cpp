@@ -234,6 +234,22 @@ clsweep_status clsweep_plan_run(clsweep_plan plan, cl_command_queue queue, size_
   });
 }
 
+clsweep_status clsweep_run_problem(clsweep_handle handle, cl_command_queue queue,
+                                   const char* problem, const clsweep_plan_options* options,
+                                   size_t tensor_count, const clsweep_tensor* tensors,
+                                   const clsweep_run_args* args, size_t wait_count,
+                                   const cl_event* wait_list, cl_event* event) {
+  return guarded([&] {
+    if (wait_count > 0) required(wait_list, "wait_list");
+    const auto& library = library_of(handle);
+    const Range range = library->range_in(&required(problem, "the problem"));
+    Invocation invocation =
+        read_args(read_desc(range, options), {&required(tensors, "tensors"), tensor_count}, args,
+                  {{wait_list, wait_count}, event});
+    library->runner_for(queue)->run(invocation);
+  });
+}
+
 clsweep_status clsweep_plan_prepare(clsweep_plan plan, cl_command_queue queue,
                                     const clsweep_prepare_args* args) {
   return guarded([&] {

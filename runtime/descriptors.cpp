@@ -201,7 +201,10 @@ Described read_desc(const clsweep_conv_desc* desc) {
 
 Described read_desc(const char* problem, const clsweep_plan_options* options) {
   if (problem == nullptr) throw InputError("the problem is null");
-  const Range range = parse_range(problem);
+  return read_desc(parse_range(problem), options);
+}
+
+Described read_desc(const Range& range, const clsweep_plan_options* options) {
   Call call = dense_call(range.largest);
   if (options != nullptr) {
     const auto given = completed(options, "options");

@@ -19,6 +19,7 @@ Settings read_options(const clsweep_options* options);
 Described read_desc(const clsweep_gemm_desc* desc);
 Described read_desc(const clsweep_conv_desc* desc);
 Described read_desc(const char* problem, const clsweep_plan_options* options);
+Described read_desc(const Range& range, const clsweep_plan_options* options);
 Invocation read_args(const Described& described, const clsweep_gemm_args* args);
 Invocation read_args(const Described& described, const clsweep_conv_args* args);
 Invocation read_args(const Described& described, std::span<const clsweep_tensor> tensors,

@@ -1,5 +1,6 @@
 #include "runtime/library.hpp"
 
+#include "kernels/notation.hpp"
 #include "os/error.hpp"
 
 namespace clsweep {
@@ -9,6 +10,7 @@ namespace {
 constexpr std::size_t max_runners = 64;
 // An application that makes a queue for each call never comes back to the earlier ones.
 constexpr std::int64_t scratch_of_earlier_queues = 64 << 20;
+constexpr std::size_t max_parsed_texts = 4096;
 
 template <typename Value>
 Value queue_info(cl_command_queue queue, cl_command_queue_info name) {
@@ -56,6 +58,13 @@ std::shared_ptr<DeviceInContext> Library::in_context_for(cl_context context, cl_
   auto in_context = std::make_shared<DeviceInContext>(context, device, chooser_.settings());
   devices_.push_back(in_context);
   return in_context;
+}
+
+Range Library::range_in(std::string_view text) {
+  const std::lock_guard lock(texts_mutex_);
+  if (const auto found = texts_.find(text); found != texts_.end()) return found->second;
+  if (texts_.size() >= max_parsed_texts) texts_.clear();
+  return texts_.emplace(text, parse_range(text)).first->second;
 }
 
 void Library::release(cl_context context) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/range.hpp"
 #include "runtime/runner.hpp"
 
 namespace clsweep {
@@ -15,6 +16,8 @@ class Library {
   Chooser& chooser() { return chooser_; }
   std::shared_ptr<Runner> runner_for(cl_command_queue queue);
   std::shared_ptr<DeviceInContext> in_context_for(cl_context context, cl_device_id device);
+  // Parses each text once, since that takes longer than a warm call.
+  Range range_in(std::string_view text);
   // These wait for a build in the background, which holds its context.
   void release(cl_context context);
   void release_all();
@@ -36,6 +39,8 @@ class Library {
   std::vector<std::shared_ptr<Runner>> runners_;  // the one used last comes first
   std::mutex places_mutex_;
   std::vector<std::weak_ptr<DeviceInContext>> devices_;  // runners and plans keep them alive
+  std::mutex texts_mutex_;
+  std::map<std::string, Range, std::less<>> texts_;
 };
 
 // The one that the process shares. It is never destroyed: at exit, the driver may already be gone.

@@ -368,6 +368,12 @@ clsweep_status clsweep_plan_problem(clsweep_handle handle, cl_command_queue queu
 clsweep_status clsweep_plan_run(clsweep_plan plan, cl_command_queue queue, size_t tensor_count,
                                 const clsweep_tensor* tensors, const clsweep_run_args* args,
                                 size_t wait_count, const cl_event* wait_list, cl_event* event);
+/* A single call, like clsweep_gemm and clsweep_conv, with the parameters of the last two. */
+clsweep_status clsweep_run_problem(clsweep_handle handle, cl_command_queue queue,
+                                   const char* problem, const clsweep_plan_options* options,
+                                   size_t tensor_count, const clsweep_tensor* tensors,
+                                   const clsweep_run_args* args, size_t wait_count,
+                                   const cl_event* wait_list, cl_event* event);
 /* Copies the constant operand into the form that the plan's kernels read fastest. Calls that pass
  * NULL for it then read the copy, and must come after this one, as after any write to a buffer. */
 clsweep_status clsweep_plan_prepare(clsweep_plan plan, cl_command_queue queue,

@@ -68,6 +68,23 @@ TEST_F(Binding, AConvolutionsTensorsKeepTheirPlacesInEveryPass) {
   }
 }
 
+TEST_F(Binding, ASingleCallNeedsNoPlan) {
+  const auto call = [&](const char* text, const Product& product) {
+    const std::array tensors{dense(product.args.a), dense(product.args.b), dense(product.args.c)};
+    const clsweep_run_args args = args_of(product);
+    Error::throw_if(clsweep_run_problem(library.get(), queue, text, nullptr, tensors.size(),
+                                        tensors.data(), &args, 0, nullptr, nullptr));
+  };
+  for (const char* text : {"gemm m=4 n=4 k=4", "gemm m=4 n=4 k=5", "gemm m=4 n=4 k=4"}) {
+    const Product product(application, text);
+    call(text, product);
+    EXPECT_EQ(product.fault(queue), "") << text;
+  }
+  const Product product(application, "gemm m=4 n=4 k=4");
+  EXPECT_THAT([&] { call("gemm m=4 n=4", product); }, fails_with<Error>("'k'"));
+  EXPECT_THAT([&] { call(nullptr, product); }, fails_with<Error>("the problem is null"));
+}
+
 TEST_F(Binding, OptionsKeepAPlanFromWinogradAndFromScratchMemory) {
   const std::string text = "conv n=1 c=16 h=9 w=9 k=16 r=3 s=3 pad=1";
   Store::for_writing(folder / "db")
