@@ -49,22 +49,36 @@ unpack_boost() {
   [[ -e /usr/include/boost/url/src.hpp ]] || unpack_packages build/boost libboost1.81-dev
 }
 
-# unpack_arm64 FOLDER PACKAGES... unpacks arm64 packages, with all that they depend on. apt keeps its
-# lists in that folder too, so the system's own are left as they are.
-unpack_arm64() {
-  local root=$1 state=$1/.apt package link
-  shift
-  [[ $(cat "$state/unpacked" 2>/dev/null) != *"($*)"* ]] || return 0
-  mkdir -p "$state"/{lists,archives}/partial
+# apt_in STATE SUITE ARCHITECTURE ARGUMENTS... is apt-get on a Debian with nothing installed. It keeps
+# its lists in STATE, so the system's own are left as they are. With no suite, it has the system's.
+apt_in() {
+  local state=$1 suite=$2 mirror
+  mkdir -p "$state"/{lists,archives}/partial "$state/sources"
   touch "$state/status"
-  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+  local apt=(apt-get -qq -o APT::Architecture="$3" -o APT::Architectures="$3"
     -o APT::Sandbox::User="$(id -un)" -o Dir::State="$state" -o Dir::State::status="$state/status"
     -o Dir::Cache="$state")
-  echo "Unpacking $* for arm64" >&2
+  if [[ $suite ]]; then
+    # shellcheck disable=SC2016
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p)
+    echo "${source_kind:-deb} [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
+      >"$state/sources.list"
+    apt+=(-o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts="$state/sources")
+  fi
   "${apt[@]}" update
-  "${apt[@]}" install --download-only --no-install-recommends "$@" >/dev/null
+  "${apt[@]}" "${@:4}" >/dev/null
+}
+
+# unpack_system FOLDER SUITE ARCHITECTURE PACKAGES... unpacks packages with all that they depend on.
+unpack_system() {
+  local root=$1 state=$1/.apt suite=$2 architecture=$3 package link
+  shift 3
+  [[ $(cat "$state/unpacked" 2>/dev/null) != *"($*)"* ]] || return 0
+  echo "Unpacking $* for $architecture" >&2
+  apt_in "$state" "$suite" "$architecture" install --download-only --no-install-recommends "$@"
   for package in "$state"/archives/*.deb; do
     dpkg -x "$package" "$root"
+    basename "$package" .deb >>"$state/versions"
     rm "$package"
   done
   # A link to an absolute path would lead to this machine's files.
@@ -72,4 +86,8 @@ unpack_arm64() {
     ln -sfnr "$root$(readlink "$link")" "$link"
   done
   echo "($*)" >>"$state/unpacked"
+}
+
+unpack_arm64() {
+  unpack_system "$1" "" arm64 "${@:2}"
 }

@@ -16,11 +16,6 @@ add_executable(unit-tests ${unit_tests})
 target_link_libraries(unit-tests PRIVATE test_support clsweep_compare clsweep_server clsweep_worker_process)
 gtest_discover_tests(unit-tests PROPERTIES ENVIRONMENT CLSWEEP_LOCKS=${CMAKE_CURRENT_BINARY_DIR})
 
-# For scripts/check-families.
-add_executable(dump-defaults kernels/dump_defaults.cpp)
-target_link_libraries(dump-defaults PRIVATE clsweep_kernels)
-target_compile_options(dump-defaults PRIVATE -O0)
-
 foreach(layer faulty_layer openclon12_layer)
   add_library(${layer} MODULE driver/${layer}.cpp driver/layer.cpp)
   target_link_libraries(${layer} PRIVATE clsweep_os)
@@ -41,3 +36,4 @@ endforeach()
 
 add_subdirectory(runtime)
 add_subdirectory(bench)
+add_subdirectory(compilers)

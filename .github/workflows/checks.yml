@@ -34,8 +34,8 @@ jobs:
           - scripts/check-aarch64
           - scripts/check-browser
           - scripts/check-clblast
+          - scripts/check-compilers
           - scripts/check-drivers
-          - scripts/check-families
           - scripts/check-models
           - scripts/check-own-kernels
           - scripts/check-packages
