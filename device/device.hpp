@@ -17,6 +17,7 @@ inline constexpr Names<DeviceType, 3> device_type_names{{"gpu", "cpu", "accelera
 inline constexpr const char* driver_label_variable = "CLSWEEP_DRIVER_LABEL";
 
 // PCI vendor ids.
+inline constexpr std::int64_t amd_vendor = 0x1002;
 inline constexpr std::int64_t intel_vendor = 0x8086;
 inline constexpr std::int64_t nvidia_vendor = 0x10de;
 
@@ -43,10 +44,11 @@ struct Device {
   bool layered = false;
   std::string layered_on;  // such as "Vulkan"
   std::string driver;
-  std::string driver_build;                      // some drivers never change their version
-  std::string driver_uuid;                       // a layer gives that of the driver beneath
-  std::string label;                             // from driver_label_variable
-  std::string location;                          // a UUID or a PCI address, if the driver gives one
+  std::string driver_build;  // some drivers never change their version
+  std::string driver_uuid;   // a layer gives that of the driver beneath
+  std::string label;         // from driver_label_variable
+  std::string board;         // the card's own name, where the driver names only its chip
+  std::string location;      // a UUID or a PCI address, if the driver gives one
   std::map<std::string, std::string> addresses;  // by kind: "uuid", "luid" or "pci"
   std::int64_t vendor_id = 0;
 
@@ -55,16 +57,18 @@ struct Device {
   bool takes_spirv = false;
   bool shares_host_memory = false;
   bool has_local_memory = true;  // false where it is only a part of global memory
+  bool has_int64 = true;         // the embedded profile may lack `long`
   bool binaries_pay = true;      // whether keeping a program's binary saves time
   std::int64_t compute_units = 1;
   std::int64_t max_group_size = 1;
   std::int64_t local_memory_bytes = 0;
   std::int64_t global_memory_bytes = 0;
   std::int64_t max_buffer_bytes = 0;
-  std::int64_t vector_bytes = 4;  // of a SIMD register
-  std::int64_t ptx_level = 0;     // 90 for sm_90; 0 if the compiler takes no PTX
-  std::int64_t clock_mhz = 0;     // 0 if the driver does not say
-  std::int64_t cache_bytes = 0;   // likewise; NVIDIA's is that of its first level
+  std::int64_t vector_bytes = 4;    // of a SIMD register
+  std::int64_t ptx_level = 0;       // 90 for sm_90; 0 if the compiler takes no PTX
+  std::int64_t clock_mhz = 0;       // 0 if the driver does not say
+  std::int64_t cache_bytes = 0;     // likewise; NVIDIA's is that of its first level
+  std::int64_t max_image_side = 0;  // in pixels, of a 2D image; 0 if it has no images
   std::vector<std::int64_t> subgroup_sizes;
   std::set<std::string> extensions;
   Probed probed;
