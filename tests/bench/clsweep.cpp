@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "tests/bench/operands.hpp"
 #include "tests/descriptor.hpp"
 
@@ -12,6 +14,11 @@ Contender clsweep_contender(cl_command_queue queue, bool tuned) {
     const GemmDesc desc = desc_of(problem, dense_call(problem));
     GemmArgs args((*data)[Role::a], (*data)[Role::b], (*data)[Role::c]);
     args.alpha = reference.alpha();
+    if (problem.constant == Constant::b) {
+      const auto plan = std::make_shared<PlanHandle>(library->plan(queue, desc));
+      plan->prepare(queue, PrepareArgs(std::exchange(args.b, nullptr)));
+      return Ways{data->with([plan, queue, args, data] { plan->run(queue, args); })};
+    }
     return Ways{
         data->with([library, queue, desc, args, data] { library->gemm(queue, desc, args); })};
   };

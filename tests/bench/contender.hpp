@@ -41,7 +41,8 @@ struct RowMajor {
 };
 
 Contender clsweep_contender(cl_command_queue queue, bool tuned);
-Contender clblast_contender(cl_command_queue queue);
+// `tuned` is a folder that holds the results of CLBlast's tuners.
+Contender clblast_contender(cl_command_queue queue, const std::optional<std::string>& tuned = {});
 Contender openblas_contender();
 Contender onednn_contender();
 Contender cublas_contender();

@@ -1,6 +1,7 @@
 // Times libclsweep beside the peers that are installed, and prints a Markdown table.
 // Usage: clsweep-peers WORKLOAD [DEVICE]
 // One whose output is wrong is named, and is timed only if TIME_WRONG_PEERS is set.
+// CLBLAST_TUNED may name a folder that holds the results of CLBlast's tuners.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -37,6 +38,8 @@ std::vector<Contender> contenders_for([[maybe_unused]] const Device& device,
   std::vector<Contender> all{clsweep_contender(queue, true), clsweep_contender(queue, false)};
 #ifdef WITH_CLBLAST
   all.push_back(clblast_contender(queue));
+  if (const auto folder = os::environment("CLBLAST_TUNED"))
+    all.push_back(clblast_contender(queue, folder));
 #endif
 #ifdef WITH_OPENBLAS
   if (device.type == DeviceType::cpu) all.push_back(openblas_contender());
