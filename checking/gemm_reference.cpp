@@ -37,7 +37,7 @@ class GemmReference final : public Reference {
  public:
   GemmReference(const Gemm& problem, const Call& call, Inputs inputs, Scaling scaling)
       : Reference({problem.type, tensor(problem, Role::c).type, problem.activation, problem.k,
-                   problem.has_blocks() && problem.type != Type::f32},
+                   problem.has_blocks() && problem.type != Type::f32, problem.half_sums},
                   inputs, scaling),
         given_(problem),
         problem_(as_row_major(problem)),

@@ -40,6 +40,7 @@ Gemm random_gemm(Dice& dice, const Device& device, std::int64_t max_size, bool a
   problem.a_transposed = dice.one_in(2);
   problem.b_transposed = dice.one_in(2);
   if (dice.one_in(4)) add_weights(dice, problem);
+  if (problem.type == Type::f16) problem.half_sums = dice.one_in(3);
   if (problem.type == Type::i8) problem.out = static_cast<IntegerOutput>(dice.below(4));
   if (problem.out != IntegerOutput::i32) problem.scale = static_cast<Bias>(dice.below(3));
   if (dice.one_in(2)) problem.constant = dice.one_in(4) ? Constant::a : Constant::b;

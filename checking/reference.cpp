@@ -98,8 +98,22 @@ std::int64_t Reference::place_among(std::int64_t count, std::uint64_t bits) {
   return std::array<std::int64_t, 4>{0, count - 1, count - 1, any}.at(bits % 4);
 }
 
+// For one chain of additions, each of which rounds a running sum. That wanders from 0 to the total.
+double Reference::error_of_half_sum(double sum, double root_squares) const {
+  constexpr double largest_exact_integer = 2048, smallest_normal = 0x1p-14;
+  const double furthest = std::abs(sum) + 3 * root_squares;
+  if (!std::isfinite(furthest)) return 0;
+  // Scales of quantised weights give fractions.
+  const bool is_whole = inputs_ != Inputs::real && !arithmetic_.may_round_weights;
+  if (is_whole && furthest <= largest_exact_integer) return 0;
+  // A device may flush a small product to zero.
+  return (2 + std::sqrt(arithmetic_.terms)) *
+         (1.5 * unit_roundoff(Type::f16) * furthest + smallest_normal);
+}
+
 double Reference::error_of_direct_sum(double sum, double root_squares) const {
   const Type type = arithmetic_.input;
+  if (arithmetic_.half_sums) return error_of_half_sum(sum, root_squares);
   if (inputs_ != Inputs::real || type == Type::i8) return 0;
   // Rounding errors of a long sum mostly cancel, but tensor cores truncate, and theirs add up.
   const double root_terms = std::sqrt(arithmetic_.terms);

@@ -61,6 +61,7 @@ class Reference {
     Activation activation;
     std::int64_t terms;
     bool may_round_weights = false;  // to the type of the activations, as they are decoded
+    bool half_sums = false;
   };
 
   Reference(const Arithmetic& arithmetic, Inputs inputs, Scaling scaling);
@@ -88,6 +89,8 @@ class Reference {
   static std::string mismatch(const std::string& element, double value, const Expected& expected);
 
  private:
+  [[nodiscard]] double error_of_half_sum(double sum, double root_squares) const;
+
   Arithmetic arithmetic_;
   Inputs inputs_;
   double alpha_ = 1;

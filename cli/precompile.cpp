@@ -56,7 +56,7 @@ ProgramSamples samples_of(const Range& range, const Store& store, const Families
     const std::vector<Choice> choices = lineup.choices_for(problem);
     Call call = call_on_smaller(whole, problem);
     Serving serving = first_that_accepts(choices, problem, call, device);
-    call.scratch_limit = scratch_bytes;
+    call.scratch_buffer_limit = scratch_bytes;
     if (serving.plan.scratch_bytes > scratch_bytes)
       samples.add(first_that_accepts(choices, problem, call, device));
     samples.add(std::move(serving));

@@ -280,6 +280,7 @@ class Ranking {
     int seen = 0;
     int found = 0;
     index.each_neighbour(store_, lender.target, problem_, version, [&](const Neighbour& neighbour) {
+      if (allows_half_sums(*neighbour.problem) && !allows_half_sums(problem_)) return true;
       const double distance = neighbour.distance + lender.remoteness;
       const auto current = nearest_current_.find(version.first);
       if (handicap > 0 && current != nearest_current_.end() &&

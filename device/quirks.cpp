@@ -58,6 +58,10 @@ constexpr auto quirks = std::to_array<Row>({
     {.when = {.platform = "clvk"},
      .effect = Quirk::buffers_on_host,
      .reason = "it puts every buffer in the host's memory, so each copy crosses the bus twice"},
+    {.when = {.device = "Adreno"},
+     .effect = Quirk::caches_only_images,
+     .reason =
+         "its first-level cache belongs to the texture unit. MNN and TFLite prefer images there"},
     {.when = {.platform = "clvk"},
      .effect = Quirk::threaded_jumps_crash,
      .reason = "where unrolled code repeats a test, LLVM's jump threading merges pointers from "

@@ -32,6 +32,7 @@ enum class Quirk : std::uint8_t {
   inlines_by_itself,
   never_unrolls,
   buffers_on_host,
+  caches_only_images,
   holds_launches,
   launches_are_slow,
   threaded_jumps_crash,

@@ -48,6 +48,13 @@ bool is_prepared(const Problem& problem, const Call& call, Role role) {
   return call.prepared != PreparedAs::nothing && role == constant_of(problem);
 }
 
+std::optional<ImageShape> prepared_image(const Problem& problem, const Call& call) {
+  if (call.prepared != PreparedAs::image) return std::nullopt;
+  const Role role = constant_of(problem).value();
+  const std::int64_t bytes = size_of(tensor(problem, role).type), ld = call[role].ld;
+  return ImageShape{ld / 4, call.prepared_bytes / bytes / ld, bytes};
+}
+
 std::int64_t buffer_bytes(const Problem& problem, const Call& call, Role role) {
   return is_prepared(problem, call, role) ? call.prepared_bytes
                                           : bytes_spanned(tensor(problem, role), call[role]);

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "kernels/problem.hpp"
+#include "kernels/plan.hpp"
 
 namespace clsweep {
 
@@ -27,7 +27,8 @@ enum class PreparedAs : std::uint8_t {
   winograd_2,
   winograd_4,
   winograd_vectors_2,
-  winograd_vectors_4
+  winograd_vectors_4,
+  image  // see gemm/common/images.cl
 };
 
 // What a plan needs to know of one call, beyond its problem.
@@ -37,7 +38,9 @@ struct Call {
   bool buffers_aligned = true;
   bool adds_to_convolution = false;  // its beta is not 0, so the output's old values matter
   bool direct_sums_only = false;     // see Family::sums_directly()
+  // Of the scratch buffer and the images together, and of the buffer alone.
   std::int64_t scratch_limit = std::numeric_limits<std::int64_t>::max();
+  std::int64_t scratch_buffer_limit = std::numeric_limits<std::int64_t>::max();
   // With a prepared copy, the constant operand's placement is in that.
   PreparedAs prepared = PreparedAs::nothing;
   std::int64_t prepared_bytes = 0;
@@ -62,6 +65,8 @@ Call call_on_smaller(const Call& call, const Problem& smaller);
 // The call, reading the copy that `other` reads.
 Call with_copy_of(const Call& other, const Problem& problem, Call call);
 bool is_prepared(const Problem& problem, const Call& call, Role role);
+// Nothing unless the call reads a prepared copy that is an image.
+std::optional<ImageShape> prepared_image(const Problem& problem, const Call& call);
 // What the buffer in that role must hold.
 std::int64_t buffer_bytes(const Problem& problem, const Call& call, Role role);
 

@@ -42,12 +42,15 @@ void Family::require_in_space(const Problem& problem, const Device& device,
   }
 }
 
-void Family::finish(Plan& plan, std::int64_t scratch_limit, const Device& device) const {
-  const std::int64_t limit = std::min(scratch_limit, device.max_buffer_bytes);
-  if (plan.scratch_bytes > limit) {
-    throw Declined(fmt::format("it needs {} bytes of scratch memory, and the limit is {}",
-                               plan.scratch_bytes, limit));
-  }
+void Family::finish(Plan& plan, const Call& limits, const Device& device) const {
+  const auto require_within = [](std::int64_t bytes, std::int64_t limit) {
+    if (bytes <= limit) return;
+    throw Declined(
+        fmt::format("it needs {} bytes of scratch memory, and the limit is {}", bytes, limit));
+  };
+  require_within(plan.scratch_bytes + plan.image_bytes(), limits.scratch_limit);
+  require_within(plan.scratch_bytes,
+                 std::min(limits.scratch_buffer_limit, device.max_buffer_bytes));
   for (Launch& launch : plan.launches) {
     if (built_in()) launch.program.text = adapted_to(device, std::move(launch.program.text));
   }
@@ -60,7 +63,7 @@ Plan Family::plan(const Problem& problem, const Call& call, const Device& device
   if (call.prepared > PreparedAs::given && !reads(call.prepared))
     throw Declined("it cannot read the prepared copy");
   Plan result = make_plan(problem, call, device, config);
-  finish(result, call.scratch_limit, device);
+  finish(result, call, device);
   return result;
 }
 
@@ -78,8 +81,8 @@ std::optional<Preparation> Family::preparation(const Problem& problem, const Cal
   Preparation result = copy == PreparedAs::given ? copy_as_given(problem, call, device)
                                                  : make_copy(problem, call, device, copy);
   result.call.prepared = copy;
-  result.call.prepared_bytes = result.plan.scratch_bytes;
-  finish(result.plan, device.max_buffer_bytes, device);
+  result.call.prepared_bytes = result.plan.scratch_bytes + result.plan.image_bytes();
+  finish(result.plan, Call(), device);
   return result;
 }
 

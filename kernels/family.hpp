@@ -23,7 +23,8 @@ struct Conventions {
   bool operator==(const Conventions&) const = default;
 };
 
-// Makes the lasting copy of a constant operand. The plan's scratch memory is that copy.
+// Makes the lasting copy of a constant operand. The plan's scratch buffer, or its one image, is
+// that copy.
 struct Preparation {
   Plan plan;
   Call call;  // the same call, reading the copy
@@ -109,7 +110,7 @@ class Family {
 
   // These throw Declined.
   void require_in_space(const Problem& problem, const Device& device, const Config& config) const;
-  void finish(Plan& plan, std::int64_t scratch_limit, const Device& device) const;
+  void finish(Plan& plan, const Call& limits, const Device& device) const;
 
   std::string name_;
   mutable std::once_flag hashed_;

@@ -13,6 +13,7 @@ constexpr auto sample_problems = std::to_array<std::string_view>({
     "gemm m=1024 n=768 k=512",
     "gemm m=37 n=263 k=291 batch=2 layout=col ta=1 bias=m act=relu",
     "gemm m=8 n=512 k=2048 type=f16 tb=1 bias=1 act=gelu",
+    "gemm m=60 n=72 k=100 type=f16 sum=f16 const=b",
     "gemm m=263 n=61 k=333 type=bf16 ta=1",
     "gemm m=48 n=272 k=304 type=i8 out=i8 bias=1",
     "gemm m=200 n=64 k=1000 batch=3 type=f64 tb=1",
@@ -60,6 +61,7 @@ struct ArgumentDigits {
   std::string operator()(OffsetOf offset) const { return (*this)(offset.tensor); }
   std::string operator()(LocalMemory local) const { return (*this)(local.bytes); }
   std::string operator()(Counters counters) const { return (*this)(counters.count); }
+  std::string operator()(ScratchImage image) const { return (*this)(image.index); }
   std::string operator()(Quad quad) const { return fmt::format("{}", fmt::join(quad, ",")); }
   std::string operator()(auto value) const {
     return std::to_string(static_cast<std::int64_t>(value));
@@ -114,6 +116,7 @@ Device sample_gpu(std::string platform, std::string name, std::int64_t ptx_level
           .global_memory_bytes = std::int64_t{16} << 30,
           .max_buffer_bytes = std::int64_t{4} << 30,
           .ptx_level = ptx_level,
+          .max_image_side = 16384,
           .subgroup_sizes = {8, 16, 32},
           .extensions = std::move(extensions)};
 }
@@ -134,7 +137,7 @@ const std::vector<Device>& sample_devices() {
       sample_gpu("NVIDIA CUDA", "Hopper", 90),
       sample_gpu("rusticl", "zink", 0),
       sample_cpu(32),
-      sample_gpu("clvk", "GPU", 0),
+      sample_gpu("clvk", "GPU", 0, {"cl_khr_fp16"}),
       sample_gpu("NVIDIA CUDA", "Ampere", 86),
       sample_gpu("Intel", "Arc", 0, {"cl_intel_subgroups", "cl_khr_integer_dot_product"}),
       sample_cpu(64)};

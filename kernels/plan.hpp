@@ -27,11 +27,30 @@ struct Counters {
   std::int64_t count;
 };
 
+// A 2D image whose pixels hold four elements each.
+struct ImageShape {
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+  std::int64_t element_bytes = 0;  // 4 for floats, or 2 for bits
+
+  [[nodiscard]] std::int64_t bytes() const { return width * height * 4 * element_bytes; }
+  [[nodiscard]] bool covers(const ImageShape& other) const {
+    return element_bytes == other.element_bytes && width >= other.width && height >= other.height;
+  }
+  bool operator==(const ImageShape&) const = default;
+};
+
+// One of Plan::images. They are the library's own too, and may be larger than the plan asks.
+struct ScratchImage {
+  std::size_t index;
+};
+inline constexpr std::size_t max_images = 2;
+
 // An int4. NVIDIA's driver spends nearly 0.1 us of each launch on each argument, whatever its size.
 using Quad = std::array<std::int32_t, 4>;
 
-using Argument =
-    std::variant<Role, Scalar, OffsetOf, LocalMemory, std::int32_t, std::int64_t, Counters, Quad>;
+using Argument = std::variant<Role, Scalar, OffsetOf, LocalMemory, std::int32_t, std::int64_t,
+                              Counters, Quad, ScratchImage>;
 
 // Work sizes as OpenCL takes them. With no local sizes, the driver chooses.
 struct Grid {
@@ -58,6 +77,13 @@ struct Plan {
   std::vector<Launch> launches;
   std::int64_t scratch_bytes = 0;
   Type scalar_type = Type::f32;  // of alpha, beta and the slope
+  std::vector<ImageShape> images;
+
+  [[nodiscard]] std::int64_t image_bytes() const {
+    std::int64_t bytes = 0;
+    for (const ImageShape& shape : images) bytes += shape.bytes();
+    return bytes;
+  }
 
   // Returns where the new part of the scratch buffer starts.
   std::int64_t reserve_scratch(std::int64_t bytes) {

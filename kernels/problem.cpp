@@ -92,6 +92,11 @@ std::optional<Role> constant_of(const Problem& problem) {
   return std::nullopt;
 }
 
+Problem with_wide_sums(Problem problem) {
+  by_operation(problem, [](Gemm& gemm) { gemm.half_sums = false; }, [](Conv&) {});
+  return problem;
+}
+
 std::vector<Problem> backward_passes(const Problem& problem) {
   return by_operation(problem, [](const auto& operation) {
     const auto passes = backward_passes(operation);

@@ -80,6 +80,10 @@ inline Problem without_constant(const Problem& problem) {
 }
 std::optional<Role> constant_of(const Problem& problem);
 
+// The problem without the key sum. Its winners may serve the problem with it, but not the reverse.
+Problem with_wide_sums(Problem problem);
+inline bool allows_half_sums(const Problem& problem) { return with_wide_sums(problem) != problem; }
+
 // The gradients of both inputs, if the problem is a forward one that can be trained.
 std::vector<Problem> backward_passes(const Problem& problem);
 

@@ -95,7 +95,7 @@ bool first_release_runs(const Problem& problem) {
   return by_operation(
       problem,
       [](const Gemm& gemm) {
-        return gemm.weights == Weights::none && gemm.scale == Bias::none &&
+        return gemm.weights == Weights::none && gemm.scale == Bias::none && !gemm.half_sums &&
                gemm.out <= IntegerOutput::i8 && gemm.activation <= Activation::gelu;
       },
       [](const Conv& conv) {

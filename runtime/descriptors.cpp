@@ -156,7 +156,8 @@ Described read_desc(const clsweep_gemm_desc* desc) {
                .bias = enumerator<Bias>(given.bias, CLSWEEP_BIAS_PER_ROW, "bias"),
                .activation = enumerator<Activation>(given.activation, CLSWEEP_MISH, "activation"),
                .constant = enumerator<Constant>(given.constant, CLSWEEP_CONSTANT_B, "constant"),
-               .scale = enumerator<Bias>(given.scale, CLSWEEP_BIAS_PER_ROW, "scale")};
+               .scale = enumerator<Bias>(given.scale, CLSWEEP_BIAS_PER_ROW, "scale"),
+               .half_sums = enumerator<bool>(given.half_sums, 1, "half_sums")};
   problem.set_weights(enumerator<Weights>(given.b_type, CLSWEEP_B_Q6_K, "b_type"));
   validate(problem);
   const Sizes least{within(given.min_m, problem.m, "desc.min_m"),

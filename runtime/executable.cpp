@@ -23,7 +23,10 @@ opencl::Buffer zeroed(cl_context context, Counters counters) {
 }  // namespace
 
 Executable::Executable(const Plan& plan, opencl::Programs& programs)
-    : scratch_bytes_(plan.scratch_bytes), scalar_type_(plan.scalar_type) {
+    : scratch_bytes_(plan.scratch_bytes),
+      scalar_type_(plan.scalar_type),
+      images_(plan.images),
+      own_images_(programs.context()) {
   for (const Launch& launch : plan.launches) {
     Step step{.kernel = programs.kernel(launch.program, launch.kernel), .grid = launch.grid()};
     cl_kernel kernel = step.kernel.get();
@@ -41,6 +44,8 @@ Executable::Executable(const Plan& plan, opencl::Programs& programs)
       } else if (const auto* counters = std::get_if<Counters>(&argument)) {
         step.counters = zeroed(programs.context(), *counters);
         set_argument(kernel, index, step.counters.get());
+      } else if (const auto* image = std::get_if<ScratchImage>(&argument)) {
+        step.images.emplace_back(index, *image);
       } else if (const auto* role = std::get_if<Role>(&argument)) {
         step.buffers.emplace_back(index, *role);
         if (*role == Role::c && &launch != &plan.launches.back()) writes_in_steps_ = true;
@@ -61,6 +66,8 @@ Executable::Executable(const Plan& plan, opencl::Programs& programs)
 void Executable::bind(Step& step, const Bindings& bindings) const {
   cl_kernel kernel = step.kernel.get();
   for (const auto& [index, role] : step.buffers) set_argument(kernel, index, bindings[role]);
+  for (const auto& [index, image] : step.images)
+    set_argument(kernel, index, bindings.images.at(image.index));
   for (auto& [index, role, bits_set] : step.offsets) {
     const std::int64_t offset = bindings.offsets.at(static_cast<std::size_t>(role));
     if (bits_set == std::bit_cast<std::uint64_t>(offset)) continue;
@@ -90,8 +97,25 @@ void Executable::launch(Step& step, cl_command_queue queue, const Bindings& bind
       "clEnqueueNDRangeKernel");
 }
 
+void Executable::with_images(const Bindings& bindings, const Ordering& ordering,
+                             const auto& enqueue) {
+  if (images_.empty() || bindings.images.front() != nullptr) return enqueue(bindings, ordering);
+  own_images_.use(images_, ordering, [&](const Images& images, const Ordering& in_turn) {
+    Bindings complete = bindings;
+    complete.images = images;
+    enqueue(complete, in_turn);
+  });
+}
+
 void Executable::enqueue(cl_command_queue queue, const Bindings& bindings,
                          const Ordering& ordering) {
+  with_images(bindings, ordering, [&](const Bindings& complete, const Ordering& in_turn) {
+    enqueue_steps(queue, complete, in_turn);
+  });
+}
+
+void Executable::enqueue_steps(cl_command_queue queue, const Bindings& bindings,
+                               const Ordering& ordering) {
   std::span<const cl_event> waits = ordering.wait_for;
   opencl::Event previous;
   cl_event previous_handle = nullptr;
@@ -118,11 +142,13 @@ void Executable::enqueue(cl_command_queue queue, const Bindings& bindings,
 void Executable::enqueue_and_confirm(cl_command_queue queue, const Bindings& bindings,
                                      const std::function<void()>& once_enqueued) {
   std::vector<opencl::Event> events;
-  for (Step& step : steps_) {
-    cl_event done = nullptr;
-    launch(step, queue, bindings, {}, &done);
-    if (done != nullptr) events.emplace_back(done);
-  }
+  with_images(bindings, {}, [&](const Bindings& complete, const Ordering& /*ordering*/) {
+    for (Step& step : steps_) {
+      cl_event done = nullptr;
+      launch(step, queue, complete, {}, &done);
+      if (done != nullptr) events.emplace_back(done);
+    }
+  });
   once_enqueued();
   const cl_int finished = clFinish(queue);
   for (const opencl::Event& event : events) {

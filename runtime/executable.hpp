@@ -6,7 +6,7 @@
 
 #include "device/opencl/programs.hpp"
 #include "kernels/plan.hpp"
-#include "runtime/ordering.hpp"
+#include "runtime/image_pool.hpp"
 
 namespace clsweep {
 
@@ -14,6 +14,7 @@ namespace clsweep {
 struct Bindings {
   std::array<cl_mem, role_names.all.size()> buffers{};
   std::array<std::int64_t, tensor_roles.size()> offsets{};
+  Images images{};  // if these are null, the executable provides any that it needs
   double alpha = 1;
   double beta = 0;
   double slope = 0;
@@ -30,6 +31,7 @@ class Executable {
   Executable(const Plan& plan, opencl::Programs& programs);
 
   [[nodiscard]] std::int64_t scratch_bytes() const { return scratch_bytes_; }
+  [[nodiscard]] const std::vector<ImageShape>& images() const { return images_; }
   [[nodiscard]] std::size_t launches() const { return steps_.size(); }
   // Whether a launch could be refused after an earlier one has written to C.
   [[nodiscard]] bool writes_in_steps() const { return writes_in_steps_; }
@@ -54,12 +56,16 @@ class Executable {
     Grid grid;
     // Set at each call, since a new buffer may have the handle of one that was released.
     std::vector<std::pair<cl_uint, Role>> buffers;
+    std::vector<std::pair<cl_uint, ScratchImage>> images;
     std::vector<Number<Role>> offsets;
     std::vector<Number<Scalar>> scalars;
     opencl::Buffer counters;  // if it takes any
     Turns turns;              // at those
   };
 
+  // Calls enqueue(bindings, ordering), with images of its own if the bindings lack them.
+  void with_images(const Bindings& bindings, const Ordering& ordering, const auto& enqueue);
+  void enqueue_steps(cl_command_queue queue, const Bindings& bindings, const Ordering& ordering);
   void bind(Step& step, const Bindings& bindings) const;
   void launch(Step& step, cl_command_queue queue, const Bindings& bindings,
               std::span<const cl_event> waits, cl_event* done) const;
@@ -68,6 +74,8 @@ class Executable {
   bool writes_in_steps_ = false;
   std::int64_t scratch_bytes_;
   Type scalar_type_;
+  std::vector<ImageShape> images_;
+  ImagePool own_images_;
 };
 
 }  // namespace clsweep

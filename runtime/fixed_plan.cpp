@@ -182,12 +182,18 @@ void FixedPlan::prepare(cl_command_queue queue, Invocation invocation) {
   const Plan plan = preparation_of(best.preparer, problem, call, in_context_->device).value().plan;
   // Calls that are under way go on with the old copy, unless the caller has us write over it.
   cl_mem& memory = bindings[Role::scratch];
-  if (memory != nullptr)
+  auto copy = std::make_shared<opencl::Buffer>();
+  if (!plan.images.empty()) {
+    *copy = create_image(in_context_->context.get(), plan.images.front());
+    bindings.images.front() = copy->get();
+  } else if (memory == nullptr) {
+    *copy = opencl::create_buffer(in_context_->context.get(), plan.scratch_bytes);
+    memory = copy->get();
+  } else {
     require_room_for_copy(memory, plan.scratch_bytes, {start, shape, call[role]});
-  auto copy = std::make_shared<const opencl::Buffer>(
-      memory == nullptr ? opencl::create_buffer(in_context_->context.get(), plan.scratch_bytes)
-                        : opencl::Buffer((clRetainMemObject(memory), memory)));
-  memory = copy->get();
+    clRetainMemObject(memory);
+    copy->reset(memory);
+  }
   Executable(plan, in_context_->programs).enqueue(queue, bindings, ordering);
   lock.lock();
   copy_ = std::move(copy);
@@ -211,20 +217,23 @@ void FixedPlan::run(cl_command_queue queue, Invocation& invocation) const {
   }
   // A smaller call may be split in other ways, and must still fit the caller's scratch buffer.
   if (invocation.bindings[Role::scratch] != nullptr)
-    invocation.call.scratch_limit = fixed_.scratch_bytes;
+    invocation.call.scratch_buffer_limit = fixed_.scratch_bytes;
   lock.unlock();
   runner->run(invocation, std::move(lineup));
 }
 
 clsweep_plan_info FixedPlan::info() const {
   const std::lock_guard lock(mutex_);
+  // An image takes none of the caller's memory, but OpenCL makes no buffer of 0 bytes.
+  const std::int64_t prepared_bytes =
+      best_.call.prepared == PreparedAs::image ? 1 : best_.call.prepared_bytes;
   return {.size = sizeof(clsweep_plan_info),
           .family = fixed_.choice().family.c_str(),
           .config = fixed_.config_text.c_str(),
           // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals
           .match = match_names[fixed_.choice().match].data(),
           .scratch_bytes = static_cast<std::size_t>(fixed_.scratch_bytes),
-          .prepared_bytes = static_cast<std::size_t>(best_.call.prepared_bytes)};
+          .prepared_bytes = static_cast<std::size_t>(prepared_bytes)};
 }
 
 }  // namespace clsweep

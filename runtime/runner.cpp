@@ -54,6 +54,7 @@ Runner::Runner(cl_command_queue borrowed, std::shared_ptr<DeviceInContext> in_co
       builder_(builder),
       staging_(in_context_->context.get()),
       scratch_(in_context_->context.get()),
+      images_(in_context_->context.get()),
       saved_output_(in_context_->context.get()),
       pacer_(in_context_->device) {}
 
@@ -66,7 +67,9 @@ void Runner::run(Invocation& invocation, std::shared_ptr<const Lineup> lineup) {
   Footprints footprints;
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(problem, role);
-    if (shape.count == 0) continue;
+    // An image is the plan's own, so it is large enough and overlaps nothing.
+    const bool is_image = call.prepared == PreparedAs::image && shape.declared.constant;
+    if (shape.count == 0 || is_image) continue;
     const std::int64_t bytes = buffer_bytes(problem, call, role);
     if (bindings[role] == nullptr && shape.declared.constant)
       throw InputError(fmt::format("{} is null, and no plan has prepared it", shape.declared.name));
@@ -199,17 +202,27 @@ void Runner::enqueue(Executable& executable, Invocation& invocation, const Footp
     if (!objection.empty()) scratch = nullptr;
   }
   if (bytes == 0 || scratch != nullptr) {
-    return pacer_.enqueue(executable, queue_.get(), invocation.bindings, invocation.ordering);
+    return enqueue_with_images(executable, invocation.bindings, invocation.ordering);
   }
   scratch_.use(bytes, invocation.ordering, [&](cl_mem own, const Ordering& ordering) {
     scratch = own;
-    pacer_.enqueue(executable, queue_.get(), invocation.bindings, ordering);
+    enqueue_with_images(executable, invocation.bindings, ordering);
+  });
+}
+
+void Runner::enqueue_with_images(Executable& executable, Bindings& bindings,
+                                 const Ordering& ordering) {
+  if (executable.images().empty())
+    return pacer_.enqueue(executable, queue_.get(), bindings, ordering);
+  images_.use(executable.images(), ordering, [&](const Images& images, const Ordering& in_turn) {
+    bindings.images = images;
+    pacer_.enqueue(executable, queue_.get(), bindings, in_turn);
   });
 }
 
 std::int64_t Runner::keep_scratch_within(std::int64_t allowance) {
   if (const std::unique_lock lock(mutex_, std::try_to_lock); lock)
-    allowance = saved_output_.keep_within(scratch_.keep_within(allowance));
+    allowance = saved_output_.keep_within(images_.keep_within(scratch_.keep_within(allowance)));
   if (const std::unique_lock lock(staging_mutex_, std::try_to_lock); lock)
     allowance = staging_.keep_within(allowance);
   return allowance;

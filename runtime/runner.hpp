@@ -75,6 +75,7 @@ class Runner {
   std::optional<opencl::Error> try_to_run(Served& served, Invocation invocation,
                                           const Footprints& footprints);
   void enqueue(Executable& executable, Invocation& invocation, const Footprints& footprints);
+  void enqueue_with_images(Executable& executable, Bindings& bindings, const Ordering& ordering);
   void upgrade(const Key& key, const Standing& old, const std::vector<Choice>& choices);
   void make_ready(const Serving& serving);
   [[nodiscard]] bool is_closing() const;
@@ -91,6 +92,7 @@ class Runner {
   std::mutex mutex_;  // never held during a build
   std::map<Key, Served> served_;
   Scratch scratch_;
+  ImagePool images_;
   Scratch saved_output_;
   Pacer pacer_;
 };

@@ -32,6 +32,9 @@ std::vector<Problem> places_of_parts(const Problem& problem) {
   return places;
 }
 
+// Without the keys that only allow something, which the first release's daemon refuses.
+Problem plainest(const Problem& problem) { return with_wide_sums(without_constant(problem)); }
+
 }  // namespace
 
 ServerAnswers::ServerAnswers(const Settings& settings, std::string target,
@@ -68,11 +71,15 @@ std::vector<Choice> ServerAnswers::answer_in(const std::string& body, const Prob
   if (body.empty()) return {};
   const json::value result = parse_json(body);
   const JsonFields fields(result);
-  if (fields.text("target") != target_ ||
-      without_constant(parse_problem(fields.text("problem"))) != without_constant(problem)) {
+  const Problem answered = without_constant(parse_problem(fields.text("problem")));
+  const bool is_same = answered == without_constant(problem);
+  if (fields.text("target") != target_ || (!is_same && answered != plainest(problem)))
     throw InputError("it is for another problem or target");
+  std::vector<Choice> choices = choices_from(result);
+  for (Choice& choice : choices) {
+    if (!is_same) choice.match = std::max(choice.match, Match::nearest);
   }
-  return choices_from(result);
+  return choices;
 } catch (const InputError& error) {
   settings_.log(fmt::format("the server's answer is not used: {}", error.what()));
   return {};
@@ -198,7 +205,7 @@ void ServerAnswers::fetch_wanted(const Get& get) {
   };
   for (const Problem& problem : questions) {
     HttpReply reply = ask(problem);
-    if (reply.status == unknown_key && constant_of(problem)) reply = ask(without_constant(problem));
+    if (reply.status == unknown_key && plainest(problem) != problem) reply = ask(plainest(problem));
     if (reply.status == unknown_target) return;
     const bool is_sound = reply.status == 200 && !answer_in(reply.body, problem).empty();
     lock.lock();

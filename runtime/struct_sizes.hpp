@@ -15,8 +15,9 @@ template <>
 inline constexpr std::array earlier_sizes<clsweep_options>{
     offsetof(clsweep_options, record), offsetof(clsweep_options, build_in_background)};
 template <>
-inline constexpr std::array earlier_sizes<clsweep_gemm_desc>{offsetof(clsweep_gemm_desc, constant),
-                                                             offsetof(clsweep_gemm_desc, b_type)};
+inline constexpr std::array earlier_sizes<clsweep_gemm_desc>{
+    offsetof(clsweep_gemm_desc, constant), offsetof(clsweep_gemm_desc, b_type),
+    offsetof(clsweep_gemm_desc, half_sums)};
 template <>
 inline constexpr std::array earlier_sizes<clsweep_gemm_args>{offsetof(clsweep_gemm_args, m),
                                                              offsetof(clsweep_gemm_args, scale)};

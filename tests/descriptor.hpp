@@ -13,6 +13,7 @@ inline GemmDesc desc_of(const Gemm& problem, const Call& call) {
   desc.type = static_cast<int>(problem.type) + static_cast<int>(problem.out);
   desc.b_type = static_cast<int>(problem.weights);
   desc.scale = static_cast<int>(problem.scale);
+  desc.half_sums = problem.half_sums ? 1 : 0;
   desc.layout = static_cast<int>(problem.layout);
   desc.transpose_a = problem.a_transposed ? 1 : 0;
   desc.transpose_b = problem.b_transposed ? 1 : 0;

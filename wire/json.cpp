@@ -68,6 +68,7 @@ constexpr auto device_numbers = std::to_array<std::pair<const char*, std::int64_
     {"vendor_id", &Device::vendor_id},
     {"clock_mhz", &Device::clock_mhz},
     {"cache_bytes", &Device::cache_bytes},
+    {"max_image_side", &Device::max_image_side},
 });
 constexpr auto probed_numbers = std::to_array<std::pair<const char*, double Probed::*>>({
     {"launch_us", &Probed::launch_us},
@@ -76,9 +77,9 @@ constexpr auto probed_numbers = std::to_array<std::pair<const char*, double Prob
     {"cache_bytes", &Probed::cache_bytes},
 });
 // Descriptions that the first release stored lack these.
-constexpr auto later_device_fields =
-    std::to_array<std::string_view>({"layered_on", "driver_uuid", "label", "emulates_gpu",
-                                     "takes_spirv", "vendor_id", "clock_mhz", "cache_bytes"});
+constexpr auto later_device_fields = std::to_array<std::string_view>(
+    {"layered_on", "driver_uuid", "label", "emulates_gpu", "takes_spirv", "vendor_id", "clock_mhz",
+     "cache_bytes", "max_image_side"});
 
 json::object record(const Subject& subject, const Origin& origin) {
   return {{"target", subject.target},

@@ -121,7 +121,7 @@ static void fill(struct tensor* tensor, char* data) {
 }
 
 static void make_buffers(void) {
-  for (int i = 0; i < buffer_count; ++i) {
+  for (int i = 0; i < (PREPARED_BYTES ? buffer_count : prepared_copy); ++i) {
     const size_t bytes = 4 + (i < scratch    ? bytes_of(tensors[i])
                               : i == scratch ? SCRATCH_BYTES
                                              : PREPARED_BYTES);
@@ -172,6 +172,21 @@ static void build(const char* options, const char* name) {
 #define QUAD(x, y, z, w) ARGUMENT(sizeof(cl_int4), ((cl_int[]){x, y, z, w}))
 #define LOCAL(bytes) ARGUMENT(bytes, NULL)
 #define COUNTERS(count) VALUE(cl_mem, zeroed_words(count))
+#define IMAGE(place, width, height, channel) \
+  VALUE(cl_mem, image_in(&(place), width, height, channel))
+
+cl_mem images[2];
+
+/* Makes it when it is first used. */
+cl_mem image_in(cl_mem* place, size_t width, size_t height, cl_channel_type channel) {
+  const cl_image_format format = {CL_RGBA, channel};
+  const cl_image_desc shape = {
+      .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = width, .image_height = height};
+  if (*place) return *place;
+  *place = clCreateImage(context, CL_MEM_READ_WRITE, &format, &shape, NULL, &status);
+  check(status, "clCreateImage");
+  return *place;
+}
 
 cl_mem zeroed_words(size_t count) {
   cl_int status = CL_SUCCESS;

@@ -69,7 +69,7 @@ std::string blocks_of(Type type) {
 
 struct ArgumentText {
   const Call& call;
-  Type scalar_type;
+  const Plan& plan;
   std::optional<Role> role_of_copy;  // the launch reads or writes the prepared copy in this role
 
   std::string operator()(Role role) const {
@@ -83,6 +83,13 @@ struct ArgumentText {
   std::string operator()(Counters counters) const {
     return fmt::format("COUNTERS({})", counters.count);
   }
+  std::string operator()(ScratchImage image) const {
+    const auto& [width, height, element_bytes] = plan.images.at(image.index);
+    return fmt::format("IMAGE({}, {}, {}, {})",
+                       role_of_copy == Role::scratch ? "buffers[prepared_copy]"
+                                                     : fmt::format("images[{}]", image.index),
+                       width, height, element_bytes == 4 ? "CL_FLOAT" : "CL_UNSIGNED_INT16");
+  }
   std::string operator()(Quad quad) const {
     return fmt::format("QUAD({}, {}, {}, {})", quad[0], quad[1], quad[2], quad[3]);
   }
@@ -95,9 +102,9 @@ struct ArgumentText {
   std::string operator()(Scalar scalar) const {
     return fmt::format(
         "VALUE({}, {})",
-        scalar_type == Type::f64   ? "cl_double"
-        : scalar_type == Type::i32 ? "cl_int"
-                                   : "cl_float",
+        plan.scalar_type == Type::f64   ? "cl_double"
+        : plan.scalar_type == Type::i32 ? "cl_int"
+                                        : "cl_float",
         std::array{"ALPHA", "BETA", "SLOPE", "0", "1"}.at(static_cast<std::size_t>(scalar)));
   }
 };
@@ -139,7 +146,8 @@ std::map<std::string, std::string> reproducer_files(const Case& subject, const F
       definition("ACTIVATION", static_cast<int>(activation)) +
       definition("SUMS_DIRECTLY", family.sums_directly() ? 1 : 0) +
       definition("SCRATCH_BYTES", plan.scratch_bytes) +
-      definition("PREPARED_BYTES", as_run.prepared_bytes) +
+      definition("PREPARED_BYTES",
+                 as_run.prepared == PreparedAs::image ? 0 : as_run.prepared_bytes) +
       blocks_of(tensor(problem, Role::b).type) + "static struct tensor tensors[] = {\n";
   for (const Role role : tensor_roles) {
     const Tensor shape = tensor(problem, role);
@@ -166,7 +174,7 @@ std::map<std::string, std::string> reproducer_files(const Case& subject, const F
       const std::string file =
           fmt::format("kernel{}.{}", files.size() + 1, launch.program.is_spirv ? "spv" : "cl");
       files[file] = launch.program.text;
-      text += launch_text(launch, file, {call, of.scalar_type, role_of_copy});
+      text += launch_text(launch, file, {call, of, role_of_copy});
     }
   };
   const auto preparation = subject.preparation(family, device);

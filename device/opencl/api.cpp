@@ -75,4 +75,15 @@ Buffer create_buffer(cl_context context, std::size_t bytes) {
                         std::max<std::size_t>(bytes, 1), nullptr);
 }
 
+Buffer create_image(cl_context context, std::size_t width, std::size_t height,
+                    cl_channel_type channel) {
+  const cl_image_format format{CL_RGBA, channel};
+  cl_image_desc shape{};
+  shape.image_type = CL_MEM_OBJECT_IMAGE2D;
+  shape.image_width = width;
+  shape.image_height = height;
+  return create<Buffer>("clCreateImage", clCreateImage, context, cl_mem_flags{CL_MEM_READ_WRITE},
+                        &format, &shape, nullptr);
+}
+
 }  // namespace clsweep::opencl

@@ -80,5 +80,8 @@ void hold_back_until(cl_command_queue queue, cl_event event);
 
 // At least one byte is allocated, since OpenCL has no empty buffers.
 Buffer create_buffer(cl_context context, std::size_t bytes);
+// With four channels, each of that type.
+Buffer create_image(cl_context context, std::size_t width, std::size_t height,
+                    cl_channel_type channel);
 
 }  // namespace clsweep::opencl

@@ -149,6 +149,11 @@ Device describe(cl_device_id handle) {
   if (device.type != DeviceType::cpu)
     device.clock_mhz = property<cl_uint>(handle, CL_DEVICE_MAX_CLOCK_FREQUENCY);
   device.cache_bytes = bytes(handle, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+  if (property<cl_bool>(handle, CL_DEVICE_IMAGE_SUPPORT) != 0) {
+    device.max_image_side = static_cast<std::int64_t>(
+        std::min(property<std::size_t>(handle, CL_DEVICE_IMAGE2D_MAX_WIDTH),
+                 property<std::size_t>(handle, CL_DEVICE_IMAGE2D_MAX_HEIGHT)));
+  }
   // PoCL's CUDA back end answers NVIDIA's queries too, but only NVIDIA's compiler has the options.
   if (device.has("cl_nv_device_attribute_query") && device.has("cl_nv_compiler_options")) {
     device.ptx_level = 10 * property<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +

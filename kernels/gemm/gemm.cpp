@@ -115,6 +115,7 @@ void validate(const Gemm& problem) {
   if (problem.scale != Bias::none &&
       (problem.type != Type::i8 || output_type(problem) == Type::i32))
     throw InputError("a scale needs type=i8, with out=i8, f32 or f16");
+  if (problem.half_sums && problem.type != Type::f16) throw InputError("sum=f16 needs type=f16");
   if (problem.weights != Weights::none) validate_weights(problem);
 }
 
@@ -170,6 +171,7 @@ Features features(const Gemm& problem) {
   all.add_size(p.m * p.n * p.batch, 0.5);
   all.add_flag(p.a_transposed, 0.5);
   all.add_flag(p.b_transposed, 0.5);
+  all.add_flag(p.half_sums, 0.25);
   all.epilogue = 64 * static_cast<std::int64_t>(p.activation) +
                  16 * static_cast<std::int64_t>(p.bias) + 4 * static_cast<std::int64_t>(p.scale) +
                  static_cast<std::int64_t>(p.out);

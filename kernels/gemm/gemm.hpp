@@ -29,6 +29,9 @@ enum class Weights : std::uint8_t { none, f16, bf16, q8_0, q4_0, q5_0, q4_k, q6_
 inline constexpr Names<Weights, 8> weights_names{
     {"same", "f16", "bf16", "q8_0", "q4_0", "q5_0", "q4_k", "q6_k"}};
 
+// The narrowest type that the caller allows for running sums.
+inline constexpr Names<bool, 2> sum_names{{"f32", "f16"}};
+
 // C = act(alpha * scale * A * B + beta * C + bias), where A is m x k and B is k x n.
 struct Gemm {
   static constexpr std::string_view name = "gemm";
@@ -48,6 +51,7 @@ struct Gemm {
   Bias scale = Bias::none;
   Weights weights = Weights::none;
   bool a_is_weights = false;  // only after as_row_major()
+  bool half_sums = false;     // allowed, but a kernel may still add in f32
 
   // That of the weights, or else `type`.
   [[nodiscard]] Type weights_type() const;
@@ -62,6 +66,7 @@ struct Gemm {
 constexpr auto fields_of(const Gemm& /*problem*/) {
   using Row = Rows<Gemm>;
   const auto is_i8 = [](const Gemm& p) { return p.type == Type::i8; };
+  const auto is_f16 = [](const Gemm& p) { return p.type == Type::f16; };
   return std::array{
       Row::size<&Gemm::m>("m").or_range(),
       Row::size<&Gemm::n>("n").or_range(),
@@ -73,6 +78,7 @@ constexpr auto fields_of(const Gemm& /*problem*/) {
       }),
       Row::choice<&Gemm::out>("out", integer_output_names).only_for("type=i8", is_i8),
       Row::choice<&Gemm::scale>("scale", bias_names).only_for("type=i8", is_i8),
+      Row::choice<&Gemm::half_sums>("sum", sum_names).only_for("type=f16", is_f16),
       Row::choice<&Gemm::layout>("layout", layout_names),
       Row::choice<&Gemm::a_transposed>("ta", flag_names),
       Row::choice<&Gemm::b_transposed>("tb", flag_names),

@@ -2,7 +2,7 @@
  *
  * Every function is safe from many threads, returns a status, and never waits for the device.
  * Descriptors start with their own size so that later releases can add fields: fill them with the
- * _init functions. docs/library.md is the manual. */
+ * _init functions. docs/api.md is the reference. */
 #ifndef CLSWEEP_H
 #define CLSWEEP_H
 
@@ -133,8 +133,9 @@ typedef struct clsweep_gemm_desc {
   /* If any is not 0, a plan builds the programs of all sizes from these up when it is made. A 0
    * stands for the size above. */
   int64_t min_m, min_n, min_k, min_batch;
-  int32_t b_type; /* clsweep_weights */
-  int32_t scale;  /* clsweep_bias: an f32 factor for each column or row of an i8 product */
+  int32_t b_type;    /* clsweep_weights */
+  int32_t scale;     /* clsweep_bias: an f32 factor for each column or row of an i8 product */
+  int64_t half_sums; /* 1 allows a CLSWEEP_F16 product to keep its running sums in f16 */
 } clsweep_gemm_desc;
 
 typedef struct clsweep_gemm_args {
@@ -222,14 +223,17 @@ typedef struct clsweep_run_args {
   cl_mem scratch;
 } clsweep_run_args;
 
-/* Of the descriptor's own sizes. The strings last until the plan is refreshed or destroyed. */
+/* Of the descriptor's own sizes. The strings last until the plan is refreshed, prepared or
+ * destroyed. */
 typedef struct clsweep_plan_info {
   size_t size;
   const char* family;
   const char* config;
-  const char* match;     /* exact, nearest, related or default */
-  size_t scratch_bytes;  /* enough for any offsets, and any sizes up to the descriptor's */
-  size_t prepared_bytes; /* what clsweep_plan_prepare would fill now; 0 with no constant operand */
+  const char* match;    /* exact, nearest, related or default */
+  size_t scratch_bytes; /* enough for any offsets, and any sizes up to the descriptor's */
+  /* What clsweep_plan_prepare would fill now. It is 0 with no constant operand, and 1 if the copy
+   * is an image, which the plan always provides itself. */
+  size_t prepared_bytes;
 } clsweep_plan_info;
 
 static inline void clsweep_options_init(clsweep_options* options) {

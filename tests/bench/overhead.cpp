@@ -88,8 +88,9 @@ class BareLaunches {
       return {sizeof(cl_long)};
     } else if constexpr (std::is_same_v<Given, LocalMemory>) {
       return {.size = static_cast<std::size_t>(given.bytes), .is_local = true};
-    } else if constexpr (std::is_same_v<Given, Counters> || std::is_same_v<Given, Quad>) {
-      throw std::runtime_error("a bare launch takes no counters or vectors");
+    } else if constexpr (std::is_same_v<Given, Counters> || std::is_same_v<Given, Quad> ||
+                         std::is_same_v<Given, ScratchImage>) {
+      throw std::runtime_error("a bare launch takes no counters, vectors or images");
     } else {
       return {sizeof(given), static_cast<std::uint64_t>(given)};
     }

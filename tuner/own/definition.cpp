@@ -162,7 +162,8 @@ class Reader {
     for (const auto& [name, item] : members("parameters")) {
       if (!is_identifier(name)) refuse(item.key, "must be a name as in C");
       // Files that are older than these names may use them for their own ends.
-      const bool is_late = name == "btype" || name == "scale" || name == "offset_scale";
+      const bool is_late =
+          name == "btype" || name == "scale" || name == "offset_scale" || name == "sum";
       if ((!known_.emplace(name, 0).second || of_calls.contains(name)) && !is_late)
         refuse(item.key, "is the name of a size or a limit");
       std::vector<int> values;

@@ -14,19 +14,46 @@ constexpr std::int64_t turn_alignment = 256;
 
 ColdCopies::ColdCopies(cl_context context, cl_command_queue queue, const Device& device,
                        double cache_bytes)
-    : queue_(queue),
+    : context_(context),
+      queue_(queue),
       bytes_(
           std::min({round_up(static_cast<std::int64_t>(caches_held * cache_bytes), turn_alignment),
                     most_cold_bytes, device.max_buffer_bytes / turn_alignment * turn_alignment})),
       buffer_(opencl::create_buffer(context, bytes_)) {}
 
-bool ColdCopies::fill_for(Role role, Type type, std::int64_t bytes, const Bindings& bindings) {
+bool ColdCopies::fill_for(const Problem& problem, const Preparation& preparation,
+                          const Bindings& bindings) {
+  role_ = constant_of(problem).value();
+  if (const auto shape = prepared_image(problem, preparation.call))
+    return fill_images(*shape, bindings[role_]);
+  images_.clear();
+  return fill_buffer(preparation.type, preparation.call.prepared_bytes, bindings[role_]);
+}
+
+// Each is an allocation of its own, so a small operand's copies may stay in a large cache.
+bool ColdCopies::fill_images(const ImageShape& shape, cl_mem original) {
+  constexpr std::int64_t most_images = 256;
+  if (2 * shape.bytes() > bytes_) return false;
+  if (std::exchange(shape_, shape) != shape) images_.clear();
+  const std::array<std::size_t, 3> origin{},
+      region{static_cast<std::size_t>(shape.width), static_cast<std::size_t>(shape.height), 1};
+  while (std::ssize(images_) < std::min(bytes_ / shape.bytes(), most_images)) {
+    cl_mem image = images_.emplace_back(create_image(context_, shape)).get();
+    opencl::check(clEnqueueCopyImage(queue_, original, image, origin.data(), origin.data(),
+                                     region.data(), 0, nullptr, nullptr),
+                  "clEnqueueCopyImage");
+  }
+  return true;
+}
+
+bool ColdCopies::fill_buffer(Type type, std::int64_t bytes, cl_mem original) {
   const std::int64_t turn_bytes =
       round_up(bytes, turn_alignment * (is_quantised(type) ? size_of(type) : 1));
   if (2 * turn_bytes > bytes_) return false;
   // Any operand's values will do for another's of the same type, unless they come in blocks.
   const bool is_filled = type_ == type && (turn_bytes_ == turn_bytes || !is_quantised(type));
-  std::tie(role_, type_, turn_bytes_) = std::tuple(role, type, turn_bytes);
+  type_ = type;
+  turn_bytes_ = turn_bytes;
   if (is_filled) return true;
 
   const auto copy = [&](cl_mem from, std::int64_t to, std::int64_t count) {
@@ -34,7 +61,7 @@ bool ColdCopies::fill_for(Role role, Type type, std::int64_t bytes, const Bindin
         clEnqueueCopyBuffer(queue_, from, buffer_.get(), 0, to, count, 0, nullptr, nullptr),
         "clEnqueueCopyBuffer");
   };
-  copy(bindings[role], 0, bytes);
+  copy(original, 0, bytes);
   std::int64_t filled = is_quantised(type) ? turn_bytes : bytes;
   for (; filled < bytes_; filled *= 2)
     copy(buffer_.get(), filled, std::min(filled, bytes_ - filled));
@@ -43,6 +70,10 @@ bool ColdCopies::fill_for(Role role, Type type, std::int64_t bytes, const Bindin
 }
 
 void ColdCopies::take_turn(Bindings& bindings) {
+  if (!images_.empty()) {
+    bindings[role_] = images_[next_image_++ % images_.size()].get();
+    return;
+  }
   if (next_byte_ + turn_bytes_ > bytes_) next_byte_ = 0;
   bindings[role_] = buffer_.get();
   bindings.offsets.at(static_cast<std::size_t>(role_)) =

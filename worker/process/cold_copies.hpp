@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/family.hpp"
 #include "runtime/executable.hpp"
 
 namespace clsweep {
@@ -10,13 +11,17 @@ class ColdCopies {
  public:
   ColdCopies(cl_context context, cl_command_queue queue, const Device& device, double cache_bytes);
 
-  // Makes ready for the prepared copy that the bindings have in that role. Returns false if that is
-  // too large for the cache anyway.
-  bool fill_for(Role role, Type type, std::int64_t bytes, const Bindings& bindings);
+  // Makes ready for the prepared copy that the bindings have. Returns false if that is too large
+  // for the cache anyway.
+  bool fill_for(const Problem& problem, const Preparation& preparation, const Bindings& bindings);
   // Points the bindings at the part that was used longest ago.
   void take_turn(Bindings& bindings);
 
  private:
+  bool fill_buffer(Type type, std::int64_t bytes, cl_mem original);
+  bool fill_images(const ImageShape& shape, cl_mem original);
+
+  cl_context context_;
   cl_command_queue queue_;
   std::int64_t bytes_;
   opencl::Buffer buffer_;
@@ -24,6 +29,9 @@ class ColdCopies {
   Role role_ = Role::b;
   std::int64_t turn_bytes_ = 0;
   std::int64_t next_byte_ = 0;
+  std::vector<opencl::Buffer> images_;  // empty unless the copy is an image
+  ImageShape shape_;
+  std::size_t next_image_ = 0;
 };
 
 }  // namespace clsweep

@@ -175,8 +175,7 @@ bool DeviceSession::make_cold(const Case& subject, const Bound& bound) {
     cold_.emplace(context_.get(), queue_.get(), device_,
                   std::max(cache_bytes(), rates_of(device_).cache_bytes));
   }
-  return cold_->fill_for(constant_of(subject.problem).value(), bound.preparation->type,
-                         bound.preparation->call.prepared_bytes, bound.bindings);
+  return cold_->fill_for(subject.problem, *bound.preparation, bound.bindings);
 }
 
 double DeviceSession::microseconds_per_call(const Case& subject, Executable& executable,

@@ -108,10 +108,16 @@ cl_mem Testbed::prepared_copy(const Call& call, const std::function<void(const B
                        call.prepared_bytes};
   if (copies_.contains(key)) return copies_.at(key).get();
   if (copies_.size() >= most_copies) copies_.clear();
+  Bindings bindings = bindings_;
+  if (const auto shape = prepared_image(subject_.problem, call)) {
+    opencl::Buffer image = create_image(context_, *shape);
+    bindings.images.front() = image.get();
+    make(bindings);
+    return (copies_[key] = std::move(image)).get();
+  }
   const std::int64_t end = round_up(call.prepared_bytes, 4);
   opencl::Buffer copy = opencl::create_buffer(context_, end + guard_bytes);
   poison(copy.get(), 0, end + guard_bytes);
-  Bindings bindings = bindings_;
   bindings[Role::scratch] = copy.get();
   make(bindings);
   std::vector<std::byte> band(guard_bytes);

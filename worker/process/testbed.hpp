@@ -23,7 +23,7 @@ class Testbed {
   // Makes room for the plan's scratch memory.
   const Bindings& bindings_for(const Executable& executable);
 
-  // The copy that the call reads. If it is new, `make` gets bindings with it as the scratch buffer.
+  // The copy that the call reads. If it is new, `make` gets bindings to write it through.
   cl_mem prepared_copy(const Call& call, const std::function<void(const Bindings&)>& make);
 
   // Gives C its starting contents, and poisons the scratch memory.
@@ -50,7 +50,7 @@ class Testbed {
   std::unique_ptr<Reference> reference_;
   std::map<Role, std::pair<opencl::Buffer, std::int64_t>> buffers_;  // with their sizes
   std::vector<opencl::Buffer> interiors_;
-  // By how each lies, its placement and its size. A guard band follows it.
+  // By how each lies, its placement and its size. A guard band follows a buffer.
   std::map<std::tuple<PreparedAs, Placement, std::int64_t>, opencl::Buffer> copies_;
   bool has_overrun_a_copy_ = false;
   Bindings bindings_;

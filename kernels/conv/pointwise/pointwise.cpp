@@ -96,11 +96,11 @@ class Pointwise final : public FamilyOf<Conv> {
   }
 
   [[nodiscard]] PreparedAs copy_wanted_for(const Conv& problem,
-                                           const Config& /*config*/) const override {
-    return core_.copy_for(as_gemm(problem).product);
+                                           const Config& config) const override {
+    return core_.copy_for(as_gemm(problem).product, config);
   }
   [[nodiscard]] bool reads(PreparedAs copy) const override {
-    return gemm::is_k_major(copy).has_value();
+    return gemm::is_k_major(copy).has_value() && core_.reads(copy);
   }
   [[nodiscard]] Preparation copy_for(const Conv& problem, const Call& call, const Device& device,
                                      PreparedAs copy) const override {

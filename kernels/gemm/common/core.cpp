@@ -1,5 +1,6 @@
 #include "kernels/gemm/common/core.hpp"
 
+#include "kernels/gemm/common/packing.hpp"
 #include "kernels/gemm/common/strided_planner.hpp"
 
 namespace clsweep::gemm {
@@ -48,10 +49,10 @@ class GemmFamily final : public FamilyOf<Gemm> {
   }
 
   [[nodiscard]] PreparedAs copy_wanted_for(const Gemm& problem,
-                                           const Config& /*config*/) const override {
-    return core_.copy_for(as_row_major(problem));
+                                           const Config& config) const override {
+    return core_.copy_for(as_row_major(problem), config);
   }
-  [[nodiscard]] bool reads(PreparedAs /*copy*/) const override { return true; }
+  [[nodiscard]] bool reads(PreparedAs copy) const override { return core_.reads(copy); }
   [[nodiscard]] Preparation copy_for(const Gemm& problem, const Call& call, const Device& device,
                                      PreparedAs copy) const override {
     return planner_for(problem, call, device).prepare(copy, call);
@@ -69,6 +70,13 @@ PreparedAs Core::copy_for(const Gemm& problem) const {
   return type != problem.type && best == PreparedAs::row_contiguous ? PreparedAs::k_major : best;
 }
 
+PreparedAs Core::copy_for(const Gemm& problem, const Config& config) const {
+  if (!reads_images() || !config.contains("PACK")) return copy_for(problem);
+  const InImages images = images_of(config.at("PACK"));
+  return (problem.constant == Constant::a ? images.a : images.b) ? PreparedAs::image
+                                                                 : copy_for(problem);
+}
+
 Answer Core::offer_on_matrices(Gemm problem, const Device& device) const {
   if (problem.constant == Constant::a)
     problem.a_transposed = is_k_major(copy_for(problem)) == false;
@@ -80,7 +88,8 @@ Plan Core::plan(Planner&& planner, const Config& config) const {
   const MainKernel kernel = prepare(planner, config);
   const Files common = common_files(planner);
   const Files reduction = in_order({common, {"gemm/common/reduce.cl"}});
-  const Files all = in_order({prelude(), common, kernel.variant, files()});
+  const Files images = reads_images() ? Files{"gemm/common/images.cl"} : Files();
+  const Files all = in_order({prelude(), common, images, kernel.variant, files()});
   return std::move(planner).finish(kernel, all, reduction);
 }
 

@@ -20,6 +20,8 @@ class Core {
   }
   // Whether a single work-item fills the SIMD lanes, so that its helpers should too.
   [[nodiscard]] virtual bool works_in_vectors() const { return false; }
+  // Whether it reads its operands through images.cl. Its parameter PACK, if any, is packing.hpp's.
+  [[nodiscard]] virtual bool reads_images() const { return false; }
   // Its own files: those that come before the common ones, and those that come after.
   [[nodiscard]] virtual Files prelude() const { return {}; }
   [[nodiscard]] virtual Files files() const = 0;
@@ -35,6 +37,11 @@ class Core {
 
   // For matrices. Weights of another type lie alike for most cores, so that a range can mix those.
   [[nodiscard]] PreparedAs copy_for(const Gemm& problem) const;
+  // The same, or an image if the config wants that.
+  [[nodiscard]] PreparedAs copy_for(const Gemm& problem, const Config& config) const;
+  [[nodiscard]] bool reads(PreparedAs copy) const {
+    return copy != PreparedAs::image || reads_images();
+  }
   // The offer for the problem as it lies once its constant operand is prepared.
   [[nodiscard]] Answer offer_on_matrices(Gemm problem, const Device& device) const;
 

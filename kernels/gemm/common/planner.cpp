@@ -8,8 +8,13 @@ namespace clsweep::gemm {
 
 std::optional<bool> is_k_major(PreparedAs copy) {
   if (copy == PreparedAs::k_major || copy == PreparedAs::blocks) return true;
-  if (copy == PreparedAs::row_contiguous || copy == PreparedAs::panels) return false;
+  if (copy == PreparedAs::row_contiguous || copy == PreparedAs::panels || copy == PreparedAs::image)
+    return false;
   return std::nullopt;
+}
+
+bool has_half_sums(const Gemm& problem, const Device& device) {
+  return problem.half_sums && device.has("cl_khr_fp16");
 }
 
 // One unit reads all of a tile's parts. Past this, a launch on the whole device is done sooner.
@@ -63,7 +68,8 @@ KernelArguments Planner::arguments_for(const Addressing& addressing, bool partia
   const bool scales = !partial && problem_.scale != Bias::none;
   for (const auto& more :
        {scalars_for(partial ? Activation::none : problem_.activation, scalars_), addressing.a,
-        addressing.b, addressing.c, pointer_to_bias(problem_.bias != Bias::none),
+        addressing.b, addressing.c,
+        pointer_to(problem_.bias != Bias::none ? Role::bias : addressing.any_buffer),
         scales ? pointer_to(Role::scale) : KernelArguments(), addressing.geometry}) {
     append(arguments, more);
   }
@@ -88,7 +94,7 @@ Launch Planner::reduction(const Placement& parts, const Files& files) const {
   const std::int64_t lanes =
       wanted_parts_ >= parts_worth_sharing ? std::min<std::int64_t>(16, group_size) : 1;
   Addressing where = addressing(std::nullopt, false);
-  where.a = pointer_to(Role::scratch, parts.offset);
+  where.a = where.b = pointer_to(Role::scratch, parts.offset);
   return {.program = {definitions_for(where, false) + definition("LANES", lanes) +
                       definition("GROUP_SIZE", group_size) + program_from(files)},
           .kernel = "reduce",
@@ -102,7 +108,9 @@ Plan Planner::finish(const MainKernel& kernel, const Files& files,
   for (const auto& [letter, operand] : {std::pair{'A', a()}, {'B', b()}}) {
     define(fmt::format("{}_K_MAJOR", letter), operand.k_major ? 1 : 0);
     define(fmt::format("{}_ALIGNED", letter), uses_alignment_ && operand.whole_quads ? 1 : 0);
+    if (operand.in_image) define(fmt::format("{}_IN_IMAGE", letter), 1);
   }
+  define("HALF_SUMS", has_half_sums(problem_, device_) ? 1 : 0);
   define("PTX_LEVEL", device_.ptx_level);
   std::optional<Placement> parts;
   if (wanted_parts_ > 1 && joining_.empty()) {

@@ -13,12 +13,22 @@ struct Operand {
   bool whole_quads;             // aligned ones, along its contiguous direction
   std::int64_t alignment;       // every line starts at a multiple of this many elements
   std::int64_t whole_runs = 1;  // and it consists of whole runs of this many
+  bool in_image = false;
 
   [[nodiscard]] bool aligned_to(std::int64_t elements) const { return alignment % elements == 0; }
 };
 
 // The orientation in which a kernel wants an operand copied, or nothing to leave it where it is.
 enum class Packing : std::uint8_t { none, k_major, row_contiguous };
+
+// Which operands a kernel wants to read through images.
+struct InImages {
+  bool a = false;
+  bool b = false;
+};
+
+// Whether kernels get HALF_SUMS=1, and so may keep their running sums in f16.
+bool has_half_sums(const Gemm& problem, const Device& device);
 
 // Nothing unless the copy is one of those that a product makes.
 std::optional<bool> is_k_major(PreparedAs copy);
@@ -53,6 +63,8 @@ class Planner {
 
   // Weights of another type stay where they are.
   virtual void pack(Packing a, Packing b) = 0;
+  // For a kernel that reads through images.cl. Only matrices can be copied so.
+  virtual void pack_into_images(InImages /*operands*/) {}
   // Decodes quantised weights into scratch memory, for a kernel that cannot.
   virtual void expand_weights() {}
   // The decoder, if the kernel reads such weights.
@@ -82,6 +94,7 @@ class Planner {
     KernelArguments geometry;
     std::string definitions;
     bool c_aligned;
+    Role any_buffer = Role::a;  // stands in for an absent bias
   };
 
   // `start` holds any launches that come first.
@@ -91,6 +104,10 @@ class Planner {
   [[nodiscard]] virtual Addressing addressing(const std::optional<Placement>& parts,
                                               bool fixed) const = 0;
   void add_launch(Launch launch) { plan_.launches.push_back(std::move(launch)); }
+  ScratchImage reserve_image(const ImageShape& shape) {
+    plan_.images.push_back(shape);
+    return {plan_.images.size() - 1};
+  }
   Plan take_plan() { return std::move(plan_); }
 
  private:

@@ -6,6 +6,11 @@
 // Parameters  A_K_MAJOR, B_K_MAJOR
 //             A_ALIGNED, B_ALIGNED  quads along the contiguous direction are aligned, and lie
 //                                   wholly inside the operand
+//             HALF_SUMS             running sums may be kept in f16
+
+#if HALF_SUMS
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
 
 typedef struct {
   int k, batch;
@@ -15,15 +20,19 @@ typedef struct {
   Output c;
 } Product;
 
-#if A_CODED
-typedef ushort a_t;
+#if A_IN_IMAGE
+#define A_PARAMETERS read_only image2d_t a_image
+#elif A_CODED
+#define A_PARAMETERS global const ushort* restrict a_data, long a_offset
 #else
-typedef in_t a_t;
+#define A_PARAMETERS global const in_t* restrict a_data, long a_offset
 #endif
-#if B_CODED
-typedef ushort b_t;
+#if B_IN_IMAGE
+#define B_PARAMETERS read_only image2d_t b_image
+#elif B_CODED
+#define B_PARAMETERS global const ushort* restrict b_data, long b_offset
 #else
-typedef in_t b_t;
+#define B_PARAMETERS global const in_t* restrict b_data, long b_offset
 #endif
 #if SCALE
 #define SCALE_PARAMETERS global const float *restrict scale, long scale_offset,
@@ -33,10 +42,9 @@ typedef in_t b_t;
 #define SCALE_FROM_PARAMETERS
 #endif
 
-#define PRODUCT_PARAMETERS                                                                 \
-  int m, int n, int k, int batch, int split_depth, int band, SCALAR_PARAMETERS,            \
-      global const a_t *restrict a_data, long a_offset, global const b_t *restrict b_data, \
-      long b_offset, global out_t *restrict c_data, long c_offset,                         \
+#define PRODUCT_PARAMETERS                                                                    \
+  int m, int n, int k, int batch, int split_depth, int band, SCALAR_PARAMETERS, A_PARAMETERS, \
+      B_PARAMETERS, global out_t *restrict c_data, long c_offset,                             \
       global const bias_t *restrict bias, long bias_offset, SCALE_PARAMETERS GEOMETRY_PARAMETERS
 
 #define PRODUCT_FROM_PARAMETERS {k, batch, split_depth, band, OPERAND_A, OPERAND_B, OUTPUT_C}

@@ -82,7 +82,8 @@ double ProductCost::traffic_bytes(const Tiling& tiling, double tiles_at_once) co
   const auto read = [&](double bytes, double times) {
     return 2 * bytes <= rates_.cache_bytes * real(problem_.batch) ? bytes : bytes * times;
   };
-  return read(a_bytes_, across / columns) + read(b_bytes_, down / rows) + c_bytes_;
+  return tiling.a_traffic * read(a_bytes_, across / columns) +
+         tiling.b_traffic * read(b_bytes_, down / rows) + c_bytes_;
 }
 
 bool ProductCost::joins(const Tiling& tiling) const {

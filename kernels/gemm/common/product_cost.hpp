@@ -16,6 +16,9 @@ struct Tiling {
   std::int64_t split = 1;
   std::int64_t band = 1;
   bool can_join = false;  // see joining.cl
+  // Factors on what each operand costs in traffic with memory.
+  double a_traffic = 1;
+  double b_traffic = 1;
 
   double step_cycles = 0;        // for which one work-group keeps its unit busy
   double tile_cycles = 0;        // once for each tile, apart from storing it

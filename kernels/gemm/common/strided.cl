@@ -4,6 +4,7 @@
 // Parameters  FIXED_LDA, FIXED_LDB  a leading dimension that is compiled in, or 0
 //             A_CODED, B_CODED      the operand holds weights of another type. See gemm/weights
 //             PANEL                 the width of B's panels, if it is prepared so. See panels.cl
+//             A_IN_IMAGE, B_IN_IMAGE  the operand lies in an image. See images.cl
 
 typedef struct {
   global const in_t* data;
@@ -12,6 +13,8 @@ typedef struct {
 #if WEIGHTS
   global const ushort* codes;  // in place of `data`. `ld` and `stride` then count these
   int first_k, filling;
+#elif A_IN_IMAGE || B_IN_IMAGE
+  flag in_image, filling;  // `first` and `stride` then count its lines
 #endif
 } Operand;
 
@@ -37,11 +40,15 @@ typedef struct {
 #define CODES_AT(data, offset) (data + BLOCK_HALVES * (offset / BLOCK_VALUES))
 #if A_CODED
 #define OPERAND_A {0, 0, A_SHAPE, 1, CODES_AT(a_data, a_offset)}
+#elif A_IN_IMAGE
+#define OPERAND_A {0, 0, A_SHAPE, 0, 1}
 #else
 #define OPERAND_A {VIEW(a_data, a_offset), A_SHAPE, 0}
 #endif
 #if B_CODED
 #define OPERAND_B {0, 0, B_SHAPE, 1, CODES_AT(b_data, b_offset)}
+#elif B_IN_IMAGE
+#define OPERAND_B {0, 0, B_SHAPE, 0, 1}
 #else
 #define OPERAND_B {VIEW(b_data, b_offset), B_SHAPE, 0}
 #endif
@@ -74,6 +81,11 @@ INLINE Operand part_of(Operand whole, int matrix, int first_k) {
     // A part may start within a block.
     whole.codes += matrix * whole.stride + (BLOCK_VALUES > 1 ? 0 : index_in(whole, 0, first_k));
     whole.first_k += first_k;
+    return whole;
+  }
+#elif A_IN_IMAGE || B_IN_IMAGE
+  if (whole.in_image) {
+    whole.first += matrix * whole.stride + first_k;
     return whole;
   }
 #endif

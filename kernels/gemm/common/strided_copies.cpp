@@ -17,15 +17,25 @@ void StridedPlanner::pack(Packing a, Packing b) {
   copy(is_coded(a_) ? Packing::none : a, is_coded(b_) ? Packing::none : b);
 }
 
+void StridedPlanner::pack_into_images(InImages operands) {
+  const auto packing = [](bool wanted, const Source& source) {
+    if (!wanted || source.matrix.in_image()) return Packing::none;
+    if (source.matrix.prepared == PreparedAs::panels) throw Declined("it cannot copy panels");
+    return Packing::row_contiguous;
+  };
+  copy(packing(operands.a, a_), packing(operands.b, b_), true);
+}
+
 // If it copies both, they have one type.
-void StridedPlanner::copy(Packing a, Packing b) {
+void StridedPlanner::copy(Packing a, Packing b, bool into_images) {
   if (a == Packing::none && b == Packing::none) return;
   const Type type = (a == Packing::none ? b_ : a_).type;
   KernelArguments first;
   KernelArguments second;
-  const std::int64_t first_groups = add_copy(a_, a, first);
-  const std::int64_t second_groups = add_copy(b_, b, second);
-  KernelArguments arguments{Role::scratch, as_int(first_groups)};
+  const std::int64_t first_groups = add_copy(a_, a, into_images, first);
+  const std::int64_t second_groups = add_copy(b_, b, into_images, second);
+  KernelArguments arguments{as_int(first_groups)};
+  if (!into_images) arguments.emplace_back(Role::scratch);
   // A copy that is not made has no work-groups, so any arguments will do for it.
   append(arguments, first.empty() ? second : first);
   append(arguments, second.empty() ? first : second);
@@ -33,7 +43,9 @@ void StridedPlanner::copy(Packing a, Packing b) {
   add_launch(
       {.program = {type_definitions(type, type) + definition("BLOCK_LINES", pack_block_lines) +
                    definition("BLOCK_LENGTH", pack_block_length) +
-                   definition("GROUP_SIZE", group_size) + program_from({"gemm/common/pack.cl"})},
+                   definition("GROUP_SIZE", group_size) +
+                   definition("INTO_IMAGES", into_images ? 1 : 0) +
+                   program_from({"gemm/common/pack.cl"})},
        .kernel = "pack",
        .groups = as_int(first_groups + second_groups),
        .group_size = group_size,
@@ -41,26 +53,30 @@ void StridedPlanner::copy(Packing a, Packing b) {
 }
 
 // Points the source at its copy, and returns the work-groups that make it.
-std::int64_t StridedPlanner::add_copy(Source& source, Packing packing, KernelArguments& arguments) {
+std::int64_t StridedPlanner::add_copy(Source& source, Packing packing, bool into_image,
+                                      KernelArguments& arguments) {
   if (packing == Packing::none) return 0;
   const bool k_major = packing == Packing::k_major;
   const std::int64_t bytes = size_of(source.type);
   const std::int64_t lines = k_major ? source.size : problem().k;
   const std::int64_t length = k_major ? problem().k : source.size;
-  const std::int64_t pitch = round_up(length, pack_pitch_bytes / bytes);
+  const std::int64_t pitch = round_up(length, into_image ? 4 : pack_pitch_bytes / bytes);
   const std::int64_t matrices = matrices_of(source);
-  const std::int64_t offset = reserve_scratch(as_int(matrices * lines * pitch) * bytes) / bytes;
+  const std::int64_t elements = as_int(matrices * lines * pitch);
+  Matrix target{Role::scratch, {0, pitch, matrices == 1 ? 0 : lines * pitch}};
+  if (into_image) {
+    target.image = reserve_image({pitch / 4, matrices * lines, bytes});
+  } else {
+    target.place.offset = reserve_scratch(elements * bytes) / bytes;
+  }
 
   const Placement& place = source.matrix.place;
   arguments = source.matrix.pointer();
   append(arguments,
          {as_int(place.ld), as_int(place.stride), std::int32_t{k_major != source.k_major ? 1 : 0},
-          offset, as_int(lines), as_int(length), as_int(pitch)});
-  source = {{Role::scratch, {offset, pitch, matrices == 1 ? 0 : lines * pitch}},
-            source.type,
-            source.size,
-            k_major,
-            true};
+          into_image ? Argument(*target.image) : target.place.offset, as_int(lines), as_int(length),
+          as_int(pitch)});
+  source = {target, source.type, source.size, k_major, true};
   return matrices * ceil_div(lines, pack_block_lines) * ceil_div(pitch, pack_block_length);
 }
 
@@ -144,7 +160,8 @@ Preparation StridedPlanner::prepare(PreparedAs copy_as, Call call) && {
   } else {
     const Packing packing =
         copy_as == PreparedAs::k_major ? Packing::k_major : Packing::row_contiguous;
-    copy(is_a ? packing : Packing::none, is_a ? Packing::none : packing);
+    copy(is_a ? packing : Packing::none, is_a ? Packing::none : packing,
+         copy_as == PreparedAs::image);
   }
   call[role] = source.matrix.place;
   return {take_plan(), call, source.type};

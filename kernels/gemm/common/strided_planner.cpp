@@ -40,11 +40,13 @@ Operand StridedPlanner::described(const Source& source) const {
       is_quantised(source.type) ? alignment_period : alignment_of(source.matrix);
   const std::int64_t length = source.k_major ? problem().k : source.size;
   const std::int64_t runs = source.padded ? alignment : common_alignment({alignment, length});
-  return {source.k_major, source.padded || runs % 4 == 0, alignment, runs};
+  return {source.k_major, source.padded || runs % 4 == 0, alignment, runs,
+          source.matrix.in_image()};
 }
 
 Placement StridedPlanner::steps_of(const Source& source) const {
   const Placement& place = source.matrix.place;
+  if (source.matrix.in_image()) return {0, 1, place.stride / place.ld};
   if (!is_coded(source) || source.matrix.prepared == PreparedAs::blocks) return place;
   return {place.offset, halves_of(source.type, place.ld), halves_of(source.type, place.stride)};
 }
@@ -70,6 +72,9 @@ Planner::Addressing StridedPlanner::addressing(const std::optional<Placement>& p
                    .c = c.pointer(),
                    .definitions = decoder_definitions(),
                    .c_aligned = parts || (alignment_of(c) % 4 == 0 && problem().n % 4 == 0)};
+  for (const Matrix& matrix : {a_.matrix, b_.matrix}) {
+    if (matrix.buffer == Role::a && matrix.in_image()) where.any_buffer = Role::b;
+  }
   for (const Placement& place : {steps_of(a_), steps_of(b_), c.place})
     append(where.geometry, {as_int(place.ld), as_int(place.stride)});
   // Those in scratch memory follow the problem's size, which is smaller in a first trial.

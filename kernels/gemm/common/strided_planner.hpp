@@ -8,8 +8,14 @@ struct Matrix {
   Role buffer;
   Placement place;
   PreparedAs prepared = PreparedAs::nothing;
+  std::optional<ScratchImage> image;  // in place of the buffer
 
-  [[nodiscard]] KernelArguments pointer() const { return pointer_to(buffer, place.offset); }
+  [[nodiscard]] bool in_image() const { return image || prepared == PreparedAs::image; }
+  // Its buffer and offset, or else its image.
+  [[nodiscard]] KernelArguments pointer() const {
+    if (image) return {*image};
+    return in_image() ? KernelArguments{buffer} : pointer_to(buffer, place.offset);
+  }
 };
 
 // The tensor in that role, or its prepared copy.
@@ -33,6 +39,7 @@ class StridedPlanner final : public Planner {
   [[nodiscard]] Operand a() const override { return described(a_); }
   [[nodiscard]] Operand b() const override { return described(b_); }
   void pack(Packing a, Packing b) override;
+  void pack_into_images(InImages operands) override;
   void expand_weights() override;
   [[nodiscard]] Files decoder_files() const override;
 
@@ -61,8 +68,9 @@ class StridedPlanner final : public Planner {
                                       bool fixed) const override;
   [[nodiscard]] std::int64_t alignment_of(const Matrix& matrix) const;
   [[nodiscard]] Operand described(const Source& source) const;
-  std::int64_t add_copy(Source& source, Packing packing, KernelArguments& arguments);
-  void copy(Packing a, Packing b);
+  std::int64_t add_copy(Source& source, Packing packing, bool into_image,
+                        KernelArguments& arguments);
+  void copy(Packing a, Packing b, bool into_images = false);
   // These point the source at its copy.
   void cut_into_panels(Source& source);
   void interleave_blocks(Source& source);

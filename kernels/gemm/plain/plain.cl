@@ -9,8 +9,9 @@ kernel void plain(PRODUCT_PARAMETERS) {
 
   sum4 sums = 0;
   for (int step = 0; step < (alpha == 0 ? 0 : tile.depth); ++step) {
-    const sum4 a = load_element(tile.a, tile.row, step);
-    sums = MULTIPLY_ADD(a, widen4(load_across_rows(tile.b, tile.column, step)), sums);
+    const sum4 a = widen(read_stored(WITH_IMAGE(tile.a, a_image), tile.row, step));
+    const sum4 b = widen4(read_across_rows(WITH_IMAGE(tile.b, b_image), tile.column, step));
+    sums = MULTIPLY_ADD(a, b, sums);
   }
   store_quad(tile.c, tile.row, tile.column, sums, false);
 }

@@ -8,6 +8,7 @@ namespace {
 class Plain final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "plain"; }
+  [[nodiscard]] bool reads_images() const override { return true; }
   [[nodiscard]] Files files() const override { return {"gemm/plain/plain.cl"}; }
 
   [[nodiscard]] Answer offer(const Gemm& problem, const Device& device,

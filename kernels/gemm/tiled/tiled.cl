@@ -70,7 +70,7 @@ INLINE void fetch_wide_piece(Operand from, int row, int k, int width, in4* quads
 }
 
 // Steps of K from `depth` on give zero.
-INLINE void fetch(Operand from, Route route, int depth, in4* fetched) {
+INLINE void fetch(Operand from IMAGE_PARAMETER, Route route, int depth, in4* fetched) {
   UNROLL_UP_TO(MOST_PASSES)
   for (int pass = 0; pass < PASSES(route.rows, route.width); ++pass) {
     const int2 at = piece_at(from, route, pass);
@@ -80,7 +80,7 @@ INLINE void fetch(Operand from, Route route, int depth, in4* fetched) {
       UNROLL_UP_TO(FETCH_K)
       for (int x = 0; x < route.width; ++x) quads[x] = 0;
     } else if (route.width == 1) {
-      quads[0] = load_across_rows(from, row, at.y);
+      quads[0] = read_across_rows(WITH_IMAGE(from, image), row, at.y);
     } else {
       fetch_wide_piece(from, row, at.y, route.width, quads);
     }
@@ -212,8 +212,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(
   // The last slice may be short. Taking it first leaves the loop with no edge to check.
   const int last_k = (tile.depth - 1) / TILE_K * TILE_K;
   in4 a_fetched[A_PASSES * A_WIDTH], b_fetched[B_PASSES * B_WIDTH];
-  fetch(part_of(tile.a, 0, last_k), a_route, tile.depth - last_k, a_fetched);
-  fetch(part_of(tile.b, 0, last_k), b_route, tile.depth - last_k, b_fetched);
+  fetch(WITH_IMAGE(part_of(tile.a, 0, last_k), a_image), a_route, tile.depth - last_k, a_fetched);
+  fetch(WITH_IMAGE(part_of(tile.b, 0, last_k), b_image), b_route, tile.depth - last_k, b_fetched);
   stash(tile.a, a_route, a_fetched, slices);
   stash(tile.b, b_route, b_fetched, b_slices);
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -226,8 +226,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(
 
   int stage = 0;
   for (int done = 0; done < last_k; done += TILE_K) {
-    fetch(part_of(tile.a, 0, done), a_route, TILE_K, a_fetched);
-    fetch(part_of(tile.b, 0, done), b_route, TILE_K, b_fetched);
+    fetch(WITH_IMAGE(part_of(tile.a, 0, done), a_image), a_route, TILE_K, a_fetched);
+    fetch(WITH_IMAGE(part_of(tile.b, 0, done), b_image), b_route, TILE_K, b_fetched);
     UNROLL
     for (int step = 0; step < ITEM_K - 1; ++step) {
       read_factors(my_a + stage, my_b + stage, step + 1, &factors[(step + 1) % 2]);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "device/quirks.hpp"
+#include "kernels/gemm/common/packing.hpp"
 #include "kernels/gemm/common/spaces.hpp"
 
 namespace clsweep::gemm {
@@ -37,8 +38,7 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
   const auto tile_k = space.parameter("TILE_K", {8, 16, 32, 64});
   const auto fetch_k = space.parameter("FETCH_K", {1, 2, 4});
   const auto fixed = space.parameter("FIXED", {0, 1});
-  const auto pack =
-      space.parameter("PACK", may_pack(problem, operands) ? std::vector{0, 1} : std::vector{0});
+  const auto pack = add_pack(space, problem, device, operands);
   const auto registers = space.parameter(
       "REGISTERS", device.ptx_level > 0 ? std::vector{0, 128, 168} : std::vector{0});
 
@@ -71,9 +71,11 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
       "a cap on registers is near what the sums need",
       registers == 0 || (sums * bytes / 4 + 48 <= registers && registers <= sums * 2 + 40));
   space.prefer("wide fetches need aligned rows along K",
-               fetch_k == 1 || (pack == 0 && (can_fetch_wide(problem) ? 1 : 0)));
+               fetch_k == 1 || ((pack == 0 || pack >= packs::a_into_image) &&
+                                (can_fetch_wide(problem) ? 1 : 0)));
   space.prefer("a copy pays only for a large product",
-               pack == 0 || (fixed == 0 && (std::min(problem.m, problem.n) >= 512 ? 1 : 0)));
+               pack == 0 || (fixed == 0 && (pack >= packs::both_into_images ||
+                                            (std::min(problem.m, problem.n) >= 512 ? 1 : 0))));
   prefer_filled_tiles(space, tile_m, problem.m, 16);
   prefer_filled_tiles(space, tile_n, problem.n, 32);
   const auto split = add_split_k(space, problem, device, tile_m, tile_n, tile_k);
@@ -85,8 +87,7 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
                          2 * cost.decoding(Role::a);
   const double b_fetch = fetch_cost(problem.b_transposed, b_is_aligned(problem, 4), operands) +
                          2 * cost.decoding(Role::b);
-  const double packing_us = cost.packing_us(!problem.a_transposed || !a_is_aligned(problem, 4),
-                                            problem.b_transposed || !b_is_aligned(problem, 4));
+  const PackingCost packing(problem, device, operands);
   // Layers' compilers make slower code of the fetches from an operand that is not packed.
   const double detour = device.layered ? 2 : 1;
   // A CPU's driver keeps every work-item's sums in memory across a barrier.
@@ -98,25 +99,26 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
     const double products =
         rows * columns * (cost.multiply_add() + quad_read * sides / 4 / sums.real(p));
     const double fetches =
-        pack(p) != 0 ? (rows + columns) * in_order : (rows * a_fetch + columns * b_fetch) * detour;
+        rows * (PackingCost::is_packed(pack(p), Role::a) ? in_order : a_fetch * detour) +
+        columns * (PackingCost::is_packed(pack(p), Role::b) ? in_order : b_fetch * detour);
     const double words = static_cast<double>(bytes) / 4;
     const double needed = (sums.real(p) + 2 * sides + fetched.real(p)) * words + 24;
-    return pack.real(p) * packing_us +
-           cost.time_us(
-               {.tile_m = tile_m(p),
-                .tile_n = tile_n(p),
-                .step = tile_k(p),
-                .split = split(p),
-                .band = band(p),
-                .can_join = true,
-                .step_cycles = (depth * (products + fetches) + items * instructions_for_a_barrier) /
-                               cost.rates().lanes,
-                .tile_cycles = (group_k.real(p) - 1) * (60 + rows * columns / 6),
-                .least_step_cycles = cycles_for_a_barrier + depth * (products + fetches) / items,
-                .work_items = items,
-                .registers = registers(p) == 0 ? needed : registers.real(p),
-                .local_bytes = 8 * words * depth * (rows + columns + 8),
-                .items_for_half_speed = 24});
+    return packing.time_us(
+        pack(p),
+        {.tile_m = tile_m(p),
+         .tile_n = tile_n(p),
+         .step = tile_k(p),
+         .split = split(p),
+         .band = band(p),
+         .can_join = true,
+         .step_cycles = (depth * (products + fetches) + items * instructions_for_a_barrier) /
+                        cost.rates().lanes,
+         .tile_cycles = (group_k.real(p) - 1) * (60 + rows * columns / 6),
+         .least_step_cycles = cycles_for_a_barrier + depth * (products + fetches) / items,
+         .work_items = items,
+         .registers = registers(p) == 0 ? needed : registers.real(p),
+         .local_bytes = 8 * words * depth * (rows + columns + 8),
+         .items_for_half_speed = 24});
   };
   return offer;
 }
@@ -151,11 +153,17 @@ std::vector<Point> tiled_menu(const Gemm& problem, const Device& device, Operand
     // Only NVIDIA's GPUs are known to give a work-item that many registers.
     const bool is_large = shape.item_m * shape.item_n > 64;
     if (is_large && device.vendor_id != nvidia_vendor) continue;
-    const bool packs = may_pack(problem, operands) && tile_m * tile_n >= 64 * 128;
-    for (int pack = is_large ? 1 : 0; pack <= (packs ? 1 : 0); ++pack) {
+    const bool copies = may_pack(problem, operands) && tile_m * tile_n >= 64 * 128;
+    std::vector<int> values = packs_into_images(problem, device, operands);
+    if (values.empty() && !is_large) values.push_back(packs::nothing);
+    if (values.size() < 2 && copies) values.push_back(packs::into_buffers);
+    for (const int pack : values) {
       // A decoder gives four weights for little more than one.
       const int widest = problem.has_blocks() ? 4 : std::min(4, shape.tile_k / 4);
-      const int fetch_k = pack == 0 && can_fetch_wide(problem) ? widest : 1;
+      const bool fetches_along_k =
+          (!problem.a_transposed && !PackingCost::is_packed(pack, Role::a)) ||
+          (problem.b_transposed && !PackingCost::is_packed(pack, Role::b));
+      const int fetch_k = fetches_along_k && can_fetch_wide(problem) ? widest : 1;
       menu.push_back({shape.group_m, shape.group_n, shape.group_k, shape.item_m, shape.item_n,
                       shape.tile_k, fetch_k, /*FIXED*/ 0, pack, /*REGISTERS*/ 0, /*SPLIT_K*/ 1,
                       default_band(problem, tile_m)});
@@ -164,13 +172,10 @@ std::vector<Point> tiled_menu(const Gemm& problem, const Device& device, Operand
   return menu;
 }
 
-Packing packing(const Operand& operand) {
-  return !operand.k_major && operand.whole_quads ? Packing::none : Packing::row_contiguous;
-}
-
 class Tiled final : public Core {
  public:
   [[nodiscard]] std::string name() const override { return "tiled"; }
+  [[nodiscard]] bool reads_images() const override { return true; }
   [[nodiscard]] Files files() const override {
     return {"gemm/common/joining.cl", "gemm/tiled/tiled.cl"};
   }
@@ -183,7 +188,7 @@ class Tiled final : public Core {
   }
 
   MainKernel prepare(Planner& planner, const Config& config) const override {
-    if (config.at("PACK") != 0) planner.pack(packing(planner.a()), packing(planner.b()));
+    pack_operands(planner, config);
     planner.split_k(config.at("SPLIT_K"), config.at("TILE_K"));
     planner.visit_in_bands(config.at("BAND"));
     if (config.at("FIXED") != 0) planner.fix_geometry();
