@@ -10,7 +10,6 @@
 
 typedef struct {
   global const in_t* from;
-  long first_quad;
   int ld, stride, transpose;
   int lines, length, pitch;
 } Copy;
@@ -18,24 +17,21 @@ typedef struct {
 #if INTO_IMAGES
 #define SCRATCH_PARAMETER
 #define PLACE_PARAMETER(x) write_only image2d_t x##_image
-#define FIRST_QUAD(x) 0
 #define TARGET write_only image2d_t
 #define TARGET_OF(x) x##_image
 #else
 #define SCRATCH_PARAMETER global in4 *scratch,
 #define PLACE_PARAMETER(x) long x##_offset_in_scratch
-#define FIRST_QUAD(x) x##_offset_in_scratch / 4
 #define TARGET global in4*
-#define TARGET_OF(x) scratch
+#define TARGET_OF(x) scratch + x##_offset_in_scratch / 4
 #endif
 
 #define COPY_PARAMETERS(x)                                                                     \
   global const in_t *x##_from, long x##_offset, int x##_ld, int x##_stride, int x##_transpose, \
       PLACE_PARAMETER(x), int x##_lines, int x##_length, int x##_pitch
 
-#define COPY_FROM_PARAMETERS(x)                                  \
-  {x##_from + x##_offset, FIRST_QUAD(x), x##_ld,     x##_stride, \
-   x##_transpose,         x##_lines,     x##_length, x##_pitch}
+#define COPY_FROM_PARAMETERS(x) \
+  {x##_from + x##_offset, x##_ld, x##_stride, x##_transpose, x##_lines, x##_length, x##_pitch}
 
 // Neighbouring work-items read neighbouring elements, whichever way the source lies.
 INLINE void read_block(Copy copy, int top, int left, bool transpose, local in_t* block) {
@@ -52,7 +48,7 @@ INLINE void read_block(Copy copy, int top, int left, bool transpose, local in_t*
 
 INLINE void write_quad(Copy copy, TARGET to, int line, int place, in4 quad) {
 #if !INTO_IMAGES
-  to[copy.first_quad + (line * copy.pitch + place) / 4] = quad;
+  to[(line * copy.pitch + place) / 4] = quad;
 #elif INPUT == F16 || INPUT == BF16
   write_imageui(to, (int2)(place / 4, line), convert_uint4(quad));
 #else
