@@ -86,10 +86,12 @@ std::vector<Problem> likely_calls(const Problem& largest, std::vector<Problem> t
 }
 
 std::set<std::string> spotless_families(const Store& store, const Families& families,
-                                        const Device& device) {
+                                        const Device& device, std::optional<Type> type) {
   std::set<std::string> names;
   for (const auto& family : families) {
-    if (is_trusted(store, device, *family) && !has_verdicts(store, device.target, family->name()))
+    const bool trusted =
+        type ? is_trusted(store, device, *family, *type) : is_trusted(store, device, *family);
+    if (trusted && !has_verdicts(store, device.target, family->name()))
       names.insert(family->name());
   }
   return names;
@@ -108,7 +110,7 @@ Lineup lineup_for(const Store& store, const Families& families, const Device& de
     }
     std::ranges::move(tuned_parts_within(store, families, device, {largest, {1, 1, 1, 1}}),
                       std::back_inserter(lineup.stretches));
-    lineup.trusted = spotless_families(store, families, device);
+    lineup.trusted = spotless_families(store, families, device, type_of(largest));
   });
   return lineup;
 }

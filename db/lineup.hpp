@@ -25,8 +25,9 @@ Lineup lineup_for(const Store& store, const Families& families, const Device& de
                   const Problem& largest, std::vector<Choice> choices);
 
 // Those that may be defaults on the device's target, and of which no config has failed there.
+// With no type, they may be defaults in every type.
 std::set<std::string> spotless_families(const Store& store, const Families& families,
-                                        const Device& device);
+                                        const Device& device, std::optional<Type> type = {});
 
 // Of tuned problems with the form of `largest`, those that a plan for it is likely to be called on.
 std::vector<Problem> likely_calls(const Problem& largest, std::vector<Problem> tuned);

@@ -134,7 +134,9 @@ class Ranking {
     std::vector<const FamilyOffer*> open;
     bool any_withheld = false;
     for (const FamilyOffer& entry : offers_) {
-      if (!is_trusted(store_, device_, *entry.family) || has_choice(entry.family->name())) continue;
+      if (!is_trusted(store_, device_, *entry.family, type_of(problem_)) ||
+          has_choice(entry.family->name()))
+        continue;
       const bool withheld =
           !verdicts_against(store_, entry, device_, problem_, entry.offer.default_config).empty();
       any_withheld = any_withheld || withheld;
@@ -255,7 +257,7 @@ class Ranking {
     if (!choice) return std::nullopt;
     const Offer& offer = entry.offer;
     if (!offer.estimate) return std::pair(neighbour.slowness, std::move(*choice));
-    if (!entry.family->foreign() && is_trusted(store_, device_, *entry.family)) {
+    if (!entry.family->foreign() && is_trusted(store_, device_, *entry.family, type_of(problem_))) {
       Config config = refitted(offer, choice->config);
       if (config != choice->config &&
           verdicts_against(store_, entry, device_, problem_, config).empty())

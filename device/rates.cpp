@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/matrix_units.hpp"
 #include "device/quirks.hpp"
 
 namespace clsweep {
@@ -62,20 +63,21 @@ Rates gpu_rates(const Device& device) {
   const double units = units_of(device);
   const double clock = device.clock_mhz >= 100 ? static_cast<double>(device.clock_mhz) : 1500;
   const bool over_a_bus = device.shares_host_memory || has_quirk(device, Quirk::buffers_on_host);
-  return {.units = units,
-          .cycles_per_us = clock,
-          .launch_us = has_quirk(device, Quirk::launches_are_slow) ? 30.0 : 6.0,
-          .launches_overlap = !has_quirk(device, Quirk::holds_launches),
-          .lanes = kind.lanes,
-          .vector_lanes = kind.lanes,
-          .matrix_lanes = kind.matrix_lanes,
-          .f64_share = kind.f64_lanes / kind.lanes,
-          .f64_matrix_lanes = kind.f64_matrix_lanes,
-          .local_bytes =
-              std::max(kind.local_kib * kibibyte, static_cast<double>(device.local_memory_bytes)),
-          .cache_bytes = units * kind.cache_kib * kibibyte,
-          .memory_bytes_per_us =
-              over_a_bus ? bytes_per_us_of_a_bus : units * clock * kind.memory_bytes_a_cycle};
+  return {
+      .units = units,
+      .cycles_per_us = clock,
+      .launch_us = has_quirk(device, Quirk::launches_are_slow) ? 30.0 : 6.0,
+      .launches_overlap = !has_quirk(device, Quirk::holds_launches),
+      .lanes = kind.lanes,
+      .vector_lanes = kind.lanes,
+      .matrix_lanes = std::max(kind.matrix_lanes, multiply_adds_a_cycle(matrix_units_of(device))),
+      .f64_share = kind.f64_lanes / kind.lanes,
+      .f64_matrix_lanes = kind.f64_matrix_lanes,
+      .local_bytes =
+          std::max(kind.local_kib * kibibyte, static_cast<double>(device.local_memory_bytes)),
+      .cache_bytes = units * kind.cache_kib * kibibyte,
+      .memory_bytes_per_us =
+          over_a_bus ? bytes_per_us_of_a_bus : units * clock * kind.memory_bytes_a_cycle};
 }
 
 // A probe that ran on a busy machine must not make nonsense of the rest.

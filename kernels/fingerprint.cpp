@@ -130,22 +130,21 @@ Device sample_cpu(std::int64_t vector_bytes) {
   return device;
 }
 
-}  // namespace
-
-const std::vector<Device>& sample_devices() {
-  static const std::vector devices{
-      sample_gpu("NVIDIA CUDA", "Hopper", 90),
-      sample_gpu("rusticl", "zink", 0),
-      sample_cpu(32),
-      sample_gpu("clvk", "GPU", 0, {"cl_khr_fp16"}),
-      sample_gpu("NVIDIA CUDA", "Ampere", 86),
-      sample_gpu("Intel", "Arc", 0, {"cl_intel_subgroups", "cl_khr_integer_dot_product"}),
-      sample_cpu(64)};
-  return devices;
+Device sample_amd(std::string chip) {
+  Device device = sample_gpu("AMD Accelerated Parallel Processing", std::move(chip), 0);
+  device.max_group_size = 256;
+  device.local_memory_bytes = 64 << 10;
+  return identified(std::move(device));
 }
 
-std::string fingerprint_of(const Family& family) {
-  const std::vector<Device>& devices = sample_devices();
+Device sample_xmx(std::vector<std::int64_t> subgroup_sizes) {
+  Device device = sample_gpu("Intel", "Arc", 0, {"cl_intel_subgroup_matrix_multiply_accumulate"});
+  device.local_memory_bytes = 64 << 10;
+  device.subgroup_sizes = std::move(subgroup_sizes);
+  return identified(std::move(device));
+}
+
+std::string digest_on(const std::vector<Device>& devices, const Family& family) {
   PlanDigest digest;
   std::size_t turn = 0;
   for (const std::string_view text : sample_problems) {
@@ -171,6 +170,32 @@ std::string fingerprint_of(const Family& family) {
     }
   }
   return digest.hash();
+}
+
+}  // namespace
+
+const std::vector<Device>& sample_devices() {
+  static const std::vector devices{
+      sample_gpu("NVIDIA CUDA", "Hopper", 90),
+      sample_gpu("rusticl", "zink", 0),
+      sample_cpu(32),
+      sample_gpu("clvk", "GPU", 0, {"cl_khr_fp16"}),
+      sample_gpu("NVIDIA CUDA", "Ampere", 86),
+      sample_gpu("Intel", "Arc", 0, {"cl_intel_subgroups", "cl_khr_integer_dot_product"}),
+      sample_cpu(64)};
+  return devices;
+}
+
+const std::vector<Device>& matrix_sample_devices() {
+  static const std::vector devices{sample_amd("gfx1100"),   sample_amd("gfx1201"),
+                                   sample_amd("gfx90a"),    sample_amd("gfx942"),
+                                   sample_xmx({8, 16, 32}), sample_xmx({16, 32})};
+  return devices;
+}
+
+std::string fingerprint_of(const Family& family) {
+  const std::string usual = digest_on(sample_devices(), family);
+  return usual != PlanDigest().hash() ? usual : digest_on(matrix_sample_devices(), family);
 }
 
 }  // namespace clsweep

@@ -44,6 +44,9 @@ constexpr auto proofs = std::to_array<std::pair<std::string_view, int>>({
     {"qmma", 0},
     {"qwgmma", 0},
     {"subgroup", 0},
+    {"wmma", 0},
+    {"mfma", 0},
+    {"xmx", 0},
 });
 
 class ForeignFamily final : public Family {

@@ -103,6 +103,32 @@ Finding on_test_kernel(const Device& device, const Report& report) {
               : "Reinstall or update the driver, with its compiler."};
 }
 
+Finding prove(const LocalDevice& local, const Family& family, const Case& subject,
+              const fs::path& database) {
+  const Device& device = local.device;
+  Worker worker(local, {});
+  Report report = check_thoroughly(worker, subject);
+  for (const Case& awkward : awkward_cases(subject, family, device)) {
+    if (report.ok()) report = check_thoroughly(worker, awkward);
+  }
+  Store store = Store::for_writing(database);
+  store.merge(device);
+  store.record(Trial{.subject = {device.target, to_string(subject.problem), family.name(),
+                                 family.hash(), subject.config},
+                     .outcome = report.outcome,
+                     .checked = true,
+                     .message = report.message,
+                     .origin = here_and_now()});
+  const auto what = fmt::format("{} in {}", family.name(), type_names[type_of(subject.problem)]);
+  if (report.ok()) {
+    return {Severity::ok, "proved", device.id,
+            what + " passed its checks, and now serves without a sweep."};
+  }
+  return {Severity::note, "not-proved", device.id,
+          fmt::format("{} does not work with this driver: {}", what, to_string(report)),
+          "None is needed: other families serve. A newer driver may run it."};
+}
+
 }  // namespace
 
 std::vector<Finding> examine_drivers(const Installation& installation,
@@ -157,31 +183,17 @@ std::vector<Finding> examine_device(const LocalDevice& local) try {
 std::vector<Finding> prove_families(const LocalDevice& local, const fs::path& database) try {
   const Device& device = local.device;
   std::vector<Finding> findings;
-  for (const auto& [family, offer] : offers_for(built_in_families(), proof_problem, device)) {
+  for (const auto& family : built_in_families()) {
     if (may_be_default(*family, device, false) || !may_be_default(*family, device, true)) continue;
-    if (is_trusted(Store::for_reading(database), device, *family)) continue;
-    Worker worker(local, {});
-    const Case subject = dense_case(proof_problem, family->name(), offer.default_config);
-    Report report = check_thoroughly(worker, subject);
-    for (const Case& awkward : awkward_cases(subject, *family, device)) {
-      if (report.ok()) report = check_thoroughly(worker, awkward);
+    for (const Problem& problem : proof_problems(*family, device)) {
+      const Answer answer = family->offer(problem, device);
+      const auto* offer = std::get_if<Offer>(&answer);
+      if (offer == nullptr ||
+          is_trusted(Store::for_reading(database), device, *family, type_of(problem)))
+        continue;
+      const Case subject = dense_case(problem, family->name(), offer->default_config);
+      findings.push_back(prove(local, *family, subject, database));
     }
-    Store store = Store::for_writing(database);
-    store.merge(device);
-    store.record(Trial{.subject = {device.target, to_string(proof_problem), family->name(),
-                                   family->hash(), subject.config},
-                       .outcome = report.outcome,
-                       .checked = true,
-                       .message = report.message,
-                       .origin = here_and_now()});
-    findings.push_back(
-        report.ok()
-            ? Finding{Severity::ok, "proved", device.id,
-                      family->name() + " passed its checks, and now serves without a sweep."}
-            : Finding{Severity::note, "not-proved", device.id,
-                      fmt::format("{} does not work with this driver: {}", family->name(),
-                                  to_string(report)),
-                      "None is needed: other families serve. A newer driver may run it."});
   }
   return findings;
 } catch (const std::runtime_error& error) {

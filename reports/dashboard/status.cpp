@@ -47,7 +47,7 @@ std::optional<Choice> default_choice(const Source& source, const Problem& proble
   });
   const Problem& timed = tuned == twins.end() || constant_of(problem) ? problem : *tuned;
   for (const auto& [family, offer] : offers_for(families, timed, device)) {
-    if (!family->built_in() || !is_trusted(store, device, *family)) continue;
+    if (!family->built_in() || !is_trusted(store, device, *family, type_of(timed))) continue;
     return Choice{.family = family->name(),
                   .family_hash = family->hash(),
                   .config = offer.default_config,

@@ -1,6 +1,10 @@
 """What doctor makes of broken set-ups."""
 
+from pathlib import Path
+
 from support import BUILD, ProgramTest
+
+PLAIN_UNIT = Path(__file__).parents[2] / "kernels/gemm/tensor/units/plain.cl"
 
 
 class Doctor(ProgramTest):
@@ -45,3 +49,36 @@ class Doctor(ProgramTest):
         for fault, code in (("writes-nothing", "wrong-result"), ("build-crash", "kernel-fails")):
             self.misbehave(fault)
             self.assertEqual(list(self.findings(1)), [code])
+
+
+class Proofs(ProgramTest):
+    def proofs(self):
+        """The code of doctor's finding for each type."""
+        found = [finding for finding in self.json("doctor") if "proved" in finding["code"]]
+        return {finding["message"].split()[2]: finding["code"] for finding in found}
+
+    def served(self):
+        types = ("f16", "bf16", "i8")
+        product = "gemm m=2048 n=2048 k=2048 type="
+        return [name for name in types if self.best(product + name)["family"] == "wmma"]
+
+    def test_a_matrix_unit_serves_only_in_the_types_that_passed(self):
+        # This Radeon's compiler lacks bf16, and its sums in i8 lie elsewhere than the manual says.
+        instruction = self.home / "instruction.cl"
+        rows = "(2 * i + lane / 16)"
+        instruction.write_text(
+            "#if INPUT == BF16\n#error no such instruction\n#endif\n"
+            + PLAIN_UNIT.read_text().replace(rows, f"(INPUT == I8 ? lane / 16 * 8 + i : {rows})")
+        )
+        self.environment.update(
+            OPENCL_LAYERS=f"{BUILD}/lib/libradeon_layer.so", RADEON=str(instruction)
+        )
+        self.assertEqual(self.served(), [])
+        self.assertEqual(self.proofs(), {"f16": "proved", "bf16": "not-proved", "i8": "not-proved"})
+        outcomes = [outcome for (outcome,) in self.query("SELECT outcome FROM trials")]
+        self.assertCountEqual(outcomes, ["ok", "build_failed", "wrong"])
+        self.assertEqual(self.served(), ["f16"])
+
+        self.assertCountEqual(self.proofs(), ["bf16", "i8"])
+        self.environment["CLSWEEP_DRIVER_LABEL"] = "another build"
+        self.assertEqual(self.served(), [])

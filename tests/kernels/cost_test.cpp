@@ -23,12 +23,14 @@ TEST(MatrixDefaults, FollowTheDriverUntilAProofOrAVariable) {
 
   Store store = Store::empty();
   store.merge(later);
-  Trial proof = trial_of(winner_for(later, to_string(proof_problem), "wgmma", 1));
+  const Problem in_bf16 = proof_problems(family_named("wgmma"), later).at(1);
+  Trial proof = trial_of(winner_for(later, to_string(in_bf16), "wgmma", 1));
   store.record(proof);
   EXPECT_EQ(untuned_choice(half_product, later, store).family, "mma");
   proof.checked = true;
   store.record(proof);
   EXPECT_EQ(untuned_choice(half_product, later, store).family, "wgmma");
+  EXPECT_EQ(untuned_choice("gemm m=3000 n=4096 k=4096 tb=1 type=i8", later, store).family, "mma");
   EXPECT_EQ(untuned_choice(half_product, gpu("H100", "596.1"), store).family, "mma");
 
   setenv(matrix_defaults_variable, "0", 1);

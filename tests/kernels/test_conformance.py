@@ -11,6 +11,7 @@ NEED_OTHER_HARDWARE = {
     "implicit-wgmma",
     "pointwise-mma",
     "pointwise-wgmma",
+    *(way + unit for way in ("", "implicit-", "pointwise-") for unit in ("wmma", "mfma", "xmx")),
 }
 
 

@@ -46,7 +46,7 @@ RangeSweep::RangeSweep(const Range& range, const SweepContext& context, FaultTal
   Families open = context.families;
   std::erase_if(open, [&](const auto& family) {
     return !context.options.tries(family->name()) || faults.has_given_up_on(*family) ||
-           !is_trusted(context.store, context.device, *family);
+           !is_trusted(context.store, context.device, *family, type_of(range.largest));
   });
   map_.enter_defaults(open);
 }
@@ -61,7 +61,8 @@ void RangeSweep::enter_stored_configs() {
       const Family* family = find_family(families, won.family);
       if (family == nullptr || family->hash() != won.family_hash || store.has_failed(won)) continue;
       if (winner.general)
-        map_.enter_winner(*family, won.config, is_trusted(store, device, *family), true);
+        map_.enter_winner(*family, won.config,
+                          is_trusted(store, device, *family, type_of(range_.largest)), true);
       break;
     }
   }

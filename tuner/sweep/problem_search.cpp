@@ -45,7 +45,8 @@ ProblemSearch::ProblemSearch(const Problem& problem, const SweepContext& context
       search_.close(candidate->space);
       continue;
     }
-    if (!default_ && (!family->built_in() || is_trusted(context.store, context.device, *family)))
+    if (!default_ && (!family->built_in() ||
+                      is_trusted(context.store, context.device, *family, type_of(problem))))
       default_ = candidate;
     search_.open_with(*candidate);
   }

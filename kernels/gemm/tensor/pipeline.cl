@@ -1,13 +1,13 @@
 // GEMM on a matrix unit. Several slices of A and B are on their way into local memory, while each
-// warp multiplies its part of the tile in blocks of 16 by 16. Fragments are read one turn ahead of
-// their use, across the barrier too, and the copies are started a few at a time in between.
+// warp multiplies its part of the tile in blocks of 16 by 16. Fragments may be read one turn ahead
+// of their use, across the barrier too, and the copies are started a few at a time in between.
 //
-// A file in units/ gives the instructions: BLOCK_SUMS, the types Address, RowFragment and
+// Files in units/ give the instructions: BLOCK_SUMS, the types Address, RowFragment and
 // ColumnFragment, and the functions that are called here.
 //
 // Parameters  WARPS_M, WARPS_N  warps down and across the tile    WARP_M, WARP_N  a warp's part
 //             SLICE_BYTES       the depth of a slice              STAGES          slices in flight
-//             LANES             in a warp
+//             AHEAD             1 to read fragments ahead         LANES           in a warp
 
 #define TILE_M (WARPS_M * WARP_M)
 #define TILE_N (WARPS_N * WARP_N)
@@ -19,6 +19,10 @@
 #define A_CHUNKS chunks_for_each(A_SLICE)
 #define CHUNKS (A_CHUNKS + chunks_for_each(B_SLICE))
 #define MOST_CHUNKS (STAGE / 16 / GROUP_SIZE + 33)  // each box may add one
+
+#ifndef KERNEL_ATTRIBUTES
+#define KERNEL_ATTRIBUTES
+#endif
 
 typedef struct {
   Copier a, b;
@@ -66,7 +70,7 @@ INLINE void add_products(const Factors* factors, sum_t* sums) {
     multiply(factors->a[i / BLOCKS_N], factors->b[i % BLOCKS_N], sums + i * BLOCK_SUMS);
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void mma(
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) KERNEL_ATTRIBUTES void mma(
     PRODUCT_PARAMETERS JOINING_PARAMETERS) {
   local uint4 memory[STAGES * STAGE / 16] __attribute__((aligned(BANKS_BYTES)));
   DECLARE_MEETING;
@@ -92,7 +96,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void mma(
   AWAIT_COPIES(STAGES - 2);
   barrier(CLK_LOCAL_MEM_FENCE);
   Factors factors[2];
-  read_factors(stages, row, column, 0, &factors[0]);
+  if (AHEAD) read_factors(stages, row, column, 0, &factors[0]);
 
   // Chunks that pass through registers need the whole step to arrive.
   const int shares = COPIES_ITSELF ? TURNS - 1 : 1;
@@ -100,8 +104,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void mma(
   UNROLL_BY(1)
   for (int step = 0; step < steps; ++step) {
     UNROLL
-    for (int turn = 0; turn < TURNS - 1; ++turn) {
-      read_factors(stages + current, row, column, turn + 1, &factors[(turn + 1) % 2]);
+    for (int turn = 0; turn < TURNS - AHEAD; ++turn) {
+      read_factors(stages + current, row, column, turn + AHEAD, &factors[(turn + AHEAD) % 2]);
       if (turn < shares)
         start_stage(&copiers, tile, step + STAGES - 1, stages + vacant, turn, shares, held);
       add_products(&factors[turn % 2], sums);
@@ -111,8 +115,10 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void mma(
     barrier(CLK_LOCAL_MEM_FENCE);
     vacant = current;
     current = current == (STAGES - 1) * STAGE ? 0 : current + STAGE;
-    read_factors(stages + current, row, column, 0, &factors[0]);
-    add_products(&factors[1], sums);
+    if (AHEAD) {
+      read_factors(stages + current, row, column, 0, &factors[0]);
+      add_products(&factors[1], sums);
+    }
   }
   AWAIT_COPIES(0);
 

@@ -5,6 +5,13 @@
 //             The pieces of a box's lines are permuted, so that those which a warp reads together
 //             are in different banks. With full lines this is the layout that wgmma wants
 // Parameters  SLICE_BYTES, TILE_M, TILE_N
+//             STRAIGHT  lines that run across K are not permuted. That saves registers for
+//             addresses,
+//                       on a unit whose lanes read such a line together
+
+#ifndef STRAIGHT
+#define STRAIGHT 0
+#endif
 
 #define BYTES ((int)sizeof(in_t))
 #define TILE_K (SLICE_BYTES / BYTES)
@@ -35,6 +42,7 @@ INLINE uint place_of(Slice slice, uint row, uint k) {
   const uint width = box_bytes_of(slice);
   const uint piece = BYTES == 8 || (BYTES == 4 && !slice.k_major) ? 32 : 16;
   const uint line = slice.k_major ? row : k, byte = (slice.k_major ? k : row) * BYTES;
-  const uint twist = line / (BANKS_BYTES / width) % (width / piece) * piece;
+  const uint twist =
+      STRAIGHT && !slice.k_major ? 0 : line / (BANKS_BYTES / width) % (width / piece) * piece;
   return (byte / width * lines_of(slice) + line) * width + (byte % width ^ twist);
 }

@@ -1,59 +1,102 @@
-// A matrix unit in plain OpenCL C, so that the pipeline can be checked on any device. It is slow:
-// each lane reads for itself the rows and columns that its sums need. See pipeline.cl.
+// Does the work of a unit's instruction in plain OpenCL C, so that the unit's own reads and stores
+// can be checked on any device. It comes between the unit's file and blocks.cl.
 //
-// Parameters  LANES  in a warp
-//             SUM_ROW(lane, i), SUM_COLUMN(lane, i)  where in a block a lane's `i`th sum lies
+// Each work-item runs the unit's reads for every lane of its warp, and takes those registers to
+// mean what the maker's manual says. It keeps the lines that its own sums need.
 
-#define BLOCK_SUMS (256 / LANES)
-#define TURN_K (32 / BYTES)
-#define LANE ((int)get_local_id(0) % LANES)
+// The manuals' layouts. Element `e` of a lane's registers is in this line of a factor, at this k;
+// and a lane's `i`th sum is of these two lines. They come from AMD's Matrix Instruction Calculator
+// and from the text of Intel's extension, and must never be derived from the unit's file.
+#if RDNA || CDNA
+#define LINE_IN_FIRST(lane, e) (lane % 16)
+#define LINE_IN_SECOND LINE_IN_FIRST
+#define K_IN_SECOND K_IN_FIRST
+#define SUMS_SECOND_LINE(lane) (lane % 16)
+#endif
 
-#define COPIES_ITSELF 0
-#define CLOSE_COPIES
-#define AWAIT_COPIES(but_last)
+#if RDNA == 3
+#define MANUAL_DEPTH 16
+#define K_IN_FIRST(lane, e) e
+#define SUMS_FIRST_LINE(lane, i) (2 * i + lane / 16)
+#elif RDNA == 4
+#define MANUAL_DEPTH 16
+#define K_IN_FIRST(lane, e) (INPUT == I8 ? lane / 16 * 8 + e : e / 4 * 8 + lane / 16 * 4 + e % 4)
+#define SUMS_FIRST_LINE(lane, i) (lane / 16 * 8 + i)
+#elif CDNA
+#define MANUAL_DEPTH (INPUT == I8 && CDNA < 3 ? 16 : 32 / BYTES)
+#define K_IN_FIRST(lane, e) (lane / 16 * (MANUAL_DEPTH / 4) + e)
+#define SUMS_FIRST_LINE(lane, i) (lane / 16 * 4 + i)
+#else
+#define MANUAL_DEPTH (INPUT == I8 ? 32 : 16)
+#define LINE_IN_FIRST(lane, e) (e / (MANUAL_DEPTH / LANES))
+#define K_IN_FIRST(lane, e) (lane * (MANUAL_DEPTH / LANES) + e % (MANUAL_DEPTH / LANES))
+#define LINE_IN_SECOND(lane, e) lane
+#define K_IN_SECOND(lane, e) e
+#define SUMS_FIRST_LINE(lane, i) i
+#define SUMS_SECOND_LINE(lane) lane
+#endif
 
-typedef local uchar* Address;
-INLINE Address address_of(local void* pointer) { return pointer; }
-INLINE void store_chunk(Address to, uint4 chunk) { *(local uint4*)to = chunk; }
+#undef LANE
+#undef WARP
+#define LANE (get_local_id(0) % LANES)
+#define WARP (get_local_id(0) / LANES)
 
-INLINE uint warp_index(void) { return get_local_id(0) / LANES; }
-INLINE int first_row_of_lane(void) { return SUM_ROW(LANE, 0); }
+// Unrolled, it would take far longer to build than to run.
+#undef UNROLL
+#define UNROLL UNROLL_BY(1)
+#define SHARED_CODE static __attribute__((noinline))
 
-typedef struct {
-  sum_t lines[BLOCK_SUMS][TURN_K];
-} Fragment;
-typedef Fragment RowFragment;
-typedef Fragment ColumnFragment;
+enum {
+  sums_of_lane = FIRST_LINES * SECOND_LINES / LANES,
+  first_elements = FIRST_WORDS * 4 / BYTES,
+  second_elements = SECOND_WORDS * 4 / BYTES,
+  line_words = MANUAL_DEPTH * BYTES / 4
+};
 
-static Fragment read_fragment(Address start, Slice slice, int first, int k, bool is_a) {
-  Fragment fragment;
-  for (int i = 0; i < BLOCK_SUMS; ++i) {
-    const int row = first + (is_a ? SUM_ROW(LANE, i) : SUM_COLUMN(LANE, i));
-    for (int x = 0; x < TURN_K; ++x)
-      fragment.lines[i][x] = widen(*(local const in_t*)(start + place_of(slice, row, k + x)));
+typedef union {
+  uint words[8];
+  in_t elements[32 / BYTES];
+} Registers;
+
+// Where two lanes hold the same element, each must be right. So a work-item's own 16 come last.
+INLINE uint nth_lane(uint me, uint n) { return (me / 16 * 16 + 16 + n) % LANES; }
+
+SHARED_CODE void gather_lines(Address start, Slice slice, uint line, uint k, uint me, bool is_first,
+                              uint* words) {
+  Registers lines[16] = {0}, held;
+  for (uint n = 0; n < LANES; ++n) {
+    const uint lane = nth_lane(me, n);
+    if (is_first) {
+      read_first(start, slice, line, k, lane, held.words);
+      for (uint e = 0; e < first_elements; ++e)
+        lines[LINE_IN_FIRST(lane, e)].elements[K_IN_FIRST(lane, e)] = held.elements[e];
+    } else {
+      read_second(start, slice, line, k, lane, held.words);
+      for (uint e = 0; e < second_elements; ++e)
+        lines[LINE_IN_SECOND(lane, e)].elements[K_IN_SECOND(lane, e)] = held.elements[e];
+    }
   }
-  return fragment;
+  for (uint i = 0; i < (is_first ? sums_of_lane : 1); ++i) {
+    const Registers* wanted = &lines[is_first ? SUMS_FIRST_LINE(me, i) : SUMS_SECOND_LINE(me)];
+    for (int word = 0; word < line_words; ++word) *words++ = wanted->words[word];
+  }
 }
 
-#define read_rows(start, slice, row, k) read_fragment(start, slice, row, k, true)
-#define read_columns(start, slice, row, k) read_fragment(start, slice, row, k, false)
-
-static void multiply(Fragment a, Fragment b, sum_t* c) {
-  for (int i = 0; i < BLOCK_SUMS; ++i) {
-    for (int x = 0; x < TURN_K; ++x) c[i] += a.lines[i][x] * b.lines[i][x];
+SHARED_CODE void multiply_lines(const uint* first, const uint* second, sum_t* sums) {
+  Registers a, b;
+  for (int word = 0; word < line_words; ++word) b.words[word] = second[word];
+  for (int i = 0; i < sums_of_lane; ++i) {
+    for (int word = 0; word < line_words; ++word) a.words[word] = *first++;
+    for (int k = 0; k < MANUAL_DEPTH; ++k) sums[i] += widen(a.elements[k]) * widen(b.elements[k]);
   }
 }
 
-// Each sum leaves as the first of a quad, in a C that ends there. The host says that C is
-// unaligned.
-INLINE void store_blocks(Output c, int row, int column, const sum_t* sums, int strips,
-                         int strip_distance, int count) {
-  for (int i = 0; i < strips * count * BLOCK_SUMS; ++i) {
-    const int block = i / BLOCK_SUMS, nth = i % BLOCK_SUMS;
-    const int x = column + block % count * 16 + SUM_COLUMN(LANE, nth);
-    Output shorter = c;
-    shorter.columns = min(c.columns, x + 1);
-    store_quad(shorter, row + block / count * strip_distance + SUM_ROW(LANE, nth), x, (sum4)sums[i],
-               false);
-  }
-}
+#undef FIRST_WORDS
+#undef SECOND_WORDS
+#undef INSTRUCTION
+#define FIRST_WORDS (sums_of_lane * line_words)
+#define SECOND_WORDS line_words
+#define INSTRUCTION multiply_lines
+#define read_first(start, slice, line, k, me, to) gather_lines(start, slice, line, k, me, true, to)
+#define read_second(start, slice, line, k, me, to) \
+  gather_lines(start, slice, line, k, me, false, to)
