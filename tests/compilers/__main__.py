@@ -10,11 +10,13 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from compilers import programs
+from compilers import programs, values
 from compilers.amd import Amd
 from compilers.clang import Clang
-from compilers.compiler import HERE, TOOLCHAINS, Compiler
+from compilers.compiler import HERE, Compiler
+from compilers.dxil import OpenClOn12
 from compilers.intel import Intel
+from compilers.mesa import Adreno, Radeonsi
 from compilers.planted import blind_spots
 from compilers.programs import Plan, Program, plans_of
 from compilers.verdict import Verdict, instruction_of, verdict_on
@@ -26,6 +28,9 @@ COMPILERS: dict[str, Compiler] = {
     **{name: Clang(name) for name in BY_CLANG},
     **{name: Amd(name) for name in AMD},
     **{name: Intel(name) for name in INTEL},
+    "openclon12": OpenClOn12("openclon12"),
+    "radeonsi": Radeonsi("radeonsi"),
+    "adreno": Adreno("adreno"),
 }
 WITH_MATRIX_UNITS = ["gfx1100", "gfx1201", "gfx90a", "gfx942", "dg2", "bmg", "pvc"]
 
@@ -45,6 +50,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/check-compilers", description=__doc__)
     add = parser.add_argument
     add("--quick", action="store_true", help="a few problems, and neither OpenCLOn12 nor Mesa")
+    add("--values", action="store_true", help="only run OpenCLOn12's DXIL on the CPU")
     add("--device", action="append", choices=COMPILERS, help="may be repeated")
     add("--problem", action="append", help="or a workload, in place of the standard ones")
     add("--family", help="its defaults, in place of the library's picks")
@@ -132,7 +138,7 @@ class Check:
 
     def check_device(self, device: str) -> None:
         compiler = COMPILERS[device]
-        subprocess.run([HERE / "install", TOOLCHAINS, compiler.toolchain], check=True)
+        compiler.install()
         plans = list(self.plans_for(device))
         first_users = {program: plan for plan in reversed(plans) for program in plan.programs}
         unseen = self.pool.map(list, [] if self.options.is_narrowed else [blind_spots(compiler)])
@@ -150,12 +156,33 @@ class Check:
         faulty = sum(bool(verdict.faults) for verdict in verdicts.values())
         print(f"{device}: {len(verdicts)} programs, {faulty} faulty, by {compiler.version()}")
 
+    def check_values(self) -> None:
+        subprocess.run([programs.ROOT / "scripts/build", "run-dxil"], check=True, stdout=sys.stderr)
+        runner = values.Runner(COMPILERS[values.DEVICE], self.folder)
+        plans = values.plans_to_run(self.folder, self.options.problem)
+        for blind_spot in runner.blind_spots():
+            self.fail(f"{values.DEVICE}: {blind_spot}")
+        for family in [] if self.options.problem else values.families_left_out(self.folder, plans):
+            self.fail(f"{values.DEVICE}: {family} takes no problem of values.py")
+        faults = list(self.pool.map(runner.fault_of, plans))
+        for plan, fault in zip(plans, faults, strict=True):
+            if fault:
+                self.fail(f"{plan.device}: {plan.family} {plan.config}, {plan.problem}: {fault}")
+        right, count = faults.count(None), len({plan.family for plan in plans})
+        print(f"{values.DEVICE}: {right} of {len(plans)} plans of {count} families are right")
+
     def run(self) -> None:
         options = self.options
         devices = options.device or ([*BY_CLANG, *AMD, *INTEL] if options.quick else COMPILERS)
+        if options.values:
+            COMPILERS[values.DEVICE].install()
+            self.check_values()
+            return
         for device in devices:
             if options.device or device not in BY_CLANG or not options.is_narrowed:
                 self.check_device(device)
+        if values.DEVICE in devices and not options.is_narrowed:
+            self.check_values()
         if not options.device and not options.is_narrowed:
             for family in programs.families().keys() - self.covered:
                 self.fail(f"{family} takes no problem of every_family.txt on any device")

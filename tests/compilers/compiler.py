@@ -72,6 +72,10 @@ class Compiler:
         self.target = target
         self.root = TOOLCHAINS / self.toolchain
 
+    def install(self) -> None:
+        if subprocess.run([HERE / "install", TOOLCHAINS, self.toolchain]).returncode:
+            raise SystemExit(f"Could not install the compiler for {self.target}")
+
     def version(self) -> str:
         unpacked = (self.root / ".apt/versions").read_text().replace("%3a", ":").split()
         found = [name for name in unpacked if name.startswith(f"{self.package}_")]

@@ -27,6 +27,7 @@ Device gpu_on(std::string platform, std::string driver, std::int64_t vendor_id, 
   device.compute_units = chip.compute_units;
   device.clock_mhz = chip.clock_mhz;
   device.max_group_size = 1024;
+  device.max_image_side = 16384;
   device.local_memory_bytes = chip.local_kib * kib;
   device.global_memory_bytes = chip.memory_gib * gib;
   device.max_buffer_bytes = std::min(device.global_memory_bytes / 2, 4 * gib);

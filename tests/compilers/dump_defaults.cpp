@@ -15,6 +15,7 @@
 
 #include "db/ranking.hpp"
 #include "db/serving.hpp"
+#include "tests/compilers/changes.hpp"
 #include "tests/compilers/devices.hpp"
 #include "workloads/workloads.hpp"
 
@@ -56,10 +57,7 @@ void dump(const std::vector<std::string>& words) {
     const Workload workload = contains(line, "=") ? parse_entries(line) : load_workload(line);
     for (const WorkloadEntry& entry : with_ranges_sampled(workload)) {
       for (Choice choice : choices_of(words[2], entry.problem, device)) {
-        for (const std::string& change : std::span(words).subspan(3)) {
-          const std::size_t sign = change.find('=');
-          choice.config[change.substr(0, sign)] = std::stoi(change.substr(sign + 1));
-        }
+        choice.config = changed(choice.config, std::span(words).subspan(3));
         for (const Launch& launch : launches_of(choice, entry.problem, device)) {
           const fs::path file = fs::path(words[0]) / (launch.program.key() + ".cl");
           if (!fs::exists(file)) std::ofstream(file) << launch.program.text;

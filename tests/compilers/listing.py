@@ -18,6 +18,7 @@ class Dialect:
     multiply_add: str
     private: str  # reads or writes a work-item's private memory
     global_store: str
+    unfusable: str = "$^"  # a multiplication that must be rounded before it is added
 
 
 @dataclass
@@ -72,9 +73,10 @@ def loops_in(graph: networkx.DiGraph, nodes: set[int]) -> Iterator[tuple[set[int
 class Reading:
     private_accesses: int = 0  # anywhere in the kernel
     private_in_loops: int = 0
-    # These two are of the inner loop that has most multiply-adds.
+    # These three are of the inner loop that has most multiply-adds.
     instructions: int = 0
     multiply_adds: int = 0
+    unfusable: int = 0
 
 
 def read(text: str, dialect: Dialect) -> Reading:
@@ -97,4 +99,5 @@ def read(text: str, dialect: Dialect) -> Reading:
         private_in_loops=count(dialect.private, set().union(*inner)),
         instructions=count("", hottest),
         multiply_adds=count(dialect.multiply_add, hottest),
+        unfusable=count(dialect.unfusable, hottest),
     )

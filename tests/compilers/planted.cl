@@ -2,6 +2,7 @@
 //
 // Parameters  SUMS     how many sums each work-item keeps
 //             INDEXED  which sum comes next depends on the data
+//             PRECISE  no multiply-add may be fused
 
 #define TIMES_4(X, i) X(4 * (i)) X(4 * (i) + 1) X(4 * (i) + 2) X(4 * (i) + 3)
 #define TIMES_16(X, i) \
@@ -14,7 +15,12 @@
 #endif
 
 #define LOAD(i) sums[i] = data[item + 256 * (i)];
+#ifdef PRECISE
+#pragma OPENCL FP_CONTRACT OFF
+#define ADD(i) sums[i] = sums[i] * x + y;
+#else
 #define ADD(i) sums[i] = mad(sums[i], x, y);
+#endif
 #define STORE(i) data[item + 256 * (i)] = sums[i];
 
 kernel __attribute__((reqd_work_group_size(256, 1, 1))) void planted(global float4* data,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from compilers.compiler import HERE, Compiler
+from compilers.listing import Dialect
 from compilers.programs import Program
 from compilers.verdict import Verdict, verdict_on
 
@@ -23,6 +24,8 @@ def blind_spots(compiler: Compiler) -> Iterator[str]:
     kinds = {"private array": "-DSUMS=576 -DINDEXED"}
     if compiler.allocates_registers:
         kinds["spill"] = "-DSUMS=576"
+    if compiler.dialect.unfusable != Dialect.unfusable:
+        kinds["precise multiplication"] = "-DSUMS=16 -DPRECISE"
     for kind, options in kinds.items():
         verdict = planted(compiler, options)
         if not verdict.built or not verdict.faults:

@@ -19,6 +19,7 @@ MATRIX_INSTRUCTIONS = {
     "xmx": " dpas",
     "subgroup": None,
 }
+FEW_MULTIPLY_ADDS = 16  # a loop with fewer waits for memory, whether they are fused or not
 
 
 @dataclass
@@ -49,6 +50,8 @@ def judged(text: str, compiler: Compiler) -> Verdict:
         verdict = Verdict(**asdict(listing.read(text, compiler.dialect)))
     if verdict.private_in_loops:
         verdict.faults.append(f"uses private memory in an inner loop ({verdict.private_in_loops}x)")
+    if 2 * verdict.unfusable > verdict.multiply_adds >= FEW_MULTIPLY_ADDS:
+        verdict.faults.append(f"forbids fusing {verdict.unfusable} multiply-adds")
     verdict.faults += compiler.faults_beyond_loops(text)
     verdict.matrix_instructions = [i for i in MATRIX_INSTRUCTIONS.values() if i and i in text]
     notes = re.findall(compiler.resources, text) if compiler.resources else []
