@@ -10,6 +10,7 @@ namespace clsweep {
 namespace {
 
 constexpr double kibibyte = 1024;
+constexpr double usual_registers = 160;
 
 // One multiprocessor of NVIDIA's, by its maker's data. Memory and cache are a typical card's share.
 struct Generation {
@@ -41,6 +42,7 @@ Rates cpu_rates(const Device& device) {
           .lanes = device.emulates_gpu ? 8.0 : 2.0,
           .vector_lanes = 2 * width,
           .f64_share = 0.5,
+          .item_registers = usual_registers,
           .local_bytes = static_cast<double>(device.local_memory_bytes),
           .cache_bytes = cores * 2048 * kibibyte,
           .memory_bytes_per_us = bytes_per_us_of_a_core * std::min(cores, cores_that_fill_the_bus)};
@@ -56,6 +58,14 @@ double units_of(const Device& device) {
   return std::clamp(static_cast<double>(device.global_memory_bytes >> 28), 16.0, 128.0);
 }
 
+double registers_of(const Device& device) {
+  if (has_quirk(device, Quirk::has_few_registers)) return 72;
+  // Intel's compiler keeps some for its messages to memory.
+  if (device.vendor_id == intel_vendor) return (can_double_registers(device) ? 256 : 128) - 8;
+  const bool has_many = device.vendor_id == nvidia_vendor || device.implementation == "amd";
+  return has_many ? 256 : usual_registers;
+}
+
 Rates gpu_rates(const Device& device) {
   constexpr double bytes_per_us_of_a_bus = 60'000;
   const Generation& kind =
@@ -66,13 +76,14 @@ Rates gpu_rates(const Device& device) {
   return {
       .units = units,
       .cycles_per_us = clock,
-      .launch_us = has_quirk(device, Quirk::launches_are_slow) ? 30.0 : 6.0,
+      .launch_us = has_quirk(device, Quirk::launches_are_slow) ? 15.0 : 6.0,
       .launches_overlap = !has_quirk(device, Quirk::holds_launches),
       .lanes = kind.lanes,
       .vector_lanes = kind.lanes,
       .matrix_lanes = std::max(kind.matrix_lanes, multiply_adds_a_cycle(matrix_units_of(device))),
       .f64_share = kind.f64_lanes / kind.lanes,
       .f64_matrix_lanes = kind.f64_matrix_lanes,
+      .item_registers = registers_of(device),
       .local_bytes =
           std::max(kind.local_kib * kibibyte, static_cast<double>(device.local_memory_bytes)),
       .cache_bytes = units * kind.cache_kib * kibibyte,
@@ -87,6 +98,12 @@ double near(double expected, double measured) {
 }
 
 }  // namespace
+
+// Intel's GPUs that have matrix units all can. Nothing tells apart those others that can.
+bool can_double_registers(const Device& device) {
+  return device.implementation == "intel" && device.type == DeviceType::gpu &&
+         device.has("cl_intel_subgroup_matrix_multiply_accumulate");
+}
 
 Rates rates_of(const Device& device) {
   Rates rates = device.type == DeviceType::cpu ? cpu_rates(device) : gpu_rates(device);

@@ -20,13 +20,17 @@ struct Rates {
   double f64_share = 0;     // of `lanes`
   double f64_matrix_lanes = 0;
 
-  double local_bytes = 0;  // of one unit
-  double cache_bytes = 0;  // of the last level
+  double item_registers = 0;  // the words that a work-item can hold and spill none
+  double local_bytes = 0;     // of one unit
+  double cache_bytes = 0;     // of the last level
   double memory_bytes_per_us = 0;
 
   // For so many cycles of single units, spread over all of them.
   [[nodiscard]] double shared_us(double cycles) const { return cycles / units / cycles_per_us; }
 };
+
+// Whether a build option doubles a work-item's registers, to Rates::item_registers.
+bool can_double_registers(const Device& device);
 
 // From the description, and from the probes if they have run.
 Rates rates_of(const Device& device);

@@ -51,9 +51,7 @@ void Family::finish(Plan& plan, const Call& limits, const Device& device) const 
   require_within(plan.scratch_bytes + plan.image_bytes(), limits.scratch_limit);
   require_within(plan.scratch_bytes,
                  std::min(limits.scratch_buffer_limit, device.max_buffer_bytes));
-  for (Launch& launch : plan.launches) {
-    if (built_in()) launch.program.text = adapted_to(device, std::move(launch.program.text));
-  }
+  if (built_in()) adapt(plan, device);
 }
 
 Plan Family::plan(const Problem& problem, const Call& call, const Device& device,

@@ -78,6 +78,8 @@ struct Plan {
   std::int64_t scratch_bytes = 0;
   Type scalar_type = Type::f32;  // of alpha, beta and the slope
   std::vector<ImageShape> images;
+  bool has_narrow_offsets = false;  // each OffsetOf is an int, for a device that has no `long`
+  bool bundles_values = false;      // see bundle.hpp
 
   [[nodiscard]] std::int64_t image_bytes() const {
     std::int64_t bytes = 0;

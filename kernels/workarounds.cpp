@@ -6,6 +6,8 @@
 #include <regex>
 
 #include "device/quirks.hpp"
+#include "kernels/bundle.hpp"
+#include "kernels/launches.hpp"
 #include "kernels/source_text.hpp"
 #include "os/text.hpp"
 
@@ -13,6 +15,16 @@ namespace clsweep {
 namespace {
 
 constexpr int most_turns = 64;
+
+// What a program starts with on a device that has the quirk.
+constexpr auto preambles = std::to_array<std::pair<Quirk, std::string_view>>({
+    {Quirk::inlines_by_itself, "#define DRIVER_INLINES\n"},
+    {Quirk::schedules_greedily, "#define SCHEDULES_GREEDILY\n"},
+    {Quirk::splits_vectors, "#define SPLITS_VECTORS\n"},
+    {Quirk::fences_only_atomics, "#define FENCES_ONLY_ATOMICS\n"},
+    {Quirk::fixed_groups_are_slow, "#define reqd_work_group_size(x, y, z)\n"},
+    {Quirk::fuses_only_if_told, "#pragma clang fp contract(fast)\n"},
+});
 
 // Of a block, or of a statement that holds none.
 std::size_t end_of_statement(const std::string& text, std::size_t start) {
@@ -76,6 +88,15 @@ std::string with_macros(const std::string& text, int& loops, std::string* defini
   return result + text.substr(done);
 }
 
+void narrow_offsets(Plan& plan) {
+  plan.has_narrow_offsets = true;
+  for (Launch& launch : plan.launches) {
+    for (Argument& argument : launch.arguments) {
+      if (const auto* offset = std::get_if<std::int64_t>(&argument)) argument = as_int(*offset);
+    }
+  }
+}
+
 }  // namespace
 
 std::string unrolled_by_hand(const std::string& source) {
@@ -83,9 +104,18 @@ std::string unrolled_by_hand(const std::string& source) {
   return with_macros(without_comments(source), loops, nullptr);
 }
 
-std::string adapted_to(const Device& device, std::string source) {
-  if (has_quirk(device, Quirk::never_unrolls)) source = unrolled_by_hand(source);
-  return has_quirk(device, Quirk::inlines_by_itself) ? "#define DRIVER_INLINES\n" + source : source;
+void adapt(Plan& plan, const Device& device) {
+  std::string preamble = device.has_int64 ? "" : "#define NO_INT64\n";
+  for (const auto& [quirk, text] : preambles) {
+    if (has_quirk(device, quirk)) preamble += text;
+  }
+  for (Launch& launch : plan.launches) {
+    std::string& text = launch.program.text;
+    if (has_quirk(device, Quirk::never_unrolls)) text = unrolled_by_hand(text);
+    text.insert(0, preamble);
+  }
+  if (!device.has_int64) narrow_offsets(plan);
+  if (has_quirk(device, Quirk::arguments_are_slow)) bundle_values(plan);
 }
 
 }  // namespace clsweep

@@ -1,13 +1,14 @@
-// Changes to the built-in kernels' text, for compilers that need help.
+// Changes to the built-in kernels' plans, for compilers that need help.
 #pragma once
 
 #include <string>
 
 #include "device/device.hpp"
+#include "kernels/plan.hpp"
 
 namespace clsweep {
 
-std::string adapted_to(const Device& device, std::string source);
+void adapt(Plan& plan, const Device& device);
 
 // Has the preprocessor repeat the body of each loop of this form, where COUNT is made of macros:
 //

@@ -1,7 +1,12 @@
 #include "runtime/executable.hpp"
 
 #include <bit>
+#include <cstring>
 #include <numeric>
+#include <utility>
+
+#include "kernels/bundle.hpp"
+#include "os/error.hpp"
 
 namespace clsweep {
 namespace {
@@ -13,6 +18,12 @@ void set_argument(cl_kernel kernel, cl_uint index, Value value) {
                 "clSetKernelArg");
 }
 
+cl_int narrowed(std::int64_t offset) {
+  if (!std::in_range<cl_int>(offset))
+    throw InputError("an offset must be below 2^31, since the device has no 64-bit integers");
+  return static_cast<cl_int>(offset);
+}
+
 opencl::Buffer zeroed(cl_context context, Counters counters) {
   std::vector<cl_uint> zeros(counters.count);
   return opencl::create<opencl::Buffer>("clCreateBuffer", clCreateBuffer, context,
@@ -22,22 +33,33 @@ opencl::Buffer zeroed(cl_context context, Counters counters) {
 
 }  // namespace
 
+template <typename Value>
+void Executable::Step::set_value(cl_uint place, const Value& value) {
+  if (bundle.words.empty()) return set_argument(kernel.get(), place, value);
+  std::memcpy(&bundle.words[place], &value, sizeof value);
+  bundle.has_changed = true;
+}
+
 Executable::Executable(const Plan& plan, opencl::Programs& programs)
     : scratch_bytes_(plan.scratch_bytes),
       scalar_type_(plan.scalar_type),
+      has_narrow_offsets_(plan.has_narrow_offsets),
       images_(plan.images),
       own_images_(programs.context()) {
   for (const Launch& launch : plan.launches) {
     Step step{.kernel = programs.kernel(launch.program, launch.kernel), .grid = launch.grid()};
     cl_kernel kernel = step.kernel.get();
-    for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
-      const Argument& argument = launch.arguments[index];
+    const ArgumentPlaces places = places_of(plan, launch);
+    step.bundle = {places.bundle_index, std::vector<std::uint32_t>(places.bundle_words)};
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+      const Argument& argument = launch.arguments[i];
+      const cl_uint index = places.of_arguments[i];
       if (const auto* number = std::get_if<std::int32_t>(&argument)) {
-        set_argument(kernel, index, *number);
+        step.set_value(index, *number);
       } else if (const auto* wide = std::get_if<std::int64_t>(&argument)) {
-        set_argument(kernel, index, *wide);
+        step.set_value(index, *wide);
       } else if (const auto* quad = std::get_if<Quad>(&argument)) {
-        set_argument(kernel, index, *quad);
+        step.set_value(index, *quad);
       } else if (const auto* memory = std::get_if<LocalMemory>(&argument)) {
         const auto bytes = static_cast<std::size_t>(memory->bytes);
         opencl::check(clSetKernelArg(kernel, index, bytes, nullptr), "clSetKernelArg");
@@ -71,17 +93,27 @@ void Executable::bind(Step& step, const Bindings& bindings) const {
   for (auto& [index, role, bits_set] : step.offsets) {
     const std::int64_t offset = bindings.offsets.at(static_cast<std::size_t>(role));
     if (bits_set == std::bit_cast<std::uint64_t>(offset)) continue;
-    set_argument(kernel, index, offset);
+    if (has_narrow_offsets_) {
+      step.set_value(index, narrowed(offset));
+    } else {
+      step.set_value(index, offset);
+    }
     bits_set = offset;
   }
   const std::array values{bindings.alpha, bindings.beta, bindings.slope, 0.0, 1.0};
   for (auto& [index, scalar, bits_set] : step.scalars) {
     const double value = values.at(static_cast<std::size_t>(scalar));
     if (bits_set == std::bit_cast<std::uint64_t>(value)) continue;
-    if (scalar_type_ == Type::f64) set_argument(kernel, index, value);
-    if (scalar_type_ == Type::f32) set_argument(kernel, index, static_cast<cl_float>(value));
-    if (scalar_type_ == Type::i32) set_argument(kernel, index, static_cast<cl_int>(value));
+    if (scalar_type_ == Type::f64) step.set_value(index, value);
+    if (scalar_type_ == Type::f32) step.set_value(index, static_cast<cl_float>(value));
+    if (scalar_type_ == Type::i32) step.set_value(index, static_cast<cl_int>(value));
     bits_set = std::bit_cast<std::uint64_t>(value);
+  }
+  if (Bundle& bundle = step.bundle; bundle.has_changed) {
+    opencl::check(clSetKernelArg(kernel, bundle.index, std::span(bundle.words).size_bytes(),
+                                 bundle.words.data()),
+                  "clSetKernelArg");
+    bundle.has_changed = false;
   }
 }
 

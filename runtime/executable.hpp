@@ -51,6 +51,13 @@ class Executable {
     std::optional<std::uint64_t> bits_set;
   };
 
+  // See kernels/bundle.hpp. It has no words if the kernel takes its values one by one.
+  struct Bundle {
+    cl_uint index = 0;
+    std::vector<std::uint32_t> words;
+    bool has_changed = false;
+  };
+
   struct Step {
     opencl::Kernel kernel;
     Grid grid;
@@ -61,6 +68,10 @@ class Executable {
     std::vector<Number<Scalar>> scalars;
     opencl::Buffer counters;  // if it takes any
     Turns turns;              // at those
+    Bundle bundle;
+
+    template <typename Value>
+    void set_value(cl_uint place, const Value& value);
   };
 
   // Calls enqueue(bindings, ordering), with images of its own if the bindings lack them.
@@ -74,6 +85,7 @@ class Executable {
   bool writes_in_steps_ = false;
   std::int64_t scratch_bytes_;
   Type scalar_type_;
+  bool has_narrow_offsets_;
   std::vector<ImageShape> images_;
   ImagePool own_images_;
 };

@@ -13,7 +13,8 @@ set(driver_cache POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 clsweep_sources(unit_tests */*_test.cpp)
 list(FILTER unit_tests EXCLUDE REGEX ^runtime/)
 add_executable(unit-tests ${unit_tests})
-target_link_libraries(unit-tests PRIVATE test_support clsweep_compare clsweep_server clsweep_worker_process)
+target_link_libraries(unit-tests PRIVATE test_support clsweep_compare clsweep_server clsweep_worker_process
+                                         described_devices)
 gtest_discover_tests(unit-tests PROPERTIES ENVIRONMENT CLSWEEP_LOCKS=${CMAKE_CURRENT_BINARY_DIR})
 
 foreach(layer faulty_layer openclon12_layer radeon_layer)

@@ -54,6 +54,7 @@ constexpr auto device_flags = std::to_array<std::pair<const char*, bool Device::
     {"layered", &Device::layered},
     {"shares_host_memory", &Device::shares_host_memory},
     {"has_local_memory", &Device::has_local_memory},
+    {"has_int64", &Device::has_int64},
     {"emulates_gpu", &Device::emulates_gpu},
     {"takes_spirv", &Device::takes_spirv},
 });
@@ -79,7 +80,7 @@ constexpr auto probed_numbers = std::to_array<std::pair<const char*, double Prob
 // Descriptions that the first release stored lack these.
 constexpr auto later_device_fields = std::to_array<std::string_view>(
     {"layered_on", "driver_uuid", "label", "emulates_gpu", "takes_spirv", "vendor_id", "clock_mhz",
-     "cache_bytes", "max_image_side"});
+     "cache_bytes", "max_image_side", "has_int64"});
 
 json::object record(const Subject& subject, const Origin& origin) {
   return {{"target", subject.target},

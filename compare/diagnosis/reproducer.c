@@ -168,12 +168,25 @@ static void build(const char* options, const char* name) {
 #define ARGUMENT(size, value) \
   check(clSetKernelArg(kernel, next_argument++, size, value), "clSetKernelArg")
 #define BUFFER(index) ARGUMENT(sizeof(cl_mem), &buffers[index])
-#define VALUE(type, value) ARGUMENT(sizeof(type), &(type){value})
-#define QUAD(x, y, z, w) ARGUMENT(sizeof(cl_int4), ((cl_int[]){x, y, z, w}))
+#define HANDLE(memory) ARGUMENT(sizeof(cl_mem), &(cl_mem){memory})
+#define VALUE(type, value) pass_value(sizeof(type), &(type){value})
+#define QUAD(x, y, z, w) pass_value(sizeof(cl_int4), (cl_int[]){x, y, z, w})
 #define LOCAL(bytes) ARGUMENT(bytes, NULL)
-#define COUNTERS(count) VALUE(cl_mem, zeroed_words(count))
-#define IMAGE(place, width, height, channel) \
-  VALUE(cl_mem, image_in(&(place), width, height, channel))
+#define COUNTERS(count) HANDLE(zeroed_words(count))
+#define IMAGE(place, width, height, channel) HANDLE(image_in(&(place), width, height, channel))
+
+/* With BUNDLES_VALUES, a kernel takes all its numbers in one struct, after its other arguments. */
+static char bundle[1024];
+static size_t bundle_bytes;
+
+static void pass_value(size_t size, const void* value) {
+  if (BUNDLES_VALUES) {
+    memcpy(bundle + bundle_bytes, value, size);
+    bundle_bytes += size;
+  } else {
+    ARGUMENT(size, value);
+  }
+}
 
 cl_mem images[2];
 
@@ -199,6 +212,8 @@ cl_mem zeroed_words(size_t count) {
 }
 
 static void launch(cl_uint dimensions, const size_t* global, const size_t* local) {
+  if (bundle_bytes > 0) ARGUMENT(bundle_bytes, bundle);
+  bundle_bytes = 0;
   cl_event done = NULL;
   puts("launching it");
   check(clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, local, 0, NULL, &done),

@@ -76,7 +76,10 @@ struct ArgumentText {
     return role == role_of_copy ? "BUFFER(prepared_copy)"
                                 : fmt::format("BUFFER({})", static_cast<int>(role));
   }
-  std::string operator()(OffsetOf offset) const { return (*this)(call[offset.tensor].offset); }
+  std::string operator()(OffsetOf offset) const {
+    const std::int64_t elements = call[offset.tensor].offset;
+    return plan.has_narrow_offsets ? (*this)(as_int(elements)) : (*this)(elements);
+  }
   std::string operator()(LocalMemory memory) const {
     return fmt::format("LOCAL({})", memory.bytes);
   }
@@ -145,6 +148,7 @@ std::map<std::string, std::string> reproducer_files(const Case& subject, const F
       definition("BETA", subject.accumulates && conventions.takes_beta ? "(-1)" : "0") +
       definition("ACTIVATION", static_cast<int>(activation)) +
       definition("SUMS_DIRECTLY", family.sums_directly() ? 1 : 0) +
+      definition("BUNDLES_VALUES", plan.bundles_values ? 1 : 0) +
       definition("SCRATCH_BYTES", plan.scratch_bytes) +
       definition("PREPARED_BYTES",
                  as_run.prepared == PreparedAs::image ? 0 : as_run.prepared_bytes) +

@@ -81,6 +81,17 @@ std::vector<std::int64_t> subgroup_sizes(cl_device_id handle) {
   return {sizes.begin(), std::ranges::find(sizes, 0)};
 }
 
+// The embedded profile has them by an extension. clvk calls its profile full even without them, and
+// only its list of OpenCL 3.0's features tells.
+bool has_int64(cl_device_id handle, const Device& device) {
+  if (text(handle, CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE" && device.has("cles_khr_int64"))
+    return true;
+  constexpr cl_device_info features = 0x106F;
+  const std::string listed = text(handle, features);
+  return listed.empty() ? text(handle, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE"
+                        : contains(listed, "__opencl_c_int64");
+}
+
 DeviceType type_of(cl_device_id handle) {
   const auto type = property<cl_device_type>(handle, CL_DEVICE_TYPE);
   if ((type & CL_DEVICE_TYPE_CPU) != 0) return DeviceType::cpu;
@@ -137,6 +148,7 @@ Device describe(cl_device_id handle) {
   device.type = type_of(handle);
   device.shares_host_memory = property<cl_bool>(handle, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   device.has_local_memory = property<cl_uint>(handle, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
+  device.has_int64 = has_int64(handle, device);
   device.compute_units = property<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS);
   device.max_group_size =
       static_cast<std::int64_t>(property<std::size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE));

@@ -38,6 +38,7 @@ cl_device_id device_named(const std::string& selector) {
 class BareLaunches {
  public:
   BareLaunches(const Plan& plan, opencl::Programs& programs, const Bindings& bindings) {
+    if (plan.bundles_values) throw std::runtime_error("a bare launch takes no bundle");
     for (const Launch& launch : plan.launches) {
       Bare& bare = launches_.emplace_back(programs.kernel(launch.program, launch.kernel),
                                           launch.groups * launch.group_size, launch.group_size);

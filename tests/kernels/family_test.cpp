@@ -63,7 +63,11 @@ TEST(Families, DefaultsSaveLaunchesWhereThoseAreSlow) {
     EXPECT_GT(launches(problem, layered_gpu("Another platform", "GPU")), 1) << problem;
     EXPECT_EQ(launches(problem, zink), 1) << problem;
   }
-  EXPECT_EQ(launches("gemm m=96 n=96 k=50000", zink), 2);
+  // Only a later zink can add up the parts of K in the same launch.
+  Device earlier = zink;
+  earlier.driver = "25.0.7";
+  EXPECT_EQ(launches("gemm m=96 n=96 k=50000", earlier), 2);
+  EXPECT_EQ(launches("gemm m=96 n=96 k=50000", zink), 1);
 }
 
 TEST(Families, OnlyClvkGetsAnOptionOfClspv) {

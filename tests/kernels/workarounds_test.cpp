@@ -44,9 +44,9 @@ TEST(Unrolling, SkipsOnlyTheListedLoopsOfTheKernels) {
     if (!name.ends_with(".cl") || name == "common/macros.cl") continue;
     const auto is_in_name = [&](const char* part) { return contains(name, part); };
     // zink runs none of these.
-    if (std::ranges::any_of(std::array{"cpu/", "vector", "dots/", "direct/", "tensor/", "qmma/",
-                                       "joining", "regroup"},
-                            is_in_name))
+    if (std::ranges::any_of(
+            std::array{"cpu/", "vector", "dots/", "direct/", "tensor/", "qmma/", "regroup"},
+            is_in_name))
       continue;
     const std::string text = unrolled_by_hand(std::string(kernel_file(name)));
     for (std::sregex_iterator at(text.begin(), text.end(), mark); at != std::sregex_iterator();
@@ -56,12 +56,10 @@ TEST(Unrolling, SkipsOnlyTheListedLoopsOfTheKernels) {
                      text.substr(condition, text.find(';', condition) - condition));
     }
   }
-  EXPECT_EQ(
-      skipped,
-      (std::multiset<std::string>{
-          "depthwise: pixel < ROWS * COLUMNS", "depthwise: tap < R * S", "scale: i < 4",
-          "registers: first < count", "registers: i < ITEM_M * ITEM_N", "registers: i < count",
-          "transforms: cell < SIDE * SIDE", "squares: line < lines", "skinny: active > 1"}));
+  EXPECT_EQ(skipped,
+            (std::multiset<std::string>{
+                "depthwise: pixel < ROWS * COLUMNS", "depthwise: tap < R * S", "scale: i < 4",
+                "transforms: cell < SIDE * SIDE", "squares: line < lines", "skinny: active > 1"}));
 }
 
 }  // namespace

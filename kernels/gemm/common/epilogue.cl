@@ -100,9 +100,9 @@ INLINE void store_words(global out_t* to, out4 quad) {
 #if OUTPUT == I8
   *(global uint*)to = as_uint(quad);
 #elif OUTPUT == F16 || OUTPUT == BF16
-  *(global uint2*)to = as_uint2(quad);
+  WRITE(uint2, (global uint2*)to, as_uint2(quad));
 #else
-  *(global out4*)to = quad;
+  WRITE(out4, (global out4*)to, quad);
 #endif
 }
 

@@ -4,6 +4,8 @@
 //
 // Layout      [tile][part][quad of a work-item][work-item]
 // Parameters  JOINS  whether K is split this way
+//             HELD_QUADS  the most quads of sums that a work-item has
+//             SUMS_IN_QUADS  it has them in an array of sum4, and not of sum_t
 //             MEET   a barrier for the work-items that hold sums, if those are not all
 
 #if JOINS
@@ -22,6 +24,9 @@
 
 #if PTX_LEVEL
 #define FENCE_THE_DEVICE __asm__ volatile("membar.gl;" ::: "memory")
+#elif defined(FENCES_ONLY_ATOMICS)
+void __attribute__((overloadable)) __spirv_MemoryBarrier(int scope, int semantics);
+#define FENCE_THE_DEVICE __spirv_MemoryBarrier(/*device*/ 1, /*acquire and release global*/ 0x208)
 #else
 #define FENCE_THE_DEVICE __sync_synchronize()
 #endif
@@ -47,6 +52,44 @@ typedef struct {
   local int* is_last;
 } Meeting;
 
+// Mesa keeps an array in memory once its address has been cast.
+#if SUMS_IN_QUADS
+typedef sum4 held_t;
+#define HELD_IN_A_QUAD 1
+#define HELD_QUAD(i) sums[i]
+#define HOLD_QUAD(i, quad) sums[i] = quad
+#else
+typedef sum_t held_t;
+#define HELD_IN_A_QUAD 4
+#define HELD_QUAD(i) vload4(i, sums)
+#define HOLD_QUAD(i, quad) vstore4(quad, i, sums)
+#endif
+#define HELD_VALUES (HELD_IN_A_QUAD * HELD_QUADS)
+
+// `first` is a holder's first quad, and `row` counts from there in quads.
+#ifdef FENCES_ONLY_ATOMICS
+#if INPUT == F64
+typedef ulong sum_bits;
+#else
+typedef uint sum_bits;
+#endif
+
+// Atomics move single sums, so neighbours' sums lie side by side here, and not their quads.
+#define PLACE_OF(i) ((global sum_bits*)(first + row - holder) + (i) * holders + holder)
+#define PUT(i, sum) __atomic_store_n(PLACE_OF(i), __builtin_astype(sum, sum_bits), __ATOMIC_RELAXED)
+#define GET(i) __builtin_astype(__atomic_load_n(PLACE_OF(i), __ATOMIC_RELAXED), sum_t)
+
+INLINE void leave_quad(global sum4* first, uint row, int holder, int holders, sum4 quad) {
+  PUT(0, quad.x), PUT(1, quad.y), PUT(2, quad.z), PUT(3, quad.w);
+}
+INLINE sum4 left_quad(global sum4* first, uint row, int holder, int holders) {
+  return (sum4)(GET(0), GET(1), GET(2), GET(3));
+}
+#else
+#define leave_quad(first, row, holder, holders, quad) first[row] = quad
+#define left_quad(first, row, holder, holders) first[row]
+#endif
+
 // The last leaves the counter at zero, for the next launch.
 INLINE bool arrives_last(Meeting meeting, uint tile, uint parts) {
   MEET;
@@ -65,23 +108,24 @@ INLINE bool arrives_last(Meeting meeting, uint tile, uint parts) {
 
 // Each of `holders` work-items has `quads` of sums, and this one is the `holder`th. It gives -1 if
 // it has none that C needs. Returns whether this work-group now has the totals.
-INLINE bool join_parts(Meeting meeting, Product p, uint index, int holder, int holders, sum_t* sums,
-                       int quads) {
+INLINE bool join_parts(Meeting meeting, Product p, uint index, int holder, int holders,
+                       held_t* sums, int quads) {
   const uint parts = part_count(p), tile = index / parts, size = quads * holders;
   global sum4* const first = meeting.parts + tile * parts * size + max(holder, 0);
   if (holder >= 0) {
-    UNROLL
-    for (int i = 0; i < quads; ++i) first[index % parts * size + i * holders] = vload4(i, sums);
+    UNROLL_UP_TO(HELD_QUADS)
+    for (int i = 0; i < quads; ++i)
+      leave_quad(first, index % parts * size + i * holders, holder, holders, HELD_QUAD(i));
   }
   if (!arrives_last(meeting, tile, parts)) return false;
   if (holder < 0) return true;
-  UNROLL
-  for (int i = 0; i < 4 * quads; ++i) sums[i] = 0;
+  UNROLL_UP_TO(HELD_VALUES)
+  for (int i = 0; i < HELD_IN_A_QUAD * quads; ++i) sums[i] = 0;
   UNROLL_BY(PARTS_AT_ONCE)
   for (uint part = 0; part < parts; ++part) {
-    UNROLL
+    UNROLL_UP_TO(HELD_QUADS)
     for (int i = 0; i < quads; ++i)
-      vstore4(vload4(i, sums) + first[part * size + i * holders], i, sums);
+      HOLD_QUAD(i, HELD_QUAD(i) + left_quad(first, part * size + i * holders, holder, holders));
   }
   return true;
 }

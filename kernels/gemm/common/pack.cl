@@ -48,7 +48,7 @@ INLINE void read_block(Copy copy, int top, int left, bool transpose, local in_t*
 
 INLINE void write_quad(Copy copy, TARGET to, int line, int place, in4 quad) {
 #if !INTO_IMAGES
-  to[(line * copy.pitch + place) / 4] = quad;
+  WRITE(in4, to + (line * copy.pitch + place) / 4, quad);
 #elif INPUT == F16 || INPUT == BF16
   write_imageui(to, (int2)(place / 4, line), convert_uint4(quad));
 #else

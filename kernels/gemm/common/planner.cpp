@@ -47,6 +47,7 @@ void Planner::allow_joining(std::int64_t tile_m, std::int64_t tile_n,
       wanted_parts_ > 1 && wanted_parts_ * tile_quads * quad_bytes <= most_joined_bytes(device_);
   define("JOINS", joins ? 1 : 0);
   if (!joins) return;
+  define("HELD_QUADS", ceil_div(sums_of_a_holder, 4));
   define("PARTS_AT_ONCE", std::clamp<std::int64_t>(64 / sums_of_a_holder, 1, 8));
   const std::int64_t parts = tiles(tile_m, tile_n);
   joining_ = {Role::scratch, reserve_scratch(as_int(parts * tile_quads) * quad_bytes) / quad_bytes,

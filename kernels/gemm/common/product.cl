@@ -89,11 +89,11 @@ INLINE int nearest_row(Operand from, int row) { return min((uint)row, (uint)from
 #endif
 
 // One element, or a whole aligned vector that starts with it.
-#define DEFINE_LOAD(type)                                                         \
-  INLINE type load_##type(Operand from, int row, int k) {                         \
-    DECODE_IF_CODED(type, from, row, k);                                          \
-    const int index = index_in(from, row, k);                                     \
-    return is_stored(from, row, k) ? *ADDRESS(const type, from, index) : (type)0; \
+#define DEFINE_LOAD(type)                                                                    \
+  INLINE type load_##type(Operand from, int row, int k) {                                    \
+    DECODE_IF_CODED(type, from, row, k);                                                     \
+    const int index = index_in(from, row, k);                                                \
+    return is_stored(from, row, k) ? READ(type, ADDRESS(const type, from, index)) : (type)0; \
   }
 DEFINE_LOAD(in_t)
 DEFINE_LOAD(in2)

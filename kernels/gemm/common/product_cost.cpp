@@ -1,5 +1,6 @@
 #include "kernels/gemm/common/product_cost.hpp"
 
+#include "kernels/gemm/common/dot.hpp"
 #include "kernels/gemm/weights/weights.hpp"
 
 namespace clsweep::gemm {
@@ -33,6 +34,10 @@ ProductCost::ProductCost(const Gemm& problem, const Device& device, Operands ope
       a_element_bytes_(a_bytes_ / tensor(problem, Role::a).elements()),
       b_element_bytes_(b_bytes_ / tensor(problem, Role::b).elements()),
       sums_bytes_(tensor(problem, Role::c).elements() * real(size_of(sum_type(problem.type)))) {}
+
+double ProductCost::multiply_add(std::int64_t dot) const {
+  return rates_.is_cpu ? multiply_add_ : multiply_add_ / real(dot_depth(problem_.type, dot));
+}
 
 double ProductCost::decoding(Role role) const {
   const bool is_coded =

@@ -50,6 +50,8 @@ class ProductCost {
   [[nodiscard]] double decoding(Role role) const;
   // In instructions. Some types take several.
   [[nodiscard]] double multiply_add() const { return multiply_add_; }
+  // The same with that value of DOT.
+  [[nodiscard]] double multiply_add(std::int64_t dot) const;
 
   // With its launch, and with the reduction if K is split.
   [[nodiscard]] double time_us(const Tiling& tiling) const;

@@ -17,7 +17,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void reduce(PRODU
   sum4 sums = 0;
   const int splits = ceil_div(k, split_depth);
   UNROLL_BY(8)
-  for (int split = lane; split < splits; split += LANES) sums += parts[split * quads];
+  for (int split = lane; split < splits; split += LANES) sums += READ(sum4, parts + split * quads);
   if (LANES > 1) {
     shares[item] = sums;
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -36,14 +36,8 @@ void prefer_filled_tiles(Space& space, const Formula& tile, std::int64_t size,
   space.prefer("a tile is at least half full", tile <= std::max(2 * size - 1, smallest));
 }
 
-void add_dot(Space& space, const Gemm& problem, const Device& device) {
-  std::vector<int> instructions{0};
-  if (problem.type == Type::i8) {
-    if (device.has("cl_khr_integer_dot_product")) instructions.push_back(1);
-    if (device.has("cl_arm_integer_dot_product_int8")) instructions.push_back(2);
-    if (device.ptx_level >= 61) instructions.push_back(3);
-  }
-  space.parameter("DOT", instructions);
+Formula add_dot(Space& space, const Gemm& problem, const Device& device) {
+  return space.parameter("DOT", dots_for(problem, device));
 }
 
 int largest_within(std::initializer_list<int> values, std::int64_t limit) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/family.hpp"
+#include "kernels/gemm/common/dot.hpp"
 #include "kernels/gemm/common/product_cost.hpp"
 
 namespace clsweep::gemm {
@@ -20,8 +21,8 @@ int default_band(const Gemm& problem, std::int64_t tile_m);
 void prefer_filled_tiles(Space& space, const Formula& tile, std::int64_t size,
                          std::int64_t smallest);
 
-// Adds DOT: 0, and for i8 the dot-product instructions that the device offers. See dot.cl.
-void add_dot(Space& space, const Gemm& problem, const Device& device);
+// Adds DOT, with the instructions that the device offers.
+Formula add_dot(Space& space, const Gemm& problem, const Device& device);
 
 // The largest of the ascending `values` that is at most `limit`, or else the first.
 int largest_within(std::initializer_list<int> values, std::int64_t limit);

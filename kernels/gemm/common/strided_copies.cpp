@@ -5,9 +5,17 @@
 namespace clsweep::gemm {
 namespace {
 
-constexpr std::int64_t pack_block_lines = 32;
 constexpr std::int64_t pack_block_length = 64;
 constexpr std::int64_t pack_pitch_bytes = 64;
+
+// As many as fit local memory, and enough to give each work-item a quad.
+std::int64_t pack_block_lines(Type type, const Device& device) {
+  const std::int64_t line_bytes = (pack_block_length + 1) * size_of(type);
+  for (const std::int64_t lines : {32, 16, 8}) {
+    if (lines * line_bytes <= device.local_memory_bytes) return lines;
+  }
+  throw Declined("the device has too little local memory to copy an operand");
+}
 
 }  // namespace
 
@@ -40,16 +48,16 @@ void StridedPlanner::copy(Packing a, Packing b, bool into_images) {
   append(arguments, first.empty() ? second : first);
   append(arguments, second.empty() ? first : second);
   const std::int64_t group_size = helper_group_size(device());
-  add_launch(
-      {.program = {type_definitions(type, type) + definition("BLOCK_LINES", pack_block_lines) +
-                   definition("BLOCK_LENGTH", pack_block_length) +
-                   definition("GROUP_SIZE", group_size) +
-                   definition("INTO_IMAGES", into_images ? 1 : 0) +
-                   program_from({"gemm/common/pack.cl"})},
-       .kernel = "pack",
-       .groups = as_int(first_groups + second_groups),
-       .group_size = group_size,
-       .arguments = arguments});
+  add_launch({.program = {type_definitions(type, type) +
+                          definition("BLOCK_LINES", pack_block_lines(type, device())) +
+                          definition("BLOCK_LENGTH", pack_block_length) +
+                          definition("GROUP_SIZE", group_size) +
+                          definition("INTO_IMAGES", into_images ? 1 : 0) +
+                          program_from({"gemm/common/pack.cl"})},
+              .kernel = "pack",
+              .groups = as_int(first_groups + second_groups),
+              .group_size = group_size,
+              .arguments = arguments});
 }
 
 // Points the source at its copy, and returns the work-groups that make it.
@@ -77,7 +85,8 @@ std::int64_t StridedPlanner::add_copy(Source& source, Packing packing, bool into
           into_image ? Argument(*target.image) : target.place.offset, as_int(lines), as_int(length),
           as_int(pitch)});
   source = {target, source.type, source.size, k_major, true};
-  return matrices * ceil_div(lines, pack_block_lines) * ceil_div(pitch, pack_block_length);
+  return matrices * ceil_div(lines, pack_block_lines(source.type, device())) *
+         ceil_div(pitch, pack_block_length);
 }
 
 void StridedPlanner::add_helper(std::string text, std::string kernel, KernelArguments arguments,

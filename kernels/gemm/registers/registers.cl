@@ -39,8 +39,9 @@ INLINE void load_rows(Operand from IMAGE_PARAMETER, int row, int count, int k,
   if (from.k_major) {
     UNROLL_UP_TO(MOST_ROWS)
     for (int i = 0; i < count; ++i) {
-      const JOIN(IN, ITEM_K) run =
-          *ADDRESS(const JOIN(IN, ITEM_K), from, index_in(from, nearest_row(from, row + i), k));
+      const JOIN(IN, ITEM_K) run = READ(
+          JOIN(IN, ITEM_K),
+          ADDRESS(const JOIN(IN, ITEM_K), from, index_in(from, nearest_row(from, row + i), k)));
       UNROLL
       for (int quad = 0; quad < QUADS_K; ++quad) rows[quad][i] = QUAD_OF(run, quad);
     }

@@ -32,13 +32,13 @@ Offer registers_offer(const Gemm& problem, const Device& device, Operands operan
                (packed == packs::into_buffers) <= (std::min(problem.m, problem.n) >= 256 ? 1 : 0));
   prefer_filled_tiles(space, tile_m, problem.m, 1);
   prefer_filled_tiles(space, tile_n, problem.n, 4);
-  add_dot(space, problem, device);
+  const auto dot = add_dot(space, problem, device);
   const auto split = add_split_k(space, problem, device, tile_m, tile_n, 16);
   const auto band = add_band(space, problem, tile_m);
 
   const ProductCost cost(problem, device, operands);
   const PackingCost packing(problem, device, operands);
-  const double multiply_add = cost.multiply_add() / (has_half_sums(problem, device) ? 2 : 1);
+  const bool in_halves = has_half_sums(problem, device);
   // In instructions for an element. Lanes share rows of A, but each has its own rows of B.
   const double indexing = operands == Operands::windows ? 2 : 0;
   const double a_load = indexing + (a_is_aligned(problem, 4) ? 2 : 5);
@@ -48,6 +48,7 @@ Offer registers_offer(const Gemm& problem, const Device& device, Operands operan
     const double rows = item_m.real(p), columns = item_n.real(p),
                  depth = item_k.real(p) * steps.real(p);
     const double lanes = std::max(work_items.real(p), cost.rates().is_cpu ? 1.0 : 32.0);
+    const double multiply_add = in_halves ? cost.multiply_add() / 2 : cost.multiply_add(dot(p));
     const double instructions = rows * columns * multiply_add +
                                 rows * (PackingCost::is_packed(packed(p), Role::a) ? 2 : a_load) +
                                 columns * (PackingCost::is_packed(packed(p), Role::b) ? 4 : b_load);
@@ -78,7 +79,7 @@ std::vector<Point> registers_menu(const Gemm& problem, const Device& device, Ope
   menu.reserve(values.size());
   for (const int packed : values) {
     menu.push_back({down, across, rows, columns, /*STEPS*/ rows == 1 ? 4 : 1, /*ITEM_K*/ 4, packed,
-                    /*DOT*/ 0, /*SPLIT_K*/ 1, /*BAND*/ 1});
+                    default_dot(problem, device), /*SPLIT_K*/ 1, /*BAND*/ 1});
   }
   return menu;
 }

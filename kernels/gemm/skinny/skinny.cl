@@ -21,7 +21,7 @@ typedef JOIN(SUM, RUN) run;
 
 INLINE stored_run load_stored_run(Operand from, int row, int k) {
   const int index = index_in(from, nearest_row(from, row), k);
-  if (from.k_major && RUNS_ALIGNED) return *ADDRESS(const stored_run, from, index);
+  if (from.k_major && RUNS_ALIGNED) return READ(stored_run, ADDRESS(const stored_run, from, index));
   global const in_t* first = ADDRESS(const in_t, from, index);
   if (from.k_major) return JOIN(vload, RUN)(0, first);
   in_t elements[RUN];
@@ -154,8 +154,8 @@ kernel __attribute__((reqd_work_group_size(LANES * TEAMS, 1, 1))) void skinny(
   sum4 totals[ROWS];
   sum_share(tile, column, lane, totals);
   add_up_lanes(lane, exchange + item, totals);
-  if (!join_parts(meeting, product, get_group_id(0), lane == 0 ? item / LANES : -1, TEAMS,
-                  (sum_t*)totals, ROWS))
+  if (!join_parts(meeting, product, get_group_id(0), lane == 0 ? item / LANES : -1, TEAMS, totals,
+                  ROWS))
     return;
   if (lane > 0) return;
   UNROLL

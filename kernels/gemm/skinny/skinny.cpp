@@ -42,7 +42,7 @@ Offer skinny_offer(const Gemm& problem, const Device& device) {
                rows * steps * (on_cpu ? lanes * 4 : run) <= 128);
   prefer_filled_tiles(space, rows, problem.m, 1);
   prefer_filled_tiles(space, teams * 4, problem.n, 16);
-  add_dot(space, problem, device);
+  const auto dot = add_dot(space, problem, device);
   const auto split = add_split_k(space, problem, device, rows, teams * 4, lanes * run);
 
   const ProductCost cost(problem, device);
@@ -51,9 +51,10 @@ Offer skinny_offer(const Gemm& problem, const Device& device) {
     const double items = std::max(work_items.real(p), on_cpu ? 1.0 : 32.0);
     const double sums = 4 * rows.real(p), length = run.real(p);
     const double at_once = lanes(p) == 1 ? std::min(rates.vector_lanes, 2 * length) : rates.lanes;
-    const double turn = sums * length * cost.multiply_add() / at_once +
-                        rows.real(p) * load_cycles(cost, Role::a, !problem.a_transposed, length) +
-                        4 * load_cycles(cost, Role::b, problem.b_transposed, length);
+    const double turn =
+        sums * length * cost.multiply_add(problem.weights == Weights::none ? dot(p) : 0) / at_once +
+        rows.real(p) * load_cycles(cost, Role::a, !problem.a_transposed, length) +
+        4 * load_cycles(cost, Role::b, problem.b_transposed, length);
     const double adding_up =
         on_cpu ? 8 * items * sums : std::log2(lanes.real(p)) * (12 + items * sums / 32);
     return cost.time_us({.tile_m = rows(p),
@@ -92,8 +93,8 @@ std::vector<Point> skinny_menu(const Gemm& problem, const Device& device) {
     if (on_cpu && 4 * rows + 5 > (device.vector_bytes == 32 ? 16 : 32)) continue;
     const int lanes = on_cpu ? 1 : lanes_for(rows, problem.k / run, device);
     const int steps = on_cpu ? 1 : std::max((problem.has_blocks() ? 2 : 4) / rows, 1);
-    menu.push_back(
-        {lanes, std::clamp(64 / lanes, 1, 4), rows, run, steps, /*DOT*/ 0, /*SPLIT_K*/ 1});
+    menu.push_back({lanes, std::clamp(64 / lanes, 1, 4), rows, run, steps,
+                    default_dot(problem, device), /*SPLIT_K*/ 1});
   }
   return menu;
 }
@@ -123,6 +124,7 @@ class Skinny final : public Core {
     const auto aligned = [&](const Operand& x) { return !x.k_major || x.aligned_to(run); };
     const std::int64_t teams = config.at("TEAMS"), rows = config.at("ROWS");
     planner.split_k(config.at("SPLIT_K"), run);
+    planner.define("SUMS_IN_QUADS", 1);
     planner.allow_joining(rows, teams * 4, rows * 4);
     // The tiles that share a part of the long operand run together.
     const Gemm& product = planner.problem();

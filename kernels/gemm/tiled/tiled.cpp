@@ -5,19 +5,34 @@
 #include "device/quirks.hpp"
 #include "kernels/gemm/common/packing.hpp"
 #include "kernels/gemm/common/spaces.hpp"
+#include "kernels/gemm/tiled/menu.hpp"
 
 namespace clsweep::gemm {
 namespace {
 
-bool can_fetch_wide(const Gemm& problem) {
-  return (!problem.a_transposed || problem.b_transposed) && problem.k % 4 == 0;
-}
-
-bool may_pack(const Gemm& problem, Operands operands) {
-  return operands == Operands::strided && problem.weights == Weights::none;
-}
-
 bool relays_sums(const Device& device) { return has_quirk(device, Quirk::buffers_on_host); }
+
+// A branch round a fetch makes AMD's compiler spill. NVIDIA's takes it well, and a CPU's skips
+// work.
+bool repeats_pieces(const Device& device) {
+  return (device.type != DeviceType::cpu || device.emulates_gpu) && !is_nvidias(device);
+}
+
+std::vector<int> register_caps(const Device& device) {
+  if (device.ptx_level > 0) return {0, 128, 168};
+  return can_double_registers(device) ? std::vector{0, doubled_registers} : std::vector{0};
+}
+
+std::string option_for(int registers) {
+  if (registers == doubled_registers) return "-cl-intel-256-GRF-per-thread";
+  return registers == 0 ? "" : fmt::format("-cl-nv-maxrregcount={}", registers);
+}
+
+// Where it has no subgroups of 8, Intel's compiler may choose 32 however much that spills.
+bool needs_subgroups_of_16(const Device& device) {
+  return device.implementation == "intel" && device.type == DeviceType::gpu &&
+         !device.subgroup_sizes.empty() && std::ranges::min(device.subgroup_sizes) == 16;
+}
 
 // The instructions that take one element from where it lies into local memory. Rows along K are
 // read in scattered pieces, and then turned.
@@ -39,8 +54,11 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
   const auto fetch_k = space.parameter("FETCH_K", {1, 2, 4});
   const auto fixed = space.parameter("FIXED", {0, 1});
   const auto pack = add_pack(space, problem, device, operands);
-  const auto registers = space.parameter(
-      "REGISTERS", device.ptx_level > 0 ? std::vector{0, 128, 168} : std::vector{0});
+  const auto registers = space.parameter("REGISTERS", register_caps(device));
+  // Left out where there is no choice, so that libraries that lack it can run the other winners.
+  const std::vector<int> dots = tiled_dots(problem, device);
+  const Formula dot = dots.size() > 1 ? space.parameter("DOT", dots) : 0;
+  const Formula step_k([=](const Point& p) { return dot_depth(problem.type, dot(p)); });
 
   const auto tile_m = group_m * item_m;
   const auto tile_n = group_n * item_n;
@@ -67,18 +85,18 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
   space.prefer("a step is short enough to compile quickly",
                unrolled <= (device.type == DeviceType::cpu ? 512 : 2304));
   space.prefer("a step is long enough to pay for its barrier", tile_k / group_k >= 8);
-  space.prefer(
-      "a cap on registers is near what the sums need",
-      registers == 0 || (sums * bytes / 4 + 48 <= registers && registers <= sums * 2 + 40));
+  space.prefer("a cap on registers is near what the sums need",
+               registers == 0 || (registers == doubled_registers && sums * bytes >= 192) ||
+                   (sums * bytes / 4 + 48 <= registers && registers <= sums * 2 + 40));
   space.prefer("wide fetches need aligned rows along K",
                fetch_k == 1 || ((pack == 0 || pack >= packs::a_into_image) &&
-                                (can_fetch_wide(problem) ? 1 : 0)));
+                                fetch_k >= 2 * step_k && (can_fetch_wide(problem) ? 1 : 0)));
   space.prefer("a copy pays only for a large product",
                pack == 0 || (fixed == 0 && (pack >= packs::both_into_images ||
                                             (std::min(problem.m, problem.n) >= 512 ? 1 : 0))));
   prefer_filled_tiles(space, tile_m, problem.m, 16);
   prefer_filled_tiles(space, tile_n, problem.n, 32);
-  const auto split = add_split_k(space, problem, device, tile_m, tile_n, tile_k);
+  const auto split = add_split_k(space, problem, device, tile_m, tile_n, tile_k * step_k);
   const auto band = add_band(space, problem, tile_m);
 
   const ProductCost cost(problem, device, operands);
@@ -88,6 +106,8 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
   const double b_fetch = fetch_cost(problem.b_transposed, b_is_aligned(problem, 4), operands) +
                          2 * cost.decoding(Role::b);
   const PackingCost packing(problem, device, operands);
+  const bool a_has_words = operands == Operands::strided && a_is_aligned(problem, 4);
+  const bool b_has_words = operands == Operands::strided && b_is_aligned(problem, 4);
   // Layers' compilers make slower code of the fetches from an operand that is not packed.
   const double detour = device.layered ? 2 : 1;
   // A CPU's driver keeps every work-item's sums in memory across a barrier.
@@ -98,16 +118,21 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
     const double items = work_items.real(p), sides = item_m.real(p) + item_n.real(p);
     const double products =
         rows * columns * (cost.multiply_add() + quad_read * sides / 4 / sums.real(p));
+    // An aligned word of several elements comes in one load.
+    const double in_a_word = step_k.real(p);
+    const double a_step = a_fetch * (a_has_words ? 1 : in_a_word);
+    const double b_step = b_fetch * (b_has_words ? 1 : in_a_word);
     const double fetches =
-        rows * (PackingCost::is_packed(pack(p), Role::a) ? in_order : a_fetch * detour) +
-        columns * (PackingCost::is_packed(pack(p), Role::b) ? in_order : b_fetch * detour);
+        rows * (PackingCost::is_packed(pack(p), Role::a) ? in_order : a_step * detour) +
+        columns * (PackingCost::is_packed(pack(p), Role::b) ? in_order : b_step * detour);
     const double words = static_cast<double>(bytes) / 4;
-    const double needed = (sums.real(p) + 2 * sides + fetched.real(p)) * words + 24;
+    const double needed =
+        registers_needed(item_m.real(p), item_n.real(p), fetched.real(p), problem.type);
     return packing.time_us(
         pack(p),
         {.tile_m = tile_m(p),
          .tile_n = tile_n(p),
-         .step = tile_k(p),
+         .step = tile_k(p) * step_k(p),
          .split = split(p),
          .band = band(p),
          .can_join = true,
@@ -116,60 +141,13 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
          .tile_cycles = (group_k.real(p) - 1) * (60 + rows * columns / 6),
          .least_step_cycles = cycles_for_a_barrier + depth * (products + fetches) / items,
          .work_items = items,
-         .registers = registers(p) == 0 ? needed : registers.real(p),
-         .local_bytes = 8 * words * depth * (rows + columns + 8),
+         .registers =
+             registers(p) == 0 || registers(p) == doubled_registers ? needed : registers.real(p),
+         .local_bytes =
+             8 * words * depth * (rows + columns + (pack(p) == packs::into_buffers ? 0 : 8)),
          .items_for_half_speed = 24});
   };
   return offer;
-}
-
-struct Shape {
-  int group_m, group_n, item_m, item_n, tile_k;
-  int group_k = 1;  // planes share K out with no second launch
-};
-
-// From the largest tile down.
-constexpr auto tiled_shapes = std::to_array<Shape>({{8, 16, 16, 8, 8},
-                                                    {8, 16, 8, 8, 16},
-                                                    {16, 8, 8, 8, 16},
-                                                    {8, 8, 8, 8, 32, 4},
-                                                    {8, 16, 8, 4, 16},
-                                                    {8, 8, 8, 4, 32, 4},
-                                                    {8, 16, 4, 4, 16},
-                                                    {4, 32, 4, 4, 16},
-                                                    {4, 8, 8, 4, 64, 8},
-                                                    {4, 16, 4, 4, 32, 4},
-                                                    {8, 8, 4, 4, 16},
-                                                    {4, 8, 4, 4, 32, 4},
-                                                    {4, 8, 4, 4, 8}});
-
-std::vector<Point> tiled_menu(const Gemm& problem, const Device& device, Operands operands) {
-  std::vector<Point> menu;
-  for (Shape shape : tiled_shapes) {
-    const int tile_m = shape.group_m * shape.item_m;
-    const int tile_n = shape.group_n * shape.item_n;
-    const std::int64_t step_bytes = (tile_m + tile_n + 8) * size_of(sum_type(problem.type));
-    if (shape.tile_k == 16 && 32 * step_bytes > device.local_memory_bytes) shape.tile_k = 8;
-    // Only NVIDIA's GPUs are known to give a work-item that many registers.
-    const bool is_large = shape.item_m * shape.item_n > 64;
-    if (is_large && device.vendor_id != nvidia_vendor) continue;
-    const bool copies = may_pack(problem, operands) && tile_m * tile_n >= 64 * 128;
-    std::vector<int> values = packs_into_images(problem, device, operands);
-    if (values.empty() && !is_large) values.push_back(packs::nothing);
-    if (values.size() < 2 && copies) values.push_back(packs::into_buffers);
-    for (const int pack : values) {
-      // A decoder gives four weights for little more than one.
-      const int widest = problem.has_blocks() ? 4 : std::min(4, shape.tile_k / 4);
-      const bool fetches_along_k =
-          (!problem.a_transposed && !PackingCost::is_packed(pack, Role::a)) ||
-          (problem.b_transposed && !PackingCost::is_packed(pack, Role::b));
-      const int fetch_k = fetches_along_k && can_fetch_wide(problem) ? widest : 1;
-      menu.push_back({shape.group_m, shape.group_n, shape.group_k, shape.item_m, shape.item_n,
-                      shape.tile_k, fetch_k, /*FIXED*/ 0, pack, /*REGISTERS*/ 0, /*SPLIT_K*/ 1,
-                      default_band(problem, tile_m)});
-    }
-  }
-  return menu;
 }
 
 class Tiled final : public Core {
@@ -189,20 +167,27 @@ class Tiled final : public Core {
 
   MainKernel prepare(Planner& planner, const Config& config) const override {
     pack_operands(planner, config);
-    planner.split_k(config.at("SPLIT_K"), config.at("TILE_K"));
+    const int dot = config.contains("DOT") ? config.at("DOT") : 0;
+    planner.split_k(config.at("SPLIT_K"),
+                    config.at("TILE_K") * dot_depth(planner.problem().type, dot));
     planner.visit_in_bands(config.at("BAND"));
     if (config.at("FIXED") != 0) planner.fix_geometry();
     planner.define(config,
                    {"GROUP_M", "GROUP_N", "GROUP_K", "ITEM_M", "ITEM_N", "TILE_K", "FETCH_K"});
+    planner.define("DOT", dot);
+    planner.define("REPEAT", repeats_pieces(planner.device()) ? 1 : 0);
+    planner.define("LANES", needs_subgroups_of_16(planner.device()) ? 16 : 0);
     planner.define("RELAY", relays_sums(planner.device()) ? 1 : 0);
     const std::int64_t group_m = config.at("GROUP_M"), item_m = config.at("ITEM_M");
     const std::int64_t group_n = config.at("GROUP_N"), item_n = config.at("ITEM_N");
+    planner.define("SUMS_IN_QUADS", 1);
     planner.allow_joining(group_m * item_m, group_n * item_n, item_m * item_n);
-    const int registers = config.at("REGISTERS");
     return {.name = "tiled",
             .groups = planner.tiles(group_m * item_m, group_n * item_n),
             .group_size = group_m * group_n * config.at("GROUP_K"),
-            .options = registers == 0 ? "" : fmt::format("-cl-nv-maxrregcount={}", registers)};
+            .options = option_for(config.at("REGISTERS")),
+            .variant = dot == 0 ? Files{"gemm/tiled/elements.cl"}
+                                : Files{"gemm/common/dot.cl", "gemm/tiled/words.cl"}};
   }
 };
 
