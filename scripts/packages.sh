@@ -51,6 +51,7 @@ unpack_boost() {
 
 # apt_in STATE SUITE ARCHITECTURE ARGUMENTS... is apt-get on a Debian with nothing installed. It keeps
 # its lists in STATE, so the system's own are left as they are. With no suite, it has the system's.
+# With source_kind=deb-src, it has source packages.
 apt_in() {
   local state=$1 suite=$2 mirror
   mkdir -p "$state"/{lists,archives}/partial "$state/sources"
@@ -61,6 +62,7 @@ apt_in() {
   if [[ $suite ]]; then
     # shellcheck disable=SC2016
     mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p)
+    [[ $mirror ]] || { echo "apt's sources name no mirror of Debian 12" >&2 && return 1; }
     echo "${source_kind:-deb} [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
       >"$state/sources.list"
     apt+=(-o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts="$state/sources")

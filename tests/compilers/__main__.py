@@ -16,7 +16,7 @@ from compilers.clang import Clang
 from compilers.compiler import HERE, Compiler
 from compilers.dxil import OpenClOn12
 from compilers.intel import Intel
-from compilers.mesa import Adreno, Radeonsi
+from compilers.mesa import Adreno, Mali, Radeonsi
 from compilers.planted import blind_spots
 from compilers.programs import Plan, Program, plans_of
 from compilers.verdict import Verdict, instruction_of, verdict_on
@@ -31,6 +31,7 @@ COMPILERS: dict[str, Compiler] = {
     "openclon12": OpenClOn12("openclon12"),
     "radeonsi": Radeonsi("radeonsi"),
     "adreno": Adreno("adreno"),
+    "mali": Mali("mali"),
 }
 WITH_MATRIX_UNITS = ["gfx1100", "gfx1201", "gfx90a", "gfx942", "dg2", "bmg", "pvc"]
 
@@ -85,7 +86,9 @@ class Check:
         def plans(whose: str, problems: list[str]) -> list[Plan]:
             return plans_of(self.folder, device, whose, options.problem or problems, options.set)
 
-        usual = QUICK if options.quick else SQUARES + programs.standard_problems()
+        # Mali's compiler is emulated, so it gets every problem only if it is asked for by name.
+        is_brief = options.quick or (device == "mali" and not options.device)
+        usual = QUICK if is_brief else SQUARES + programs.standard_problems()
         on_units = QUICK_MATRIX if options.quick else programs.matrix_problems()
         if options.family:
             yield from plans(options.family, usual + on_units)

@@ -67,6 +67,7 @@ class Compiler:
     package: str  # whose version is the compiler's
     resources = ""  # a pattern for what its listings say of registers and memory
     allocates_registers = True
+    too_many_sums = 576  # for its registers; see planted.cl
 
     def __init__(self, target: str) -> None:
         self.target = target

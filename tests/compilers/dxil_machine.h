@@ -9,6 +9,6 @@ struct DxilArgument {
   int is_buffer;
 };
 
-// The type of the function `dispatch`. It aborts if the kernel leaves its buffers.
-typedef void DxilDispatch(unsigned groups, unsigned group_size,
-                          const struct DxilArgument* arguments, size_t count);
+// It ends the process if the kernel leaves its buffers.
+void dispatch(unsigned groups, unsigned group_size, const struct DxilArgument* arguments,
+              size_t count);

@@ -71,13 +71,16 @@ class Rusticl(Compiler):
             }
             return Builder(command, self.root / "usr/lib", settings | self.settings)
 
+    def kernels_in(self, said: str) -> list[str]:
+        return re.findall(self.native_code, said, re.DOTALL)
+
     def assemble(self, program: Program, folder: Path) -> str:
         headers = max(self.root.glob("usr/lib/llvm-*/lib/clang/*/include"))
         options = f"-I{headers.relative_to(self.root / 'usr/lib')} {program.options}"
         builder = self.builder()
         said = builder.build(program.source, program.kernel, options).replace("MESA: info: ", "")
         self.idle.put(builder)
-        kernels = re.findall(self.native_code, said, re.DOTALL)
+        kernels = self.kernels_in(said)
         if said.endswith("== refused\n") or not kernels:
             raise BuildError(said[-1500:])
         # Listings do not name their kernels, so all of the program's are judged together.
@@ -107,3 +110,43 @@ class Adreno(Rusticl):
         private=r"\b(ldp|stp)\.",
         global_store=r"\b(stg|stib|atomic\.[gb])\.",
     )
+
+
+class Mali(Rusticl):
+    """Debian builds its driver only for ARM."""
+
+    toolchain = "mesa-arm64"
+    too_many_sums = 64  # it spills one at a time, which takes minutes with more
+    shim = "panfrost"
+    settings = {"RUSTICL_ENABLE": "panfrost", "PAN_GPU_ID": "9091", "BIFROST_MESA_DEBUG": "shaders"}
+    native_code = (
+        r"\n}[^\n]*\n\n( +[A-Z](?:[^\n]*\n(?=[ \n]))*[^\n]*)"  # after the last block of IR
+    )
+    labels = r"\bL\d+"
+    dialect = Dialect(
+        label=r"^(L\w+):",
+        instruction=r"^ +[A-Z]",
+        jump=r"BRANCHZ.* (L\w+)",
+        no_next=r"BRANCHZ\.eq\S* 0x0,|\.end\b",
+        multiply_add=r" (FMA|IMUL|IDPADD)\.",
+        private=r"(LOAD|STORE)\S*\.force|thread_local",
+        global_store=r" (STORE|ATOM)(?!\S*\.force)",
+    )
+
+    def launcher(self) -> list[str | Path]:
+        libraries = self.root / "usr/lib/aarch64-linux-gnu"
+        return ["qemu-aarch64", libraries / "ld-linux-aarch64.so.1", "--library-path", libraries]
+
+    def kernels_in(self, said: str) -> list[str]:
+        return [with_labels(code) for code in super().kernels_in(said)]
+
+
+def with_labels(code: str) -> str:
+    """Mali's branches count instructions, from the next one."""
+    lines = [line for line in code.splitlines() if line.strip()]
+    targets = set()
+    for at, line in enumerate(lines):
+        if branch := re.match(r"( +BRANCHZ.*)offset:(-?\d+)", line):
+            targets.add(target := at + 1 + int(branch[2]))
+            lines[at] = f"{branch[1]}L{target}"
+    return "\n".join(f"L{at}:\n" * (at in targets) + line for at, line in enumerate(lines))

@@ -1,6 +1,6 @@
 // Faults that the check must find, and a sound kernel in which it must find none.
 //
-// Parameters  SUMS     how many sums each work-item keeps
+// Parameters  SUMS     how many sums each work-item keeps: 16, 64 or 576
 //             INDEXED  which sum comes next depends on the data
 //             PRECISE  no multiply-add may be fused
 
@@ -9,6 +9,8 @@
   TIMES_4(X, 4 * (i)) TIMES_4(X, 4 * (i) + 1) TIMES_4(X, 4 * (i) + 2) TIMES_4(X, 4 * (i) + 3)
 #if SUMS == 16
 #define EACH(X) TIMES_4(X, 0)
+#elif SUMS == 64
+#define EACH(X) TIMES_16(X, 0)
 #else
 #define TIMES_48(X, i) TIMES_16(X, 3 * (i)) TIMES_16(X, 3 * (i) + 1) TIMES_16(X, 3 * (i) + 2)
 #define EACH(X) TIMES_48(X, 0) TIMES_48(X, 1) TIMES_48(X, 2)

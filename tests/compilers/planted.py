@@ -21,9 +21,9 @@ def blind_spots(compiler: Compiler) -> Iterator[str]:
     sound = planted(compiler, "-DSUMS=16")
     if sound.faults or sound.matrix_instructions or sound.multiply_adds not in range(8, 33):
         yield f"a sound kernel of 16 multiply-adds is misread: {sound}"
-    kinds = {"private array": "-DSUMS=576 -DINDEXED"}
+    kinds = {"private array": f"-DSUMS={compiler.too_many_sums} -DINDEXED"}
     if compiler.allocates_registers:
-        kinds["spill"] = "-DSUMS=576"
+        kinds["spill"] = f"-DSUMS={compiler.too_many_sums}"
     if compiler.dialect.unfusable != Dialect.unfusable:
         kinds["precise multiplication"] = "-DSUMS=16 -DPRECISE"
     for kind, options in kinds.items():

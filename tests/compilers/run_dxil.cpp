@@ -51,12 +51,12 @@ class Machine {
     buffer.resize(round_up(bytes, 4) + guard_bytes, reference_.poison());
   }
 
-  [[nodiscard]] DxilDispatch* dispatch_of(const Launch& launch) const {
+  [[nodiscard]] decltype(&dispatch) dispatch_of(const Launch& launch) const {
     const std::string path =
         fmt::format("{}/{}.{}.so", folder_, launch.program.key(), launch.kernel);
     void* const library = dlopen(path.c_str(), RTLD_NOW);
     if (library == nullptr) throw std::runtime_error("cannot load " + path);
-    return reinterpret_cast<DxilDispatch*>(dlsym(library, "dispatch"));
+    return reinterpret_cast<decltype(&dispatch)>(dlsym(library, "dispatch"));
   }
 
   template <typename Value>
