@@ -31,9 +31,7 @@ def model_file(model: str, name: str) -> str:
     return str(Path(model, name) if Path(model).is_dir() else hf_hub_download(model, name))
 
 
-def kernels_of(
-    queue: cl.CommandQueue, file: str, *options: str
-) -> dict[str, Callable[..., cl.Event]]:
+def kernels_of(queue: cl.CommandQueue, file: str, *options: str) -> dict[str, Any]:
     program = cl.Program(queue.context, Path(__file__).with_name(file).read_text())
     program.build(list(options))
     return {kernel.function_name: kernel for kernel in program.all_kernels()}

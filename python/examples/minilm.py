@@ -50,6 +50,20 @@ def affine(queue: cl.CommandQueue, weights: dict[str, Values], name: str) -> Arr
     return to_device(queue, np.stack([weights[f"{name}.weight"], weights[f"{name}.bias"]]))
 
 
+class Views:
+    """The parts of the encoder's memory that a sentence of so many tokens uses."""
+
+    def __init__(self, memory: list[Array], rows: int, heads: int) -> None:
+        *matrices, scores = memory
+        self.hidden, self.projected, self.attended, self.expanded = (one[:rows] for one in matrices)
+        by_head = self.projected.reshape(rows, 3, heads, -1).transpose((1, 2, 0, 3))
+        self.queries, self.values = by_head[0], by_head[2]
+        self.keys_across = by_head[1].transpose((0, 2, 1))
+        self.attended_by_head = self.attended.reshape(rows, heads, -1).transpose((1, 0, 2))
+        padded = -(-rows // 8) * 8
+        self.scores = scores[: heads * rows * padded].reshape(heads, rows, padded)[:, :, :rows]
+
+
 class Encoder:
     def __init__(self, queue: cl.CommandQueue, model: str) -> None:
         config = json.loads(Path(model_file(model, "config.json")).read_text())
@@ -58,6 +72,8 @@ class Encoder:
         self.width, self.heads = config["hidden_size"], config["num_attention_heads"]
         constants = f"-DWIDTH={self.width}", f"-DEPSILON={config['layer_norm_eps']}f"
         self.kernels = kernels_of(queue, "minilm.cl", *constants)
+        self.kernels["softmax"].set_scalar_arg_dtypes([None, np.int32])
+        self.kernels["pool"].set_scalar_arg_dtypes([None, None, np.int32])
         words, positions, types = (
             weights[f"embeddings.{name}_embeddings.weight"]
             for name in ("word", "position", "token_type")
@@ -68,7 +84,9 @@ class Encoder:
         self.blocks = [Block(queue, weights, f"encoder.layer.{layer}") for layer in layers]
         widths = self.width, 3 * self.width, self.width, config["intermediate_size"]
         self.memory = [Array(queue, (MAX_TOKENS, width), np.float32) for width in widths]
-        self.scores = Array(queue, self.heads * MAX_TOKENS**2, np.float32)
+        self.memory.append(Array(queue, self.heads * MAX_TOKENS**2, np.float32))
+        self.views: dict[int, Views] = {}
+        self.tokens = cl.Buffer(queue.context, cl.mem_flags.READ_ONLY, 4 * MAX_TOKENS)
         self.embedding = Array(queue, self.width, np.float32)
 
     def problems(self) -> list[str]:
@@ -83,36 +101,26 @@ class Encoder:
         ]
 
     def __call__(self, tokens: Values) -> Values:
-        queue, kernels, rows = self.queue, self.kernels, len(tokens)
-        heads, depth, padded = self.heads, self.width // self.heads, -(-rows // 8) * 8
-
-        def view(array: Array, shape: tuple[int, ...], steps: tuple[int, ...], at: int) -> Array:
-            strides = tuple(4 * step for step in steps)
-            return Array(queue, shape, np.float32, data=array.data, offset=4 * at, strides=strides)
-
-        def by_head(array: Array, part: int) -> Array:
-            return view(array, (heads, rows, depth), (depth, array.shape[1], 1), part * self.width)
-
-        hidden, projected, attended, expanded = (array[:rows] for array in self.memory)
-        query, value = by_head(projected, 0), by_head(projected, 2)
-        attended_by_head = by_head(attended, 0)
-        keys_across = view(projected, (heads, depth, rows), (depth, 1, 3 * self.width), self.width)
-        scores = view(self.scores, (heads, rows, rows), (rows * padded, padded, 1), 0)
-        # A fixed size of work-group, since PoCL compiles a kernel again for each.
-        ids = to_device(queue, tokens.astype(np.int32))
-        tables = self.words.data, self.positions.data
-        kernels["embed"](queue, (self.width, rows), (8, 1), hidden.data, ids.data, *tables)
-        kernels["layer_norm"](queue, (rows,), (1,), hidden.data, self.norm.data)
+        queue, rows = self.queue, len(tokens)
+        if rows not in self.views:  # Making them takes longer than a layer's calls.
+            self.views[rows] = Views(self.memory, rows, self.heads)
+        at, kernels = self.views[rows], self.kernels
+        hidden, scale = at.hidden.data, (self.width // self.heads) ** -0.5
+        # Work-groups have fixed sizes, since PoCL compiles a kernel again for each.
+        each_token = queue, (rows,), (1,)
+        cl.enqueue_copy(queue, self.tokens, tokens.astype(np.int32))
+        tables = self.words.data, self.positions.data, self.norm.data
+        kernels["embed"](*each_token, hidden, self.tokens, *tables)
         for block in self.blocks:
-            block.project(hidden, projected)
-            clsweep.matmul(query, keys_across, out=scores, alpha=depth**-0.5)
-            kernels["softmax"](queue, (heads * rows,), (heads,), scores.data, np.int32(rows))
-            clsweep.matmul(scores, value, out=attended_by_head)
-            block.mix(attended, hidden, beta=1)  # beta adds the residual.
-            kernels["layer_norm"](queue, (rows,), (1,), hidden.data, block.first_norm.data)
-            block.contract(block.expand(hidden, expanded), hidden, beta=1)
-            kernels["layer_norm"](queue, (rows,), (1,), hidden.data, block.second_norm.data)
-        kernels["pool"](queue, (1,), (1,), self.embedding.data, hidden.data, np.int32(rows))
+            block.project(at.hidden, at.projected)
+            clsweep.matmul(at.queries, at.keys_across, out=at.scores, alpha=scale)
+            kernels["softmax"](queue, (self.heads * rows,), (self.heads,), at.scores.data, rows)
+            clsweep.matmul(at.scores, at.values, out=at.attended_by_head)
+            block.mix(at.attended, at.hidden, beta=1)  # beta adds the residual.
+            kernels["layer_norm"](*each_token, hidden, block.first_norm.data)
+            block.contract(block.expand(at.hidden, at.expanded), at.hidden, beta=1)
+            kernels["layer_norm"](*each_token, hidden, block.second_norm.data)
+        kernels["pool"](queue, (1,), (1,), self.embedding.data, hidden, rows)
         return np.asarray(self.embedding.get())
 
 

@@ -29,6 +29,7 @@ class ResNet:
         self.dtype = np.dtype(np.float16 if half else np.float32)
         self.memory = MemoryPool(ImmediateAllocator(queue))
         self.kernels = kernels_of(queue, "resnet.cl", *["-DHALF"] * half)
+        self.kernels["mean_pool"].set_scalar_arg_dtypes([None, None, np.int32])
         self.layers: list[clsweep.Conv2d] = []
         self.stem = self.conv("conv1", "bn1", 2, "relu")
         names = sorted({name.partition(".conv")[0] for name in weights if ".conv" in name})
@@ -37,7 +38,7 @@ class ResNet:
         self.classifier = clsweep.Linear(matrix, bias, queue=queue)
 
     def arranged(self, values: Values) -> Values:
-        """Tensor cores are fastest with the channels last."""
+        """Tensor cores are fastest with the channels last, and a CPU with them first."""
         return np.ascontiguousarray(
             values.transpose(0, 2, 3, 1) if self.half else values, self.dtype
         )
@@ -86,28 +87,37 @@ class ResNet:
         batch, channels, side = self.sizes(x)
         less = side // 2
         shape = (batch, less, less, channels) if self.half else (batch, channels, less, less)
-        items = (less * channels, less, batch) if self.half else (less, less, batch * channels)
         out = Array(self.queue, shape, self.dtype, allocator=self.memory)
-        numbers = np.int32(channels), np.int32(side)
-        self.kernels["max_pool"](self.queue, items, None, out.data, x.data, *numbers)
+        if self.half:
+            items, group = (channels // 8, less, batch * less), (8, 8, 2)
+        else:
+            items, group = (less // 8, batch * channels * less, 1), (less // 8, 8, 1)
+        self.kernels["max_pool"](self.queue, items, group, out.data, x.data)
         return out
 
     def mean_pool(self, x: Array) -> Array:
         batch, channels, side = self.sizes(x)
         out = Array(self.queue, (batch, channels), self.dtype, allocator=self.memory)
-        numbers = np.int32(channels), np.int32(side * side)
-        self.kernels["mean_pool"](self.queue, (out.size,), None, out.data, x.data, *numbers)
+        items = channels // 8 if self.half else channels, batch
+        self.kernels["mean_pool"](self.queue, items, (32, 1), out.data, x.data, side * side)
         return out
 
-    def __call__(self, images: Values) -> Values:
-        x = self.max_pool(self.stem(to_device(self.queue, self.arranged(images), self.memory)))
+    def upload(self, images: Values) -> Array:
+        return to_device(self.queue, self.arranged(images), self.memory)
+
+    def logits(self, images: Array) -> Array:
+        """It only enqueues."""
+        x = self.max_pool(self.stem(images))
         for path, shortcut in self.blocks:
             y = x
             for layer in path[:-1]:
                 y = layer(y)
             # beta adds the shortcut before the activation.
             x = path[-1](y, x if shortcut is None else shortcut(x), beta=1)
-        return np.asarray(self.classifier(self.mean_pool(x)).get(), np.float32)
+        return self.classifier(self.mean_pool(x))
+
+    def __call__(self, images: Values) -> Values:
+        return np.asarray(self.logits(self.upload(images)).get(), np.float32)
 
 
 def pixels_of(path: str) -> Values:
