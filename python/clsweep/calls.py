@@ -71,6 +71,7 @@ def run_on_device(
     arrays: dict[str, Array | None],
     reads_output: bool,
     enqueue: Enqueue,
+    allocator: Any,
 ) -> Array:
     out = arrays[OUTPUT]
     layout = layout_for(lay_out, arrays)
@@ -86,8 +87,7 @@ def run_on_device(
             )
         layout = layout_for(lay_out, arrays)
     if (result := arrays[OUTPUT]) is None:
-        first = next(array for array in arrays.values() if array is not None)
-        result = arrays[OUTPUT] = empty(queue, layout.result, first.allocator)
+        result = arrays[OUTPUT] = empty(queue, layout.result, allocator)
     enqueue(layout, list(arrays.values()))
     if out is None or out is result:
         return result
@@ -101,9 +101,9 @@ def run(
     operands: Operands,
     beta: float,
     enqueue: Enqueue,
-    to_host: bool,
+    like: AnyArray,
 ) -> Any:
-    """The result is `out`, or else a new array: NumPy's if `to_host`."""
+    """The result is `out`, or else a new array of the same kind as `like`."""
     result_form = layout_for(lay_out, operands).result  # A mistake is named before any copy.
     out, context = operands[OUTPUT], queue.context
     if beta and out is None:
@@ -122,7 +122,8 @@ def run(
             arrays[name] = upload(queue, array)
         else:
             arrays[name] = upload(queue, array.copy()) if beta else empty(queue, result_form)
-    result = run_on_device(queue, lay_out, arrays, bool(beta), enqueue)
+    to_host, allocator = isinstance(like, np.ndarray), getattr(like, "allocator", None)
+    result = run_on_device(queue, lay_out, arrays, bool(beta), enqueue, allocator)
     if isinstance(out, np.ndarray):
         out[...] = download(queue, result)
         return out

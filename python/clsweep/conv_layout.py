@@ -15,6 +15,7 @@ Sizes = int | Sequence[int]
 NAMES = {
     "fwd": ("x", "filters", OUTPUT),
     "bwd-data": (OUTPUT, "filters", "gradient"),
+    "transposed": (OUTPUT, "filters", "x"),
     "bwd-filter": ("x", OUTPUT, "gradient"),
 }
 
@@ -30,6 +31,7 @@ class ConvOptions(NamedTuple):
     direction: str = "fwd"
     written_shape: Shape = ()  # of a backward pass
     constant: bool = False
+    output_padding: Shape = ()  # of a transposed layer, which has no written shape
 
 
 def repeated(name: str, given: Sizes, length: int, least: int) -> Shape:
@@ -43,6 +45,13 @@ def repeated(name: str, given: Sizes, length: int, least: int) -> Shape:
     if min(sizes) < least:
         raise InputError(f"{name} is {given}, but must be at least {least}")
     return sizes * (length // len(sizes))
+
+
+def shape_of(given: Sequence[int]) -> Shape:
+    """Of the array that a backward pass writes."""
+    if len(given) != 4:
+        raise InputError(f"shape is {given}, but must have four numbers")
+    return repeated("shape", tuple(given), 4, least=0)
 
 
 def conv_options(
@@ -86,10 +95,24 @@ def output_side(image: int, taps: int, axis: int, options: ConvOptions) -> int:
     return (padded - reach) // options.stride[axis] + 1
 
 
+def transposed_shape(x: Shape, filters: Shape, options: ConvOptions) -> Shape:
+    n, _, *sides = channels_first("x", x, options.layout)
+    _, group_channels, *taps = channels_first("filters", filters, options.layout)
+    height, width = (
+        (sides[axis] - 1) * options.stride[axis]
+        + (taps[axis] - 1) * options.dilation[axis]
+        + (1 + options.output_padding[axis] - sum(options.padding[axis::2]))
+        for axis in range(2)
+    )
+    if min(height, width) < 1:
+        raise InputError(f"x has the shape {x}, of whose result the padding leaves nothing")
+    return in_layout((n, group_channels * options.groups, height, width), options.layout)
+
+
 @lru_cache(maxsize=4096)
 def conv_layout(options: ConvOptions, *forms: Form | None) -> Layout:
     """The forms are of the input, the filter, the output and the bias."""
-    names = (*NAMES[options.direction], "bias")
+    names = (*NAMES["transposed" if options.output_padding else options.direction], "bias")
     given = {name: form for name, form in zip(names, forms, strict=True) if form is not None}
     first = next(name for name in given if name != OUTPUT)
     dtype = given[first].dtype
@@ -99,6 +122,8 @@ def conv_layout(options: ConvOptions, *forms: Form | None) -> Layout:
         require_type(name, form.dtype, dtype)
 
     shapes = {name: form.shape for name, form in given.items()} | {OUTPUT: options.written_shape}
+    if options.output_padding:
+        shapes[OUTPUT] = transposed_shape(shapes["x"], shapes["filters"], options)
     labels = ["shape" if name == OUTPUT else name for name in names]
     n, c, h, w = channels_first(labels[0], shapes[names[0]], options.layout)
     k, group_channels, r, s = channels_first(labels[1], shapes[names[1]], options.layout)
@@ -109,10 +134,10 @@ def conv_layout(options: ConvOptions, *forms: Form | None) -> Layout:
         )
     sides = output_side(h, r, 0, options), output_side(w, s, 1, options)
     wanted = {names[2]: in_layout((n, k, *sides), options.layout)}
-    wanted.setdefault(OUTPUT, options.written_shape)
+    wanted.setdefault(OUTPUT, shapes[OUTPUT])
     wanted["bias"] = (k if options.direction == "fwd" else c,)
-    for name in wanted.keys() & given.keys():
-        require_shape(name, given[name].shape, wanted[name])
+    for name, form in given.items():
+        require_shape(name, form.shape, wanted.get(name, form.shape))
 
     stride, pad, dilation = ("x".join(map(str, sizes)) for sizes in options[:3])
     keys = (

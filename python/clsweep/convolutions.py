@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import pyopencl as cl
 
 from .arrays import AnyArray, SameKind
-from .conv_layout import Sizes, conv_layout, conv_options
+from .conv_layout import Sizes, conv_layout, conv_options, shape_of
 from .forms import OUTPUT
-from .plans import Scalars
-from .shared_plans import run_function
+from .launches import Scalars
+from .plans import Limits, Memory
+from .single_calls import run_function
 
 
 def conv2d(
@@ -28,6 +29,8 @@ def conv2d(
     slope: float = 0.01,
     tf32: bool = False,
     winograd: bool = True,
+    scratch_limit: int | None = None,
+    scratch: Memory | None = None,
     queue: cl.CommandQueue | None = None,
 ) -> SameKind:
     """Returns act(alpha * convolution + beta * out + bias).
@@ -39,8 +42,8 @@ def conv2d(
     """
     options = conv_options(stride, padding, dilation, groups, layout, act, tf32)
     operands = {"x": x, "filters": filters, OUTPUT: out, "bias": bias}
-    scalars = Scalars(alpha, beta, slope)
-    return run_function(x, queue, conv_layout, options, operands, scalars, winograd)
+    scalars, limits = Scalars(alpha, beta, slope), Limits(scratch_limit, winograd)
+    return run_function(x, queue, conv_layout, options, operands, scalars, limits, scratch)
 
 
 def conv2d_backward_data(
@@ -61,6 +64,8 @@ def conv2d_backward_data(
     slope: float = 0.01,
     tf32: bool = False,
     winograd: bool = True,
+    scratch_limit: int | None = None,
+    scratch: Memory | None = None,
     queue: cl.CommandQueue | None = None,
 ) -> SameKind:
     """From the gradient of `conv2d`'s result, that of its input, which has the given shape.
@@ -68,11 +73,10 @@ def conv2d_backward_data(
     This is also a transposed convolution, so it takes a bias and an activation.
     """
     options = conv_options(stride, padding, dilation, groups, layout, act, tf32)
-    options = options._replace(direction="bwd-data", written_shape=(*shape,))
+    options = options._replace(direction="bwd-data", written_shape=shape_of(shape))
     operands = {OUTPUT: out, "filters": filters, "gradient": gradient, "bias": bias}
-    return run_function(
-        gradient, queue, conv_layout, options, operands, Scalars(alpha, beta, slope), winograd
-    )
+    scalars, limits = Scalars(alpha, beta, slope), Limits(scratch_limit, winograd)
+    return run_function(gradient, queue, conv_layout, options, operands, scalars, limits, scratch)
 
 
 def conv2d_backward_filter(
@@ -90,12 +94,13 @@ def conv2d_backward_filter(
     beta: float = 0.0,
     tf32: bool = False,
     winograd: bool = True,
+    scratch_limit: int | None = None,
+    scratch: Memory | None = None,
     queue: cl.CommandQueue | None = None,
 ) -> SameKind:
     """From the gradient of `conv2d`'s result, that of its filters, which have the given shape."""
     options = conv_options(stride, padding, dilation, groups, layout, None, tf32)
-    options = options._replace(direction="bwd-filter", written_shape=(*shape,))
+    options = options._replace(direction="bwd-filter", written_shape=shape_of(shape))
     operands = {"x": x, OUTPUT: out, "gradient": gradient, "bias": None}
-    return run_function(
-        gradient, queue, conv_layout, options, operands, Scalars(alpha, beta), winograd
-    )
+    scalars, limits = Scalars(alpha, beta), Limits(scratch_limit, winograd)
+    return run_function(gradient, queue, conv_layout, options, operands, scalars, limits, scratch)

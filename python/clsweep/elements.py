@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .errors import InputError
 
@@ -48,9 +49,19 @@ def require_type(name: str, dtype: DType, wanted: DType) -> None:
 
 
 def quantised_block(btype: str) -> Block:
-    if btype.lower() not in QUANTISED:
-        raise InputError(f"btype is '{btype}', but must be one of {', '.join(QUANTISED)}")
+    if not isinstance(btype, str) or btype.lower() not in QUANTISED:
+        raise InputError(f"btype is {btype!r}, but must be one of {', '.join(QUANTISED)}")
     return QUANTISED[btype.lower()]
+
+
+def sum_key(sum_dtype: DType | None) -> str:
+    if sum_dtype is not None:
+        require_type("sum_dtype", sum_dtype, np.dtype(np.float16))
+    return "" if sum_dtype is None else " sum=f16"
+
+
+def dtype_or_none(given: DTypeLike | None) -> DType | None:
+    return None if given is None else np.dtype(given)
 
 
 def activation_key(act: str | None) -> str:

@@ -2,10 +2,8 @@
 
 import ctypes
 import struct
-import weakref
-from ctypes import POINTER, byref, c_char_p, c_int64, c_size_t, c_void_p
+from ctypes import POINTER, c_char_p, c_int32, c_int64, c_size_t, c_void_p
 from functools import cache
-from typing import Protocol
 
 from .errors import Error, InputError, UnsupportedError
 from .installation import native_file
@@ -14,7 +12,27 @@ DENSE = -1
 # A warm call packs its structs as bytes, which is several times faster than filling fields.
 TENSOR_FORMAT = "PNqq"  # clsweep_tensor
 RUN_ARGS = struct.Struct("Nddd4qP")  # clsweep_run_args
-ERRORS: dict[int, type[Exception]] = {1: InputError, 2: UnsupportedError, 4: MemoryError}
+ERRORS: dict[int, type[Exception]] = {
+    1: InputError,
+    2: UnsupportedError,
+    4: MemoryError,
+    6: TimeoutError,
+}
+
+
+class Options(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("server", c_char_p),
+        ("token", c_char_p),
+        ("database", c_char_p),
+        ("cache", c_char_p),
+        ("verbose", c_int32),
+        ("server_timeout_ms", c_int32),
+        ("record", c_char_p),
+        ("cache_limit_bytes", c_int64),
+        ("build_in_background", c_int64),
+    )
 
 
 class PlanOptions(ctypes.Structure):
@@ -33,21 +51,36 @@ class PrepareArgs(ctypes.Structure):
     )
 
 
+class InfoFields(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("family", c_char_p),
+        ("config", c_char_p),
+        ("match", c_char_p),
+        ("scratch_bytes", c_size_t),
+        ("prepared_bytes", c_size_t),
+    )
+
+
 @cache
 def functions() -> ctypes.CDLL:
     library = ctypes.CDLL(str(native_file("lib/libclsweep.so")))
     pointer, size, result = c_void_p, c_size_t, POINTER(c_void_p)
     for name, parameters in {
-        "create": [pointer, result],
+        "options_init_sized": [POINTER(Options), size],
+        "create": [POINTER(Options), result],
         "destroy": [pointer],
+        "release_context": [pointer, pointer],
+        "wait_for_server": [pointer, c_int32],
         "plan_options_init_sized": [POINTER(PlanOptions), size],
         "prepare_args_init_sized": [POINTER(PrepareArgs), size, pointer],
         "plan_problem": [pointer, pointer, c_char_p, POINTER(PlanOptions), result],
         "plan_prepare": [pointer, pointer, POINTER(PrepareArgs)],
+        "plan_get_info": [pointer, POINTER(InfoFields)],
         "plan_destroy": [pointer],
     }.items():
         getattr(library, f"clsweep_{name}").argtypes = parameters
-    library.clsweep_last_error.restype = c_char_p
+    library.clsweep_last_error.restype = library.clsweep_version.restype = c_char_p
     return library
 
 
@@ -57,30 +90,6 @@ def check(status: int) -> None:
         raise ERRORS.get(status, Error)(message)
 
 
-class Handle:
-    """Holds configs and built programs. Its settings come from the environment."""
-
-    def __init__(self) -> None:
-        self.pointer = c_void_p()
-        self._destroy = functions().clsweep_destroy
-        check(functions().clsweep_create(None, byref(self.pointer)))
-
-    def __del__(self) -> None:
-        if self.pointer:
-            self._destroy(self.pointer)
-
-
-class Refreshable(Protocol):
-    def refresh(self) -> None: ...
-
-
-current_handle = cache(Handle)
-# All that holds a plan.
-plan_holders: weakref.WeakSet[Refreshable] = weakref.WeakSet()
-
-
-def refresh() -> None:
-    """Has calls and layers take the best configs that are known now. `tune` does this itself."""
-    current_handle.cache_clear()  # A handle reads the database only once for each problem.
-    for holder in list(plan_holders):
-        holder.refresh()
+def version() -> str:
+    """That of the library."""
+    return str(functions().clsweep_version().decode())

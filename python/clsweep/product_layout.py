@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .elements import (
     INTEGER_OUTPUTS,
@@ -12,22 +13,37 @@ from .elements import (
     Block,
     DType,
     activation_key,
+    dtype_or_none,
     quantised_block,
     require_type,
+    sum_key,
     type_name,
 )
 from .errors import InputError
 from .forms import OUTPUT, Form, Layout, Placement, Shape, require_shape
 from .library import DENSE
 
+NAMES = {None: ("a", "b"), "a": ("weights", "x"), "b": ("x", "weights")}
+
 
 class ProductOptions(NamedTuple):
     act: str | None
     btype: str | None
     out_dtype: DType | None
+    sum_dtype: DType | None
     tf32: bool
-    # B is a layer's weights. They are one dense matrix, and all of A's rows must make one more.
-    constant: bool = False
+    # "a" or "b" for a layer's weights, which are dense. Only the other's free size may then vary.
+    constant: str | None = None
+
+
+def product_options(
+    act: str | None,
+    btype: str | None,
+    out_dtype: DTypeLike | None,
+    sum_dtype: DTypeLike | None,
+    tf32: bool,
+) -> ProductOptions:
+    return ProductOptions(act, btype, dtype_or_none(out_dtype), dtype_or_none(sum_dtype), tf32)
 
 
 class Axis(NamedTuple):
@@ -111,14 +127,21 @@ def type_keys(
     return f"{keys} out={INTEGER_OUTPUTS[result.name]}", result
 
 
-def vector_key(name: str, form: Form, wanted: DType, rows: int | None, columns: int | None) -> str:
-    """Of the bias or the scale. A side is None if the result lacks it."""
-    require_type(name, form.dtype, wanted)
+def vector_shapes(rows: int | None, columns: int | None, constant: str | None) -> dict[Shape, str]:
+    """Those that a bias or a scale may have, with its key's value. The result may lack a side."""
+    if constant == "a":
+        assert rows is not None
+        return {(rows, 1): "m"}
     shapes: dict[Shape, str] = {}
-    if rows is not None:
+    if rows is not None and not constant:
         shapes[(rows,) if columns is None else (rows, 1)] = "m"
     if columns is not None:
         shapes |= {(columns,): "1", (1, columns): "1"}
+    return shapes
+
+
+def vector_key(name: str, form: Form, wanted: DType, shapes: dict[Shape, str]) -> str:
+    require_type(name, form.dtype, wanted)
     if form.shape not in shapes:
         choices = " or ".join(map(str, shapes)) or "none, since the result is one number"
         raise InputError(f"{name} has the shape {form.shape}, but must have {choices}")
@@ -140,9 +163,10 @@ def product_layout(
     bias: Form | None,
     scale: Form | None,
 ) -> Layout:
-    names = ("x", "weights") if options.constant else ("a", "b")
-    b_shape = b.shape[::-1] if options.constant else b.shape
-    shapes = f"{names[0]} has the shape {a.shape} and {names[1]} has {b_shape}"
+    constant, names = options.constant, NAMES[options.constant]
+    shapes = f"{names[0]} has the shape {a.shape} and {names[1]} has {b.shape}"
+    if constant == "b":  # Linear takes them transposed.
+        shapes = f"x has the shape {a.shape} and the weights are k by n, {b.shape}"
     if not a.shape or not b.shape:
         raise InputError(f"{shapes}, but each needs an axis")
     keys, dtype = type_keys(names, a.dtype, b.dtype, out, options)
@@ -165,52 +189,53 @@ def product_layout(
     c = c if has_rows else with_axis(c, len(batch_shape))
     c = c if has_columns else with_axis(c, len(batch_shape) + 1)
 
-    sides = m if has_rows and not options.constant else None, n if has_columns else None
+    allowed = vector_shapes(m if has_rows else None, n if has_columns else None, constant)
     if bias is not None:
         sums = np.dtype(np.float32 if dtype.kind == "f" else np.int32)
-        keys += vector_key("bias", bias, sums if a.dtype == np.int8 else a.dtype, *sides)
+        keys += vector_key("bias", bias, sums if a.dtype == np.int8 else a.dtype, allowed)
     if scale is not None:
-        keys += vector_key("scale", scale, np.dtype(np.float32), *sides)
+        keys += vector_key("scale", scale, np.dtype(np.float32), allowed)
 
     steps = zip(*(batch_steps(form, len(batch_shape)) for form in (a, b, c)), strict=True)
     axes = merged([Axis(*axis) for axis in zip(batch_shape, steps, strict=True)])
     rows = Axis(m, (a.strides[-2], 0, c.strides[-2]))
     # Matrices that share B, and whose rows run on from one to the next, are one taller matrix.
-    if axes and axes[-1].steps[1] == 0 and "=m" not in keys:
+    if axes and axes[-1].steps[1] == 0 and "=m" not in keys and constant != "a":
         taller = merged([axes[-1], rows])
         if len(taller) == 1 and (m > 1 or min(axes[-1].steps) >= 0):
             rows, axes = taller[0], axes[:-1]
 
-    def either_way(rows: int, columns: int, steps: Shape, form: Form) -> Lines | None:
-        ways = (lines_of(rows, columns, steps, form.dtype.itemsize, way) for way in (False, True))
-        return next((lines for lines in ways if lines), None)
+    def lines(name: str, rows: int, columns: int, steps: Shape, form: Form) -> Lines | None:
+        # A layer keeps one plan for all calls, so their arrays must lie alike.
+        ways = (False,) if constant and name != "weights" else (False, True)
+        found = (lines_of(rows, columns, steps, form.dtype.itemsize, way) for way in ways)
+        return next((one for one in found if one), None)
 
-    # Blocks run along k, and a layer keeps one plan for all inputs, so those have only one way.
-    a_steps, c_steps = (rows.steps[0], a.strides[-1]), (rows.steps[2], c.strides[-1])
-    if options.constant:
-        a_lines = None if axes else lines_of(rows.size, k, a_steps, a.dtype.itemsize, False)
-        c_lines = lines_of(rows.size, n, c_steps, dtype.itemsize, False)
-        if axes and not c.is_dense:
-            c_lines = None
-    else:
-        a_lines = either_way(rows.size, k, a_steps, a)
-        c_lines = either_way(rows.size, n, c_steps, c)
+    a_lines = lines(names[0], rows.size, k, (rows.steps[0], a.strides[-1]), a)
+    c_lines = lines(OUTPUT, rows.size, n, (rows.steps[2], c.strides[-1]), c)
     if options.btype is None:
-        b_lines = either_way(k, n, b.strides[-2:], b)
-    else:
+        b_lines = lines(names[1], k, n, b.strides[-2:], b)
+    else:  # Blocks run along k.
         b_lines = lines_of(b.shape[-2], n, b.strides[-2:], 1, by_columns=True)
 
     blocks = [a.block, b_block, c.block]
     matrices = zip((*names, OUTPUT), (a_lines, b_lines, c_lines), blocks, strict=True)
-    awkward = {name for name, lines, block in matrices if not lines or lines.ld % block.bytes}
+    awkward = {name for name, way, block in matrices if not way or way.ld % block.bytes}
+    # The library takes one batch axis, which for a layer is its weights'. Others become a loop.
+    able = [axis for axis in axes if c_lines and can_be_batch(axis, blocks, c_lines)]
+    if constant:
+        own = [axis for axis in axes if axis.steps[names.index("weights")]]
+        able = [axis for axis in own if axis in able]
+        # One call on a copy is faster than a call for each matrix of x.
+        if able != own or (constant == "b" and axes and not own):
+            free = {"x": a if constant == "b" else b, OUTPUT: c}
+            awkward |= {name for name, form in free.items() if not form.is_dense}
     vectors = {"bias": bias, "scale": scale}
     awkward |= {name for name, form in vectors.items() if form and not form.is_dense}
     sizes = {"m": rows.size, "n": n, "k": k, "batch": 1}
     if awkward or not (a_lines and b_lines and c_lines):
         return Layout("gemm", sizes, keys, result, (), (), frozenset(awkward))
 
-    # The library takes one batch axis. Any others become a loop of calls.
-    able = [axis for axis in axes if can_be_batch(axis, blocks, c_lines)]
     batch = max(able, default=Axis(1, (0, 0, 0)))
     loops = [axis for axis in axes if axis is not batch]
     starts = tuple(
@@ -219,8 +244,8 @@ def product_layout(
         for at in itertools.product(*(range(axis.size) for axis in loops))
     )
     placements = [
-        Placement(name, block, *(size // block.bytes * block.values for size in (lines.ld, step)))
-        for name, block, lines, step in zip(
+        Placement(name, block, *(size // block.bytes * block.values for size in (way.ld, step)))
+        for name, block, way, step in zip(
             (*names, OUTPUT), blocks, (a_lines, b_lines, c_lines), batch.steps, strict=True
         )
     ]
@@ -228,6 +253,7 @@ def product_layout(
     keys += " layout=col" * c_lines.by_columns
     keys += " ta=1" * (a_lines.by_columns != c_lines.by_columns)
     keys += " tb=1" * (b_lines.by_columns != c_lines.by_columns)
-    keys += activation_key(options.act) + " const=b" * options.constant
+    keys += activation_key(options.act) + sum_key(options.sum_dtype)
+    keys += f" const={constant}" if constant else ""
     sizes["batch"] = batch.size
     return Layout("gemm", sizes, keys, result, (*placements, *extras), starts, frozenset())

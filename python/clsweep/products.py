@@ -11,9 +11,10 @@ from .arrays import AnyArray, HostArray, SameKind
 from .calls import layout_for
 from .elements import quantised_block
 from .forms import OUTPUT
-from .plans import Scalars
-from .product_layout import ProductOptions, product_layout
-from .shared_plans import run_function
+from .launches import Scalars
+from .plans import Limits, Memory
+from .product_layout import product_layout, product_options
+from .single_calls import run_function
 
 
 def matmul(
@@ -29,7 +30,10 @@ def matmul(
     scale: AnyArray | None = None,
     btype: str | None = None,
     out_dtype: DTypeLike | None = None,
+    sum_dtype: DTypeLike | None = None,
     tf32: bool = False,
+    scratch_limit: int | None = None,
+    scratch: Memory | None = None,
     queue: cl.CommandQueue | None = None,
 ) -> SameKind:
     """Returns act(alpha * scale * (a @ b) + beta * out + bias), with the shapes of numpy.matmul.
@@ -37,17 +41,23 @@ def matmul(
     `bias` and `scale` have the shape (n,) for a value in each column, or (m, 1) for one in each
     row. `slope` is that of "leaky_relu". int8 gives int32, or `out_dtype`, and only int8 takes a
     scale. With a `btype` such as "q4_0", `b` is the transpose of a uint8 array of GGUF's blocks.
+    sum_dtype=float16 allows a float16 product to keep its sums in that type, and `tf32` allows a
+    float32 one to round its factors.
+
+    `scratch_limit` passes over kernels that need more bytes of scratch memory. `scratch` is a
+    buffer to use in place of the library's own, and its size is the default limit.
 
     The result is `out`, or else a new array of the same kind as `a`. On PyOpenCL's arrays the call
     only enqueues, and the result's events say when it is done.
     """
-    options = ProductOptions(act, btype, None if out_dtype is None else np.dtype(out_dtype), tf32)
+    options = product_options(act, btype, out_dtype, sum_dtype, tf32)
     operands = {"a": a, "b": b, OUTPUT: out, "bias": bias, "scale": scale}
     if getattr(a, "shape", ())[-1:] == (0,):
         layout_for(partial(product_layout, options), operands)  # It names any mistake.
         # A sum of no terms is 0, as is that of a block of zeros.
         operands["a"], operands["b"] = zero_factors(a, b, btype)
-    return run_function(a, queue, product_layout, options, operands, Scalars(alpha, beta, slope))
+    scalars, limits = Scalars(alpha, beta, slope), Limits(scratch_limit)
+    return run_function(a, queue, product_layout, options, operands, scalars, limits, scratch)
 
 
 def zero_factors(a: Any, b: Any, btype: str | None) -> tuple[HostArray, HostArray]:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .errors import Error, InputError
+from .handle import settings_as_variables
 from .installation import native_file
 
 PROGRAM = "bin/clsweep"
@@ -19,7 +20,7 @@ MESSAGE_PREFIX = "clsweep: "
 
 def environment() -> dict[str, str]:
     """The program reads models with this Python, which has the package and its extras."""
-    return {**os.environ, "CLSWEEP_PYTHON": sys.executable}
+    return {**os.environ, **settings_as_variables(), "CLSWEEP_PYTHON": sys.executable}
 
 
 def main() -> NoReturn:

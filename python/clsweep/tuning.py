@@ -1,12 +1,13 @@
 """Lists devices, tunes and looks up results, through the program."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Protocol, TypeVar
 
 from .errors import InputError
-from .library import refresh
+from .handle import FilePath, refresh, settings
+from .models.dimensions import Dimension, ends_of
 from .program import records_of
 
 
@@ -59,6 +60,7 @@ class HasProblems(Protocol):
     def problems(self) -> Iterable[str]: ...
 
 
+Problems = str | Iterable[str] | HasProblems
 Record = TypeVar("Record", Device, Result)
 
 
@@ -85,52 +87,76 @@ def devices() -> list[Device]:
     return [made_from(Device, record) for record in records_of("devices", [], echo=False)]
 
 
+def words_for(
+    problems: Problems,
+    workload: FilePath | None,
+    dims: Mapping[str, Dimension] | None,
+    device: Device | str | None,
+) -> list[str]:
+    """Of a command that reads the database."""
+    if settings.get("database") == "":
+        raise InputError("configure has turned the database off")
+    given = getattr(problems, "problems", problems)
+    texts = [given] if isinstance(given, str) else list(given)  # type: ignore[arg-type]
+    if not texts and workload is None:
+        raise InputError("there is no problem, and no workload")
+    for text in texts:
+        if not isinstance(text, str):
+            raise TypeError(f"a problem is a str, not {type(text).__name__}")
+        if text.startswith("-"):
+            raise InputError(f"'{text}' is no problem; one starts with gemm or conv")
+    path = None if workload is None else os.fspath(workload)
+    words = option_words(workload=path, device=device)
+    for name, value in (dims or {}).items():
+        least, most = ends_of(name, value)
+        words.append(f"--dim={name}={least}" + f"..{most}" * (least < most))
+    return words + texts
+
+
 def tune(
-    problems: str | Iterable[str] | HasProblems = (),
+    problems: Problems = (),
     budget: str | float = "60s",
     *,
-    workload: str | os.PathLike[str] | None = None,
+    workload: FilePath | None = None,
+    dims: Mapping[str, Dimension] | None = None,
     device: Device | str | None = None,
     evals: int | None = None,
+    options: Sequence[str] = (),
     progress: bool = True,
 ) -> list[Result]:
     """Searches for the fastest configs and stores them. Later calls and layers then use them.
 
     Problems are in the notation, such as "gemm m=1..512 n=768 k=768 tb=1". `workload` adds those of
-    a file or a built-in workload. The budget is for them all: seconds, or a text such as "2m".
-    Ctrl-C stops the sweep, keeps what it has found and raises KeyboardInterrupt.
+    a file, a model or a built-in workload, whose dimensions `dims` sets. The budget is for them
+    all: seconds, or a text such as "2m". `options` are further words for `clsweep tune`. Ctrl-C
+    stops the sweep, keeps what it has found and raises KeyboardInterrupt.
     """
-    given = getattr(problems, "problems", problems)
-    texts = [given] if isinstance(given, str) else list(given)  # type: ignore[arg-type]
-    if not texts and workload is None:
-        raise InputError("there is no problem to tune")
-    options = option_words(
-        budget=budget if isinstance(budget, str) else f"{budget:f}s",
-        workload=None if workload is None else os.fspath(workload),
-        device=device,
-        evals=evals,
-    )
+    words = words_for(problems, workload, dims, device)
+    time = budget if isinstance(budget, str) else f"{budget:f}s"
+    words += [*option_words(budget=time, evals=evals), *options]
     try:
-        records = records_of("tune", [*options, *checked(texts)], echo=progress)
-    except KeyboardInterrupt:
-        refresh()
-        raise
-    refresh()
-    return [result_from(record) for record in records]
+        return [result_from(record) for record in records_of("tune", words, echo=progress)]
+    finally:
+        refresh()  # A sweep that fails or is stopped has stored what it found.
+
+
+def precompile(
+    problems: Problems = (),
+    *,
+    workload: FilePath | None = None,
+    dims: Mapping[str, Dimension] | None = None,
+    device: Device | str | None = None,
+) -> None:
+    """Builds the programs of these problems into the cache, so that no later call compiles them.
+
+    The arguments are as in `tune`. The builds run in other processes, and hold up no thread here.
+    """
+    records_of("precompile", words_for(problems, workload, dims, device), echo=False)
 
 
 def best(problem: str, *, device: Device | str | None = None) -> Result:
     """The config that would run, tuned or not. It runs no kernel."""
-    records = records_of("best", [*option_words(device=device), *checked([problem])], echo=False)
+    records = records_of("best", words_for([problem], None, None, device), echo=False)
     if len(records) != 1:
         raise InputError(f"best takes one problem on one device, but these give {len(records)}")
     return result_from(records[0])
-
-
-def checked(problems: list[str]) -> list[str]:
-    for problem in problems:
-        if not isinstance(problem, str):
-            raise TypeError(f"a problem is a str, not {type(problem).__name__}")
-        if problem.startswith("-"):
-            raise InputError(f"'{problem}' is no problem; one starts with gemm or conv")
-    return problems

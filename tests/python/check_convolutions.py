@@ -68,5 +68,7 @@ class Convolutions(ArrayTest):
         ]:
             with self.subTest(cause), self.assertRaisesRegex(error, cause):
                 clsweep.conv2d(**{"x": X, "filters": FILTERS} | GEOMETRY | changes)
+        with self.assertRaisesRegex(TypeError, "takes whole numbers"):
+            clsweep.conv2d_backward_data(X, FILTERS, (2, 4, 7, 8.0), **GEOMETRY)
         with self.assertRaisesRegex(ValueError, "gradient has the shape"):
             clsweep.conv2d_backward_data(X, FILTERS, X.shape, **GEOMETRY)

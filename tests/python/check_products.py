@@ -127,6 +127,11 @@ class Types(ArrayTest):
                 self.assert_equal(found, a @ b)
         self.assert_equal(clsweep.matmul(a, b, tf32=True), a @ b)
 
+    def test_sums_may_be_f16(self):
+        a, b = whole_numbers(M, K, dtype=np.float16), whole_numbers(K, N, dtype=np.float16)
+        self.assert_equal(clsweep.matmul(a, b, sum_dtype=np.float16), a @ b)
+        self.assertIn("sum=f16", clsweep.Matmul(b=b, rows=M, sum_dtype=np.float16).problem)
+
     def test_integers(self):
         a, b = 9 * whole_numbers(M, K, dtype=np.int8), whole_numbers(K, N, dtype=np.int8)
         sums, bias = a.astype(np.int32) @ b, whole_numbers(N, dtype=np.int32)
@@ -226,6 +231,8 @@ class Mistakes(ArrayTest):
             ({"act": "rleu"}, ValueError, "rleu"),
             ({"act": "relu k=1"}, ValueError, "act is 'relu k=1'"),
             ({"scale": b[0]}, ValueError, "scale.*type=i8"),
+            ({"sum_dtype": np.float16}, ValueError, "sum=f16.*type=f16"),
+            ({"sum_dtype": np.int8}, TypeError, "sum_dtype is int8"),
             ({"btype": "q4_0"}, TypeError, "with btype, b is float32"),
             ({"b": np.zeros((17, N), np.uint8), "btype": "q4_0"}, ValueError, "a block has 18"),
             ({"a": self.on_device(a), "b": elsewhere}, ValueError, "b belongs to another context"),

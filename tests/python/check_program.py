@@ -3,7 +3,6 @@
 import contextlib
 import io
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -15,18 +14,9 @@ import clsweep
 
 from . import FOLDER
 from .arrays import ArrayTest, whole_numbers
+from .processes import run, run_python
 
 COMMAND = Path(sys.executable).with_name("clsweep")
-
-
-def run(*words, **environment):
-    return subprocess.run(
-        words, env=os.environ | environment, cwd=FOLDER, text=True, capture_output=True, check=False
-    )
-
-
-def run_python(code, **environment):
-    return run(sys.executable, "-c", code, **environment)
 
 
 class Command(ArrayTest):
@@ -107,6 +97,18 @@ class Tuning(ArrayTest):
         self.assertLess(time.monotonic() - start, 60)
         self.assertFalse(Path("/proc", child).exists())
 
+    def test_a_workload_takes_dimensions_and_options(self):
+        results = clsweep.tune(
+            workload="bert-base",
+            dims={"sequence_length": 3},
+            budget=300,
+            evals=1,
+            options=["--only=plain", "--shard=0/99"],
+            progress=False,
+        )
+        self.assertRegex(results[0].problem, r"^gemm m=3 ")
+        self.assertEqual([result.family for result in results], ["plain"])
+
     def test_calls_are_recorded(self):
         record = Path(FOLDER, "ran.txt")
         code = "import clsweep, numpy; a = numpy.ones((5, 5), 'f'); layer = clsweep.Linear(a)\n"
@@ -121,6 +123,8 @@ class Tuning(ArrayTest):
             (lambda: clsweep.tune("gemm m=4 n=4 k=4", "soon", progress=False), "soon"),
             (lambda: clsweep.tune(workload="absent.txt", progress=False), "absent.txt"),
             (lambda: clsweep.best("gemm m=4 n=4 k=4", device="abacus"), "abacus"),
+            (lambda: clsweep.tune(workload="bert-base", dims={"tokens": "4..2"}), "tokens=4..2"),
+            (lambda: clsweep.models.read("absent.onnx"), "absent.onnx"),
             (lambda: clsweep.queue_for("abacus"), "abacus"),
         ]:
             with self.subTest(cause), self.assertRaisesRegex(clsweep.InputError, cause):

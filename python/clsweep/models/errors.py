@@ -5,8 +5,10 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
+from ..errors import InputError
 
-class ModelError(ValueError):
+
+class ModelError(InputError):
     """The model cannot be read as it was given. The message says why."""
 
 
