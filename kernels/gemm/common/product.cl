@@ -20,19 +20,25 @@ typedef struct {
   Output c;
 } Product;
 
+#if A_CODED
+typedef ushort a_t;
+#else
+typedef in_t a_t;
+#endif
+#if B_CODED
+typedef ushort b_t;
+#else
+typedef in_t b_t;
+#endif
 #if A_IN_IMAGE
 #define A_PARAMETERS read_only image2d_t a_image
-#elif A_CODED
-#define A_PARAMETERS global const ushort* restrict a_data, long a_offset
 #else
-#define A_PARAMETERS global const in_t* restrict a_data, long a_offset
+#define A_PARAMETERS global const a_t* restrict a_data, long a_offset
 #endif
 #if B_IN_IMAGE
 #define B_PARAMETERS read_only image2d_t b_image
-#elif B_CODED
-#define B_PARAMETERS global const ushort* restrict b_data, long b_offset
 #else
-#define B_PARAMETERS global const in_t* restrict b_data, long b_offset
+#define B_PARAMETERS global const b_t* restrict b_data, long b_offset
 #endif
 #if SCALE
 #define SCALE_PARAMETERS global const float *restrict scale, long scale_offset,
