@@ -9,7 +9,7 @@ namespace {
 // Of one unit of a GPU. Makers differ little in these.
 constexpr double registers_of_a_unit = 65'536;
 constexpr double most_work_items = 2048;
-constexpr double warp = 32;
+constexpr double fewest_work_items = 32;
 constexpr double loaded_bytes_a_cycle = 60;
 // All units tend to store at the same time.
 constexpr double stored_bytes_a_cycle = 10;
@@ -47,7 +47,7 @@ double ProductCost::decoding(Role role) const {
 
 double ProductCost::resident_groups(const Tiling& tiling) const {
   if (rates_.is_cpu) return 1;
-  const double items = std::max(tiling.work_items, warp);
+  const double items = std::max(tiling.work_items, fewest_work_items);
   return std::max(std::floor(std::min({tiling.most_resident, most_work_items / items,
                                        registers_of_a_unit / (items * tiling.registers),
                                        rates_.local_bytes / (tiling.local_bytes + 1)})),
