@@ -41,6 +41,11 @@ endfunction()
 
 clsweep_export_only(clsweep exports.map)
 
+set(CLSWEEP_GGML_SOURCE "" CACHE PATH "ggml's source, to build the back end for llama.cpp")
+if(CLSWEEP_GGML_SOURCE)
+  add_subdirectory(ggml)
+endif()
+
 clsweep_sources(sources clblast/*.cpp)
 clsweep_shared_library(clsweep_clblast ${sources})
 clsweep_export_only(clsweep_clblast clblast/exports.map)

@@ -83,7 +83,7 @@ class Gguf(ModelTest):
             int(peak) * 1024 / 1e6,
         )
         print(f"\nGGUF of {gigabytes:.1f} GB: {seconds:.2f} s, {megabytes:.0f} MB")
-        self.assertIn("gemm m=1..512 n=4096 k=14336 btype=q4_k tb=1 const=b count=32", output)
+        self.assertIn("gemm m=1..512 n=4096 k=14336 btype=q4_k tb=1 const=b count=16", output)
         self.assertGreater(gigabytes, 4)
         self.assertLess(seconds, 20)
         self.assertLess(megabytes, 1000)
