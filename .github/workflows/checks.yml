@@ -36,6 +36,7 @@ jobs:
           - scripts/check-clblast
           - scripts/check-compilers
           - scripts/check-drivers
+          - scripts/check-ggml
           - scripts/check-models
           - scripts/check-own-kernels
           - scripts/check-packages
@@ -52,6 +53,7 @@ jobs:
           - { script: scripts/check-windows, flags: -Werror }
           - { script: scripts/lint, conda: true }
           - { script: scripts/check-own-kernels, conda: true }
+          - { script: scripts/check-ggml, conda: true }
           - { script: scripts/check-models, conda: true }
           - { script: scripts/check-weights, conda: true }
     env:

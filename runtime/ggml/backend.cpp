@@ -48,8 +48,9 @@ bool takes(Registration& owner, const Product& product) {
   if (has_failed || !product.can_run_on(accelerator)) return false;
   auto* buffer = buffer_of(*product.b);
   // Before it places a weight, llama.cpp asks about a prompt, with an empty buffer of each type.
-  const bool is_on_offer = buffer != nullptr && buffer->buft == &owner.buffer_type &&
-                           product.b->data == nullptr && product.is_flat();
+  const bool is_on_offer =
+      buffer != nullptr && buffer->buft == &owner.buffer_type && product.b->data == nullptr;
+  if (is_on_offer && !product.is_flat()) return false;
   const bool is_constant = is_on_offer || weights.can_hold(product);
   if (!accelerator.takes_all) {
     if (!product.gains_from(accelerator, is_constant)) return false;

@@ -77,6 +77,13 @@ bool for_rows(std::int64_t first, std::int64_t end, int threads, const auto& cal
 
 std::int64_t rows_in_piece(std::int64_t row_bytes) { return piece_bytes / row_bytes + 1; }
 
+// Each plan takes half a millisecond to choose for a new length, and prompts have every length. So
+// there are four to an octave. Nobody reads the rows that this adds.
+std::int64_t usual_length(std::int64_t rows) {
+  const std::int64_t step = std::bit_floor(static_cast<std::uint64_t>(rows)) / 4;
+  return step == 0 ? rows : GGML_PAD(rows, step);
+}
+
 class StagedRoute final : public Route {
  public:
   StagedRoute(const Accelerator& accelerator, cl::CommandQueue queue)
@@ -86,8 +93,9 @@ class StagedRoute final : public Route {
     const Product& first = jobs.front().product;
     const std::int64_t most = jobs.front().plan ? plan_rows : first.rows();
     for (std::int64_t row = 0; row < first.rows(); row += most) {
-      const Slice slice{row, std::min(most, first.rows() - row), first.type_on(accelerator_),
-                        threads};
+      const std::int64_t rows = std::min(most, first.rows() - row);
+      const Slice slice{row, rows, jobs.front().plan ? usual_length(rows) : rows,
+                        first.type_on(accelerator_), threads};
       send_a(*first.a, slice, conversions.in);
       const std::size_t bytes = enqueue(jobs, slice);
       if (!fetch_c(bytes, slice, conversions.out)) return false;
@@ -98,7 +106,7 @@ class StagedRoute final : public Route {
  private:
   // The rows that the device has at one time.
   struct Slice {
-    std::int64_t first_row, rows;
+    std::int64_t first_row, rows, padded_rows;
     ggml_type type;
     int threads;
   };
@@ -113,7 +121,7 @@ class StagedRoute final : public Route {
 
   void send_a(const ggml_tensor& a, const Slice& slice, Clock::duration& converting) {
     const std::size_t row_bytes = ggml_row_size(slice.type, a.ne[0]);
-    a_.make_room(accelerator_, slice.rows * row_bytes);
+    a_.make_room(accelerator_, slice.padded_rows * row_bytes);
     factors_.resize(slice.rows);
     for (std::int64_t first = 0, end = 0; first < slice.rows; first = end) {
       end = std::min(first + rows_in_piece(row_bytes), slice.rows);
@@ -142,7 +150,7 @@ class StagedRoute final : public Route {
   // The results lie one after another. Lists their pieces, and returns their size.
   std::size_t enqueue(std::span<const Job> jobs, const Slice& slice) {
     const auto room_for = [&](const Product& product) {
-      return GGML_PAD(slice.rows * ggml_row_size(slice.type, product.n()), 256);
+      return GGML_PAD(slice.padded_rows * ggml_row_size(slice.type, product.n()), 256);
     };
     std::size_t bytes = 0;
     for (const Job& job : jobs) bytes += room_for(job.product);
@@ -152,7 +160,7 @@ class StagedRoute final : public Route {
       if (plan) {
         clsweep_gemm_args args;
         clsweep_gemm_args_init(&args, a_.on_device(), nullptr, c_.on_device());
-        args.m = slice.rows;
+        args.m = slice.padded_rows;
         args.offset_c = start / ggml_type_size(slice.type);
         require_ok(clsweep_plan_run_gemm(plan.get(), queue_(), &args));
       } else {

@@ -32,6 +32,8 @@ class LlamaTest(ProgramTest):
     def setUp(self) -> None:
         super().setUp()
         self.environment.update(GGML_BACKEND_PATH=str(BACK_END), GGML_CLSWEEP_REPORT="1")
+        # Spinning threads would take ten times as long on a busy machine.
+        self.environment["OMP_WAIT_POLICY"] = "passive"
 
     def pretend_gpu(self) -> None:
         """PoCL then says that it has memory of its own, so activations travel in 16 bits."""

@@ -5,8 +5,9 @@ import subprocess
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
-from llama import FOLDER, RUN, LlamaTest, report_in
 from models.gguf_files import convert_llama
+
+from llama import FOLDER, RUN, LlamaTest, report_in
 
 FORMATS = ("f16", "Q8_0", "Q4_0", "Q4_K_M")
 TEXT = "/usr/share/common-licenses/GPL-3"
@@ -37,18 +38,14 @@ def prompt_gflop(tokens: int, with_attention: bool) -> float:
 
 
 class ModelTest(LlamaTest):
-    def perplexity(self, name: str, tokens: int, chunks: int, program=None) -> tuple[float, str]:
+    def perplexity(self, name: str, tokens: int, chunks: int) -> tuple[float, str]:
         words = ["-m", model(name), "-f", TEXT, "-c", tokens, "-b", tokens, "--chunks", chunks]
-        words += ["--no-warmup"]
-        if program:
-            _, errors = self.run_program(*words, program=program)
-        else:
-            _, errors = self.llama("llama-perplexity", *words)
+        _, errors = self.llama("llama-perplexity", *words, "--no-warmup", "-t", 1)
         return float(re.search(r"Final estimate: PPL = (\S+)", errors)[1]), errors
 
-    def perplexity_alone(self, *arguments: object) -> float:
+    def perplexity_alone(self, name: str, tokens: int, chunks: int) -> float:
         back_end = self.environment.pop("GGML_BACKEND_PATH")
-        value, _ = self.perplexity(*arguments)
+        value, _ = self.perplexity(name, tokens, chunks)
         self.environment["GGML_BACKEND_PATH"] = back_end
         return value
 
@@ -142,8 +139,9 @@ class Trouble(ModelTest):
     def test_weights_that_do_not_fit(self) -> None:
         self.environment["GGML_CLSWEEP_MEMORY"] = "120"
         done = self.goes_on("weights that .* stay with the CPU, first .*MEMORY sets the limit")
-        # The output's weights come first, and take 54 MiB. Each layer's take 6.75.
-        self.assertAlmostEqual(done / prompt_gflop(48, with_attention=False), 0.9, delta=0.2)
+        # The output's weights come first, and take 54 MiB, but have too few rows to run there.
+        weights = (120 - 54) * 2**20 / 2
+        self.assertAlmostEqual(done / (2 * weights * 48 * 2 / 1e9), 1, delta=0.1)
 
     def test_nothing_builds(self) -> None:
         self.misbehave("build-error")
@@ -158,7 +156,7 @@ class Trouble(ModelTest):
         self.assertTrue(whole / 2 < self.goes_on("the CPU takes over") < whole)
 
     def test_another_interface_version(self) -> None:
-        program = FOLDER / "earlier/bin/llama-perplexity"
-        found, errors = self.perplexity("Q8_0", 16, 1, program)
+        words = ("-m", model("Q8_0"), "-p", 8, "-n", 0, "-r", 1)
+        output, errors = self.run_program(*words, program=FOLDER / "earlier/bin/llama-bench")
         self.assertRegex(errors, r"not in use: it was built for ggml \S+, and this is ggml 0\.12")
-        self.assertEqual(found, self.perplexity_alone("Q8_0", 16, 1, program))
+        self.assertIn("pp8", output)

@@ -5,14 +5,13 @@ import re
 import sys
 from pathlib import Path
 
-from llama import LlamaTest, Line, report_in
-
-ALL_TYPES = ("F32", "F16", "BF16", "Q8_0", "Q5_0", "Q4_0", "Q6_K", "Q4_K")
+from llama import Line, LlamaTest, report_in
 
 
 class InPlace(LlamaTest):
     # The CPU back end's own error is 0.004 with quantised weights.
     tolerance = 1e-5
+    types = ("F32", "F16", "BF16", "Q8_0", "Q5_0", "Q4_0", "Q6_K", "Q4_K")
     # ggml's name for the weights' rows is m, and for the activations' n.
     ops_filter, least_cases = ".", 1000
 
@@ -27,8 +26,8 @@ class InPlace(LlamaTest):
         return report_in(errors)
 
     def test_one_plan_serves_one_row_and_more_than_a_batch(self) -> None:
-        found = [(line.names, line.rows) for line in self.check("lengths", *ALL_TYPES)]
-        self.assertEqual(found, [("gate+up", 1), ("gate+up", 600)] * len(ALL_TYPES))
+        found = [(line.names, line.rows) for line in self.check("lengths", *self.types)]
+        self.assertEqual(found, [("gate+up", 1), ("gate+up", 600)] * len(self.types))
 
     def test_activations_of_any_size_stay_on_the_device(self) -> None:
         self.assertEqual([line.rows for line in self.check("magnitudes", "F16", "Q4_K")], [7, 7])
@@ -59,6 +58,7 @@ class InPlace(LlamaTest):
 class Staged(InPlace):
     tolerance = 1e-3
     # A GPU's kernels are slow to build and to run on PoCL.
+    types = ("F32", "BF16", "Q4_K")
     ops_filter, least_cases = "type_a=(f32|f16|bf16|q4_K),type_b=f32,m=16,n=(1|16),k=256,", 80
 
     def setUp(self) -> None:

@@ -37,9 +37,7 @@ class Layer:
 
     def __init__(self, kind: TYPES, size: float = 1) -> None:
         self.kind = kind
-        self.backends = [
-            call("backend_init_by_name", name, None) for name in (b"clsweep", b"CPU")
-        ]
+        self.backends = [call("backend_init_by_name", name, None) for name in (b"clsweep", b"CPU")]
         context = call("init", Settings(1 << 16, None, True))
         self.weights = [call("new_tensor_2d", context, kind, K, N) for _ in range(2)]
         for weight, name in zip(self.weights, (b"gate", b"up"), strict=True):
