@@ -21,8 +21,8 @@ Number data_registers(const MatrixUnit& unit, const Number& warps, const Number&
          stage_bytes / 4 / (warps * unit.lanes);
 }
 
-// The bytes of local memory that a unit could have given out while it reads one byte of an operand.
-// Lanes that gather a fragment across lines use a part of each access.
+// What a byte of an operand costs to read from local memory, in bytes. Several lanes may hold the
+// same one, and lanes that gather from across lines use a part of each access.
 double reading_share(const MatrixUnit& unit, bool k_major) {
   if (unit.moves_data) return 1;
   return real(unit.fragment_words * unit.lanes) / 128 * (k_major ? 1 : 2);
@@ -39,8 +39,11 @@ Offer pipeline_offer(const MatrixUnit& unit, const Gemm& problem, const Device& 
   const auto slice_bytes = space.parameter("SLICE_BYTES", {64, 128, 256, 512});
   const auto stages =
       space.parameter("STAGES", unit.moves_data ? std::vector{2, 3, 4, 6, 8} : std::vector{2});
-  // Plain loads always go through the cache.
-  unit.moves_data ? add_cached(space, operands) : space.parameter("CACHED", {1});
+  if (unit.moves_data) {
+    add_cached(space, operands);
+  } else {
+    space.parameter("CACHED", {1});  // as plain loads always are
+  }
 
   const std::int64_t bytes = size_of(problem.type), lanes = unit.lanes;
   const auto warps = warps_m * warps_n;
