@@ -32,7 +32,9 @@ typedef struct {
 
 INLINE uint4 chunk_of(const in_t* channels) {
 #if INPUT == F16 || INPUT == BF16
-  return as_uint4(vload8(0, channels));
+  // With vload8(), Intel's compiler keeps the array in memory.
+  return as_uint4((ushort8)(channels[0], channels[1], channels[2], channels[3], channels[4],
+                            channels[5], channels[6], channels[7]));
 #else
   return as_uint4(vload4(0, channels));
 #endif
