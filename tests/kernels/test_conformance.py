@@ -5,6 +5,7 @@ from support import ProgramTest
 NEED_OTHER_HARDWARE = {
     "mma",
     "qmma",
+    "qwgmma",
     "wgmma",
     "subgroup",
     "implicit-mma",
