@@ -106,6 +106,9 @@ std::string unrolled_by_hand(const std::string& source) {
 
 void adapt(Plan& plan, const Device& device) {
   std::string preamble = device.has_int64 ? "" : "#define NO_INT64\n";
+  // Mesa may keep a variable in memory if vload_half() is given its address.
+  if (has_quirk(device, Quirk::inlines_by_itself) && device.has("cl_khr_fp16"))
+    preamble += "#define CONVERTS_HALVES\n";
   for (const auto& [quirk, text] : preambles) {
     if (has_quirk(device, quirk)) preamble += text;
   }

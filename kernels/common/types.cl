@@ -55,7 +55,12 @@ typedef JOIN(SCALAR, 4) scalar4;
 typedef BIAS_ELEMENT bias_t;
 
 // Turns a variable that holds `width` inputs into as many sums. An empty width means one.
+#ifdef CONVERTS_HALVES  // see kernels/workarounds.cpp
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#define WIDEN_F16(width, stored) JOIN(convert_float, width)(JOIN(as_half, width)(stored))
+#else
 #define WIDEN_F16(width, stored) JOIN(vload_half, width)(0, (private const half*)&(stored))
+#endif
 #define WIDEN_BF16(width, stored) JOIN(as_float, width)(JOIN(convert_uint, width)(stored) << 16)
 #if INPUT == F16
 #define WIDEN WIDEN_F16

@@ -30,6 +30,28 @@ INLINE value image_under(Layer l, global const in_t* image, int4 at, int i, int 
 }
 
 #if PASS != BACKWARD_FILTER
+// Whether a tap reaches a block's pixel (i, j), and the value that it multiplies there.
+#if PASS == FORWARD
+#define meets(l, i, j, tap) true
+#define seen_through image_under
+#else
+INLINE int2 behind(Layer l, int i, int j, int tap) {
+  return (int2)(j + l.x.pad - tap % S * l.x.dilation, i + l.y.pad - tap / S * l.y.dilation);
+}
+
+INLINE bool meets(Layer l, int i, int j, int tap) {
+  const int2 place = behind(l, i, j, tap);
+  return place.y % l.y.stride == 0 && place.x % l.x.stride == 0;
+}
+
+INLINE value seen_through(Layer l, global const in_t* result, int4 at, int i, int j, int tap) {
+  const int2 place = behind(l, i, j, tap);
+  const int top = (uint)at.s2 / l.y.stride, left = (uint)at.s3 / l.x.stride;
+  return load_pixel(result, result_shape(l), index_of(result_shape(l), at.s0, at.s1, top, left),
+                    top, left, place.y / l.y.stride, place.x / l.x.stride);
+}
+#endif
+
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LAYER_PARAMETERS) {
   const Layer l = LAYER;
   const Shape written = PASS == FORWARD ? result_shape(l) : image_shape(l);
@@ -46,16 +68,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
     sums[pixel] = 0;
     UNROLL
     for (int tap = 0; tap < R * S; ++tap) {
-#if PASS == FORWARD
-      const value seen = image_under(l, a, at, i, j, tap);
-#else
-      const int y = i + l.y.pad - tap / S * l.y.dilation, x = j + l.x.pad - tap % S * l.x.dilation;
-      if (y % l.y.stride != 0 || x % l.x.stride != 0) continue;
-      const int top = (uint)at.s2 / l.y.stride, left = (uint)at.s3 / l.x.stride;
-      const value seen =
-          load_pixel(a, result_shape(l), index_of(result_shape(l), at.s0, at.s1, top, left), top,
-                     left, y / l.y.stride, x / l.x.stride);
-#endif
+      if (!meets(l, i, j, tap)) continue;
+      const value seen = seen_through(l, a, at, i, j, tap);
       sums[pixel] = MULTIPLY_ADD(seen, load_tap(b + b_offset, at.s1, tap), sums[pixel]);
     }
   }

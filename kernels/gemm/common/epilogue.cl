@@ -70,9 +70,13 @@ INLINE scalar4 activate(scalar4 x, scalar_t slope) { return ACTIVATED(scalar4, x
 // These round to nearest, ties to even.
 #if INPUT == F16 || OUTPUT == F16
 INLINE ushort4 narrow_to_16_bits(float4 x) {
+#ifdef CONVERTS_HALVES
+  return as_ushort4(convert_half4_rte(x));
+#else
   ushort4 bits;
   vstore_half4_rte(x, 0, (private half*)&bits);
   return bits;
+#endif
 }
 #elif INPUT == BF16
 INLINE ushort4 narrow_to_16_bits(float4 x) {
