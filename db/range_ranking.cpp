@@ -1,5 +1,6 @@
 #include "db/range_ranking.hpp"
 
+#include "db/former_targets.hpp"
 #include "db/ranking.hpp"
 #include "db/verdicts.hpp"
 #include "db/winner_index.hpp"
@@ -41,8 +42,9 @@ std::int64_t programs_in(const Result& range, const Families& families, const De
 }
 
 // The parts within a box that may run, as rank() would give them.
-std::vector<Stretch> vetted_parts(const Store& store, const Families& families,
-                                  const Device& device, const Result& stored, const Box& within) {
+std::vector<Stretch> vetted_parts(const Store& store, const Families& families, Device device,
+                                  const Result& stored, const Box& within) {
+  device.target = stored_target_of(store, device);
   std::map<std::string, bool> has_failures;
   std::vector<Stretch> parts;
   for (auto [sizes, choice] : stored.parts) {
@@ -120,7 +122,8 @@ std::vector<Stretch> tuned_parts_within(const Store& store, const Families& fami
                                         const Device& device, const Range& range) {
   std::vector<Stretch> parts;
   store.transaction(sqlite::Access::read, [&] {
-    for (const Result* stored : stored_in_order(store, families, device.target, range.largest)) {
+    for (const Result* stored :
+         stored_in_order(store, families, stored_target_of(store, device), range.largest)) {
       std::ranges::move(vetted_parts(store, families, device, *stored, range.box()),
                         std::back_inserter(parts));
     }
@@ -133,7 +136,8 @@ std::vector<Result> tuned_ranges(const Store& store, const Families& families,
   std::vector<Result> results;
   store.transaction(sqlite::Access::read, [&] {
     std::set<Range> listed;
-    for (const Result* stored : stored_in_order(store, families, device.target, std::nullopt)) {
+    for (const Result* stored :
+         stored_in_order(store, families, stored_target_of(store, device), std::nullopt)) {
       const Range range = stored->range();
       auto parts = vetted_parts(store, families, device, *stored, range.box());
       if (parts.empty() || !listed.insert(range).second) continue;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "db/former_targets.hpp"
 #include "db/lending.hpp"
 #include "db/proofs.hpp"
 #include "db/range_ranking.hpp"
@@ -359,15 +360,18 @@ Result rank(const Store& store, const Families& families, const Device& device,
             const Problem& problem) {
   Result result;
   store.transaction(sqlite::Access::read, [&] {
-    const Device measured = calibrated(store, device);
+    Device stored = device;
+    stored.target = stored_target_of(store, device);
+    const Device measured = calibrated(store, std::move(stored));
     Ranking ranking(store, families, measured, problem);
     ranking.add_own();
     if (!ranking.suits_the_library()) ranking.add_from_range();
-    if (!ranking.suits_the_library() && !ranking.guess_from({{device.target}}, Match::nearest))
-      ranking.guess_from(relatives(store, device), Match::related);
+    if (!ranking.suits_the_library() && !ranking.guess_from({{measured.target}}, Match::nearest))
+      ranking.guess_from(relatives(store, measured), Match::related);
     ranking.guess_defaults();
     ranking.add_guesses();
     result = std::move(ranking).result();
+    result.target = device.target;
   });
   if (result.choices.empty()) throw Declined(why_none(families, device, problem));
   return result;
@@ -395,8 +399,9 @@ std::vector<std::string> problems_with_winners(const Store& store, const std::st
 std::optional<Result> tuned_result(const Store& store, const Families& families,
                                    const Device& device, const std::string& text) try {
   const auto problem = known_problem(text);
+  const std::string target = stored_target_of(store, device);
   const auto has_winners = [&](const Problem& twin) {
-    return !store.winners({.target = device.target, .problem = to_string(twin)}).empty();
+    return !store.winners({.target = target, .problem = to_string(twin)}).empty();
   };
   if (!problem || std::ranges::none_of(with_each_constant(*problem), has_winners))
     return std::nullopt;
@@ -417,7 +422,7 @@ std::vector<Result> all_results(const Store& store, const Families& families,
                                 const Device& device) {
   std::vector<Result> results;
   store.transaction(sqlite::Access::read, [&] {
-    for (const std::string& text : problems_with_winners(store, device.target)) {
+    for (const std::string& text : problems_with_winners(store, stored_target_of(store, device))) {
       if (auto result = tuned_result(store, families, device, text))
         results.push_back(std::move(*result));
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "db/findings.hpp"
+#include "db/former_targets.hpp"
 #include "db/misses.hpp"
 #include "db/set_aside.hpp"
 #include "db/stored_ranges.hpp"
@@ -373,9 +374,13 @@ bool Store::merge(const Device& device) {
   model.id = model.target;
   model.hardware.clear();
   model.location.clear();
-  if (database_.execute("INSERT OR IGNORE INTO targets VALUES (?, ?)",
-                        {model.target, to_text(to_json(model))}) > 0)
-    return true;
+  bool is_new = false;
+  transaction(Access::write, [&] {
+    is_new = database_.execute("INSERT OR IGNORE INTO targets VALUES (?, ?)",
+                               {model.target, to_text(to_json(model))}) > 0;
+    if (is_new) copy_from_former_targets(*this, model);
+  });
+  if (is_new) return true;
   if (device.probed == Probed()) return false;
   // The first probes stay, so that defaults do not follow a machine's moods.
   Device known = find_target(device.target).value();

@@ -1,6 +1,7 @@
+#include "device/identity.hpp"
+
 #include <fmt/core.h>
 
-#include "device/device.hpp"
 #include "device/quirks.hpp"
 #include "os/hash.hpp"
 
@@ -46,6 +47,16 @@ std::string model_of(const Device& device) {
   return name.substr(0, name.find(" ("));
 }
 
+// As in "AMD Radeon RX 7900 XTX (radeonsi, navi31, ACO, DRM 3.61, 6.12.6-amd64)". Earlier versions
+// put the compiler last, and a long name is cut short.
+std::string lasting_name(const Device& device) {
+  const std::string& name = device.name;
+  const auto start = name.find(", DRM ");
+  if (start == std::string::npos) return name;
+  const auto compiler = name.find(", LLVM ", start);
+  return name.substr(0, start) + (compiler == std::string::npos ? ")" : name.substr(compiler));
+}
+
 Device identified(Device reported) {
   Device device = std::move(reported);
   const auto known = std::ranges::find_if(
@@ -55,13 +66,14 @@ Device identified(Device reported) {
   device.layered = !device.layered_on.empty();
 
   // Stored results hang on this text: it holds only what the driver reports, and never changes.
-  auto identity = fmt::format("{}\n{}\n{}\n{}\n{}", device.platform, device.name,
-                              device.compute_units, device.driver, device.driver_build);
+  const std::string name = lasting_name(device);
+  auto identity = fmt::format("{}\n{}\n{}\n{}\n{}", device.platform, name, device.compute_units,
+                              device.driver, device.driver_build);
   if (device.layered) identity += device.driver_uuid;
   if (!device.label.empty()) identity += '\n' + device.label;
-  device.target = fmt::format("{}-{}-{}", device.implementation,
-                              slug(device.layered ? model_of(device) : device.name),
-                              hash_of(identity).substr(0, 8));
+  device.target =
+      fmt::format("{}-{}-{}", device.implementation, slug(device.layered ? model_of(device) : name),
+                  hash_of(identity).substr(0, 8));
   apply_quirks(device);
   return device;
 }

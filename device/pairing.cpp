@@ -4,24 +4,33 @@
 #include <map>
 #include <span>
 
-#include "device/device.hpp"
+#include "device/identity.hpp"
 
 namespace clsweep {
 namespace {
+
+bool is_one_place(const std::string& a, const std::string& b, bool same_vendor) {
+  if (!a.starts_with(any_pci_domain) && !b.starts_with(any_pci_domain)) return a == b;
+  return same_vendor && a.substr(a.find(':') + 1) == b.substr(b.find(':') + 1);
+}
 
 // Nothing if the two have no kind of address in common. One match is enough, since a vendor's
 // OpenCL and Vulkan drivers may make up different UUIDs for the card at one PCI address.
 std::optional<bool> share_an_address(const Device& a, const Device& b) {
   std::optional<bool> shared;
   for (const auto& [kind, address] : a.addresses) {
-    if (b.addresses.contains(kind))
-      shared = shared.value_or(false) || b.addresses.at(kind) == address;
+    if (!b.addresses.contains(kind)) continue;
+    shared = shared.value_or(false) ||
+             is_one_place(address, b.addresses.at(kind), a.vendor_id == b.vendor_id);
   }
   return shared;
 }
 
-bool look_alike(const Device& a, const Device& b) {
-  return a.vendor_id == b.vendor_id && slug(model_of(a)) == slug(model_of(b));
+// AMD's drivers differ on whether a Radeon's name starts with its maker's.
+std::string card_of(const Device& device) {
+  const std::string card =
+      slug(model_of(device.board.empty() ? device : Device{.name = device.board}));
+  return card.starts_with("amd-") ? card.substr(4) : card;
 }
 
 // The earlier entry that is this device too. One driver lists each card once, so a card that the
@@ -49,6 +58,11 @@ const Device* earlier_entry(std::span<const Device> earlier, const Device& devic
 
 }  // namespace
 
+bool look_alike(const Device& a, const Device& b) {
+  return a.vendor_id == b.vendor_id &&
+         (slug(model_of(a)) == slug(model_of(b)) || card_of(a) == card_of(b));
+}
+
 void name_entries(std::vector<Device>& devices) {
   std::map<std::string, int> entries_of_implementation;
   std::map<std::string, int> cards_of_name;
@@ -61,6 +75,10 @@ void name_entries(std::vector<Device>& devices) {
       device.hardware = runs_on_direct3d(device) ? "warp" : "cpu";
     } else if (const Device* same = earlier_entry(std::span(devices).first(i), device)) {
       device.hardware = same->hardware;
+    } else if (device.location.starts_with(any_pci_domain)) {
+      // Cards in different domains may have the same rest of an address.
+      device.hardware =
+          fmt::format("{}-{}", slug(device.location), cards_of_name[device.location]++);
     } else if (!device.location.empty()) {
       device.hardware = slug(device.location);
     } else {

@@ -57,6 +57,8 @@ std::vector<std::size_t> select_devices(const std::vector<Device>& devices,
       return contains(lower_case(d.name), wanted) || contains(d.implementation, wanted);
     });
   }
+  if (found.empty() && !index)
+    found = where(devices, [&](const Device& d) { return contains(lower_case(d.board), wanted); });
   if (found.empty()) {
     throw InputError(
         fmt::format("no device matches '{}'; the devices are {}", selector, listed(devices, all)));

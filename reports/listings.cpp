@@ -18,7 +18,8 @@ Table devices_table(const std::vector<Device>& devices) {
     table.add({std::to_string(index++), device.id,
                fmt::format("{}{}{}", device_type_names[device.type],
                            device.layered ? ", layered on " : "", device.layered_on),
-               device.name, driver_text(device), device.target,
+               device.board.empty() ? device.name : device.name + ", " + device.board,
+               driver_text(device), device.target,
                &first == &device ? "" : first.id + (guessed ? " (a guess, by name)" : "")});
   }
   return table;

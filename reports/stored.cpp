@@ -4,6 +4,7 @@
 
 #include "db/ranking.hpp"
 #include "db/winner_index.hpp"
+#include "device/identity.hpp"
 #include "reports/listings.hpp"
 #include "reports/wording.hpp"
 
@@ -69,7 +70,8 @@ Comparison from_winners(const Store& store, const Both<Device>& sides, const Ent
       if (winner->origin.at > comparison.origin.at) comparison.origin = winner->origin;
     }
   }
-  if (hosts.size() == 1 && model_of(sides[0]) == model_of(sides[1]))
+  if (hosts.size() == 1 &&
+      (model_of(sides[0]) == model_of(sides[1]) || look_alike(sides[0], sides[1])))
     comparison.pairing = Pairing::guessed;
   for (Side& side : comparison.sides)
     side.failures = failures_on(store, side.device.target, comparison.problems);

@@ -17,7 +17,7 @@ target_link_libraries(unit-tests PRIVATE test_support clsweep_compare clsweep_se
                                          described_devices)
 gtest_discover_tests(unit-tests PROPERTIES ENVIRONMENT CLSWEEP_LOCKS=${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(layer faulty_layer openclon12_layer radeon_layer)
+foreach(layer faulty_layer openclon12_layer radeon_layer radeon_drivers_layer)
   add_library(${layer} MODULE driver/${layer}.cpp driver/layer.cpp)
   target_link_libraries(${layer} PRIVATE clsweep_os)
   target_include_directories(${layer} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})

@@ -49,6 +49,7 @@ constexpr auto device_texts = std::to_array<std::pair<const char*, std::string D
     {"layered_on", &Device::layered_on},
     {"driver_uuid", &Device::driver_uuid},
     {"label", &Device::label},
+    {"board", &Device::board},
 });
 constexpr auto device_flags = std::to_array<std::pair<const char*, bool Device::*>>({
     {"layered", &Device::layered},
@@ -80,7 +81,7 @@ constexpr auto probed_numbers = std::to_array<std::pair<const char*, double Prob
 // Descriptions that the first release stored lack these.
 constexpr auto later_device_fields = std::to_array<std::string_view>(
     {"layered_on", "driver_uuid", "label", "emulates_gpu", "takes_spirv", "vendor_id", "clock_mhz",
-     "cache_bytes", "max_image_side", "has_int64"});
+     "cache_bytes", "max_image_side", "has_int64", "board"});
 
 json::object record(const Subject& subject, const Origin& origin) {
   return {{"target", subject.target},

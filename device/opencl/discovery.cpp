@@ -7,6 +7,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "device/identity.hpp"
 #include "os/drivers.hpp"
 #include "os/system.hpp"
 
@@ -37,8 +38,25 @@ std::string identifier(cl_device_id handle, cl_device_info name) {
   return digits == decltype(digits){} ? "" : fmt::format("{:02x}", fmt::join(digits, ""));
 }
 
+// AMD's drivers name a card by its chip, such as gfx1100, and have none of Khronos's addresses.
+void locate_amd_card(cl_device_id handle, Device& device) {
+  device.board = text(handle, CL_DEVICE_BOARD_NAME_AMD);
+  // cl_device_topology_amd, which not every version of the headers has.
+  struct {
+    cl_uint type;
+    std::array<cl_uchar, 17> unused;
+    cl_uchar bus, slot, function;
+  } place{};
+  constexpr cl_uint pci_express = 1;
+  clGetDeviceInfo(handle, CL_DEVICE_TOPOLOGY_AMD, sizeof place, &place, nullptr);
+  if (place.type != pci_express) return;
+  device.addresses["pci"] =
+      fmt::format("{}{:02x}:{:02x}.{}", any_pci_domain, place.bus, place.slot, place.function);
+}
+
 void locate(cl_device_id handle, Device& device) {
   auto& addresses = device.addresses;
+  if (device.has("cl_amd_device_attribute_query")) locate_amd_card(handle, device);
   if (device.has("cl_khr_device_uuid")) {
     device.driver_uuid = identifier<CL_UUID_SIZE_KHR>(handle, CL_DRIVER_UUID_KHR);
     addresses["uuid"] = identifier<CL_UUID_SIZE_KHR>(handle, CL_DEVICE_UUID_KHR);

@@ -5,6 +5,7 @@
 #include "db/coverage.hpp"
 #include "db/range_ranking.hpp"
 #include "db/summaries.hpp"
+#include "device/identity.hpp"
 #include "reports/dashboard/views.hpp"
 #include "reports/listings.hpp"
 
@@ -16,7 +17,8 @@ json::value successor_of(const Device& device, const std::vector<Device>& device
                          std::map<std::string, Coverage>& coverage) {
   const Device* latest = &device;
   for (const Device& other : devices) {
-    if (other.name == device.name && other.implementation == device.implementation &&
+    if (lasting_name(other) == lasting_name(device) &&
+        other.implementation == device.implementation &&
         (other.driver != device.driver || other.driver_build != device.driver_build) &&
         coverage[other.target].last_tuned_at > coverage[latest->target].last_tuned_at) {
       latest = &other;

@@ -93,6 +93,34 @@ TEST(Pairing, DifferentAddressesOverruleTheName) {
   EXPECT_EQ(pairing_of(devices[0], devices[1]), Pairing::different);
 }
 
+TEST(Pairing, AnAddressWithNoDomainPairsOnlyOneVendorsCardsAndJoinsNoTwo) {
+  std::vector devices{card("AMD", "gfx1100", {{"pci", "pci-any:83:00.0"}}),
+                      card("AMD", "gfx1100", {{"pci", "pci-any:83:00.0"}}),
+                      card("NVIDIA", "RTX 4090", {{"pci", "pci-0002:83:00.0"}}),
+                      card("clvk", "RX 7900 (RADV)", {{"pci", "pci-0000:83:00.0"}})};
+  for (Device& device : devices) device.location = device.addresses.at("pci");
+  devices[2].vendor_id = 2;
+  name_entries(devices);
+  EXPECT_EQ(pairing_of(devices[0], devices[1]), Pairing::different);
+  EXPECT_EQ(pairing_of(devices[0], devices[2]), Pairing::different);
+  EXPECT_EQ(pairing_of(devices[1], devices[2]), Pairing::different);
+  EXPECT_EQ(pairing_of(devices[0], devices[3]), Pairing::same);
+}
+
+TEST(Identity, ARadeonsTargetFollowsItsCompilerAndNotLinux) {
+  const auto target = [](const std::string& rest) {
+    return card("rusticl", "RX 580 (" + rest, {}).target;
+  };
+  EXPECT_EQ(target("radeonsi, ACO, DRM 3.61, 6.12.6)"),
+            target("radeonsi, ACO, DRM 3.63, 6.14.0-a"));
+  EXPECT_EQ(target("POLARIS10, DRM 3.40.0, 5.10.0, LLVM 11)"),
+            target("POLARIS10, DRM 3.42.0, 5.15.0, LLVM 11)"));
+  EXPECT_NE(target("POLARIS10, DRM 3.40.0, 5.10.0, LLVM 11)"),
+            target("POLARIS10, DRM 3.40.0, 5.10.0, LLVM 12)"));
+  EXPECT_NE(target("radeonsi, ACO, DRM 3.61, 6.12.6)"),
+            target("radeonsi, LLVM 19, DRM 3.61, 6.12.6)"));
+}
+
 TEST(Identity, StoredTargetsKeepTheirKey) {
   EXPECT_EQ(gpu().target, "nvidia-nvidia-h200-ca2dd513");
 }
