@@ -5,7 +5,7 @@
 #include "os/clock.hpp"
 #include "os/drivers.hpp"
 #include "os/files.hpp"
-#include "wire/json.hpp"
+#include "worker/protocol.hpp"
 
 namespace clsweep {
 namespace {
@@ -57,6 +57,7 @@ std::unique_ptr<os::ChildProcess> start_worker(const Driver& driver) {
   std::error_code none;
   // clvk's cache cannot be shared between processes, and it compiles in the current folder.
   std::map<std::string, std::string> environment{
+      {worker_driver_variable, driver.library},
       {"CLVK_DESTROY_GLOBAL_STATE", "0"},
       {"CLVK_CACHE_DIR", ""},
       {"CLVK_COMPILER_TEMP_DIR", fs::temp_directory_path(none).string()}};

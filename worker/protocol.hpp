@@ -8,6 +8,10 @@
 
 namespace clsweep {
 
+// Names the one driver that a worker serves. The loaders' own variables cannot, since on Windows
+// OCL_ICD_FILENAMES is a list of further drivers, which oneAPI sets for every program.
+inline constexpr const char* worker_driver_variable = "CLSWEEP_WORKER_DRIVER";
+
 enum class Stage : std::uint8_t { preparing, building, running };
 inline constexpr Names<Stage, 3> stage_names{{"preparing", "building", "running"}};
 

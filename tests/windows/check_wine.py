@@ -65,6 +65,10 @@ class UnderWine(DaemonTest):
         example = WINDOWS / "bin/clsweep-example.exe"
         self.assertIn("exact", self.run_program(32, 32, 32, program=example)[1])
 
+    def test_a_list_of_further_drivers_hides_no_device(self):
+        self.environment["OCL_ICD_FILENAMES"] = r"C:\oneAPI\intelocl64.dll;C:\oneAPI\emu.dll"
+        self.assertEqual([device["implementation"] for device in self.json("devices")], ["pocl"])
+
     def test_the_daemon_runs_a_job(self):
         self.serve()
         self.assertEqual(self.finished(self.submit())["state"], "done")

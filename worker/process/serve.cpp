@@ -27,7 +27,7 @@ int serve_requests(const FamilyFromBundle& from_bundle) try {
     std::_Exit(0);
   }
 
-  const auto library = os::environment("OCL_ICD_FILENAMES");
+  const auto library = os::environment(worker_driver_variable);
   auto handles = opencl::all_devices();
   std::erase_if(handles, [&](cl_device_id handle) {
     return library && os::is_other_driver(opencl::driver_address(handle), *library);
