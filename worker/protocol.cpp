@@ -47,6 +47,8 @@ json::object to_json(const Report& report) {
           {"time_us", report.timing.time_us},
           {"spread", report.timing.spread},
           {"reading", report.reading},
+          {"private_bytes", report.pressure.private_bytes},
+          {"work_items_lost", report.pressure.work_items_lost},
           {"max_error", std::min(report.max_error, 1e300)}};  // JSON has no infinity
 }
 
@@ -56,7 +58,8 @@ Report report_from(const json::value& value) {
           fields.text("message"),
           {fields.number("time_us"), fields.number("spread")},
           fields.number("max_error"),
-          fields.number("reading")};
+          fields.number("reading"),
+          {fields.integer("private_bytes"), fields.integer("work_items_lost")}};
 }
 
 }  // namespace clsweep

@@ -3,6 +3,7 @@
 
 #include "checking/case.hpp"
 #include "checking/reference.hpp"
+#include "device/pressure.hpp"
 #include "wire/records.hpp"
 
 namespace clsweep {
@@ -53,7 +54,8 @@ struct Report {
   std::string message;
   Timing timing;
   double max_error = 0;
-  double reading = 0;  // of a probe; see worker/process/probes.hpp
+  double reading = 0;         // of a probe; see worker/process/probes.hpp
+  RegisterPressure pressure;  // of a build
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::ok; }
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <utility>
 
 #include "device/program_cache.hpp"
 #include "device/quirks.hpp"
@@ -32,6 +33,14 @@ std::string binary_of(const Program& program) {
   return binary;
 }
 
+// Zero if the driver does not say.
+template <typename Number>
+Number kernel_figure(const Kernel& kernel, cl_device_id device, cl_kernel_work_group_info what) {
+  Number answer = 0;
+  clGetKernelWorkGroupInfo(kernel.get(), device, what, sizeof answer, &answer, nullptr);
+  return answer;
+}
+
 // A function that is newer than OpenCL 1.2, and that an old loader lacks.
 template <typename Function>
 Function* newer(const char* name) {
@@ -57,6 +66,7 @@ Programs::Programs(cl_context context, cl_device_id handle, const Device& device
       binaries_pay_(device.binaries_pay),
       kernel_limits_hold_(!has_quirk(device, Quirk::understates_kernel_limits)),
       local_memory_bytes_(static_cast<cl_ulong>(device.local_memory_bytes)),
+      max_group_size_(device.max_group_size),
       cache_(std::move(cache)),
       shelf_(max_cache_bytes) {}
 
@@ -79,21 +89,29 @@ Kernel Programs::kernel(const ProgramSource& source, const std::string& name) {
 void Programs::require_fit(const Kernel& kernel, const std::string& name,
                            std::size_t group_size) const {
   if (!kernel_limits_hold_) return;
-  // Zero if the driver does not say, which leaves the verdict to the launch.
-  const auto ask = [&](cl_kernel_work_group_info what, auto answer) {
-    clGetKernelWorkGroupInfo(kernel.get(), device_, what, sizeof answer, &answer, nullptr);
-    return answer;
-  };
-  if (const auto most = ask(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{0});
+  // Where the driver does not say, the verdict is left to the launch.
+  if (const auto most = kernel_figure<std::size_t>(kernel, device_, CL_KERNEL_WORK_GROUP_SIZE);
       most > 0 && group_size > most) {
     throw BuildError(fmt::format("the kernel {} needs work-groups of {}, and its limit is {}", name,
                                  group_size, most));
   }
-  if (const auto bytes = ask(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong{0}); bytes > local_memory_bytes_) {
+  if (const auto bytes = kernel_figure<cl_ulong>(kernel, device_, CL_KERNEL_LOCAL_MEM_SIZE);
+      bytes > local_memory_bytes_) {
     throw BuildError(
         fmt::format("the kernel {} needs {} bytes of local memory, and the device has {}", name,
                     bytes, local_memory_bytes_));
   }
+}
+
+RegisterPressure Programs::pressure_of(const Kernel& kernel, std::size_t group_size) const {
+  constexpr cl_ulong most_believed = 1 << 30;
+  const auto bytes = kernel_figure<cl_ulong>(kernel, device_, CL_KERNEL_PRIVATE_MEM_SIZE);
+  const auto most = kernel_figure<std::size_t>(kernel, device_, CL_KERNEL_WORK_GROUP_SIZE);
+  // Some drivers only repeat the size that a kernel requires.
+  const bool is_limited =
+      kernel_limits_hold_ && most > group_size && std::cmp_less(most, max_group_size_);
+  return {.private_bytes = static_cast<std::int64_t>(std::min(bytes, most_believed)),
+          .work_items_lost = is_limited ? max_group_size_ - static_cast<std::int64_t>(most) : 0};
 }
 
 void Programs::keep(const ProgramSource& source) {

@@ -6,6 +6,7 @@
 
 #include "device/device.hpp"
 #include "device/opencl/api.hpp"
+#include "device/pressure.hpp"
 #include "device/program.hpp"
 #include "os/files.hpp"
 
@@ -33,6 +34,9 @@ class Programs {
   // arguments now ask for, cannot run in work-groups of this size.
   void require_fit(const Kernel& kernel, const std::string& name, std::size_t group_size) const;
 
+  // Of a kernel that is launched in work-groups of this size.
+  [[nodiscard]] RegisterPressure pressure_of(const Kernel& kernel, std::size_t group_size) const;
+
   // Saves the binary even where that does not pay at each build. Call it after the program's first
   // launch: PoCL's binary then holds what it compiled for that launch too.
   void keep(const ProgramSource& source);
@@ -55,6 +59,7 @@ class Programs {
   bool binaries_pay_;
   bool kernel_limits_hold_;
   cl_ulong local_memory_bytes_;
+  std::int64_t max_group_size_;
   fs::path cache_;
   ShelfWriter shelf_;
   std::mutex mutex_;

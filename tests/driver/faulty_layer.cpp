@@ -1,10 +1,11 @@
 // A loader layer that makes a real OpenCL driver misbehave.
 //
 //   FAULT          what goes wrong; the names are in the code below
-//   FAULT_IN       only in programs whose source holds this text
+//   FAULT_IN       only in programs whose source or options hold this text
 //   FAULT_SECONDS  how long a slow launch takes
 //   FAULT_AFTER    how many of those programs' launches succeed before a launch-error
 //   FAULT_LOG      a file that gets a line "EVENT PROCESS START END" for each build and launch
+//   FAULT_SAYS     what a crash prints first
 //   FAULT_DRIVER, FAULT_PLATFORM  another driver version, another platform name
 //   FAULT_NO_SPIRV if set, the device takes no SPIR-V
 //   FAULT_GPU      if set, the device is a GPU with memory of its own
@@ -43,7 +44,7 @@ void log_event(const char* event, double start) {
 std::string fault_in(cl_program program) { return is_affected(program) ? setting("FAULT") : ""; }
 
 [[noreturn]] void crash() {
-  std::cerr << "the test driver gives up \xff\n";
+  std::cerr << setting("FAULT_SAYS") << "the test driver gives up \xff\n";
   std::abort();
 }
 
@@ -105,7 +106,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
   // Some drivers do not check a launch against the limits that they report.
   if (fault == "local-hog" || (fault == "tiny-groups" && local[0] > 1)) crash();
   if (fault == "writes-nothing") return CL_SUCCESS;
-  if (fault == "slow") sleep_for(std::stod(setting("FAULT_SECONDS")));
+  if (fault == "slow" || fault == "spills") sleep_for(std::stod(setting("FAULT_SECONDS")));
   if (fault == "throttled" && std::filesystem::exists(setting("FAULT_LOG") + ".hot"))
     sleep_for(0.002);
   if (fault == "reset") queue_is_spoilt = true;
@@ -133,6 +134,7 @@ cl_int kernel_limit(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_
     return answer(std::size_t{1});
   if (name == CL_KERNEL_LOCAL_MEM_SIZE && (understated || fault == "local-hog"))
     return answer(cl_ulong{1} << 30);
+  if (name == CL_KERNEL_PRIVATE_MEM_SIZE && fault == "spills") return answer(cl_ulong{8192});
   return real.clGetKernelWorkGroupInfo(kernel, device, name, size, value, needed);
 }
 

@@ -29,9 +29,15 @@ bool is_affected(cl_program program) {
     real.clGetProgramInfo(program, name, size, answer.data(), nullptr);
     return answer;
   };
+  cl_device_id device = nullptr;
+  real.clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(void*), static_cast<void*>(&device),
+                        nullptr);
+  std::string options(4096, '\0');
+  real.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, options.size(),
+                             options.data(), nullptr);
   // One that was made from a binary has only its kernels' names.
   const std::string known =
-      text(CL_PROGRAM_SOURCE) + "kernel void " + text(CL_PROGRAM_KERNEL_NAMES);
+      text(CL_PROGRAM_SOURCE) + "kernel void " + text(CL_PROGRAM_KERNEL_NAMES) + options;
   return known.find(setting("FAULT_IN")) != std::string::npos;
 }
 

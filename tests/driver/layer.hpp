@@ -16,7 +16,7 @@ void intercept(cl_icd_dispatch& ours);
 std::string setting(const char* name);
 void sleep_for(double seconds);
 cl_program program_of(cl_kernel kernel);
-// Whether its source holds the text in FAULT_IN.
+// Whether its source, or its options once it is built, hold the text in FAULT_IN.
 bool is_affected(cl_program program);
 
 // Where the answer to a query goes.

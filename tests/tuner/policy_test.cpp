@@ -1,4 +1,5 @@
 #include "db/findings.hpp"
+#include "reports/dashboard/status.hpp"
 #include "tests/tuner/simulation.hpp"
 
 namespace clsweep {
@@ -149,6 +150,16 @@ TEST_F(Policy, ADefaultThatWasTimedUnderLoadIsNoGain) {
   EXPECT_TRUE(
       device.run(store, tuned_shape).gain_of(served().choices.front()).value().is_within_noise());
   EXPECT_EQ(most, 1);
+}
+
+TEST_F(Policy, TheDefaultIsStoredWithItsTimeInTheRaces) {
+  device.disturbance = [&] {
+    const Request& request = device.requests.back();
+    return request.action == Action::attempt && request.subject.config == toy_default ? 3 : 1;
+  };
+  device.run(store, tuned_shape);
+  const auto status = dashboard::status_of({store, device.families, device.device}, {tuned_shape});
+  EXPECT_DOUBLE_EQ(status.default_us.value() / status.tuned_us.value(), 2);
 }
 
 TEST_F(Policy, AWinnerThatProvesSlowerGivesWayToTheDefault) {

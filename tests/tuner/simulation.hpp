@@ -74,6 +74,9 @@ class Simulation final : public Evaluator, public Clock {
   std::function<double(const Case&)> time_us = [](const Case& subject) {
     return true_time_us(subject.problem, subject.family, subject.config);
   };
+  std::function<RegisterPressure(const Case&)> pressure = [](const Case&) {
+    return RegisterPressure();
+  };
   // What a time is multiplied by.
   std::function<double()> disturbance = [] { return 1; };
   std::vector<Request> requests;  // builds too
@@ -112,8 +115,10 @@ class Simulation final : public Evaluator, public Clock {
     return fault(request).value_or(Report{.timing = {us}});
   }
 
-  [[nodiscard]] bool has_built(const Case& subject, const Family& family) const override {
-    return built_.contains(programs_of(subject, family, device));
+  [[nodiscard]] std::optional<RegisterPressure> pressure_of(const Case& subject,
+                                                            const Family& family) const override {
+    if (!built_.contains(programs_of(subject, family, device))) return std::nullopt;
+    return pressure(subject);
   }
   void build(const Case& subject, const Family& family, Done done) override {
     const double start = builds_.size() < 2 ? time_ : builds_[builds_.size() - 2].end;
@@ -126,8 +131,8 @@ class Simulation final : public Evaluator, public Clock {
     while (!builds_.empty() && builds_.front().end <= time_) {
       const Build build = std::move(builds_.front());
       builds_.pop_front();
-      const Report report =
-          fault(requests.emplace_back(Request{Action::build, build.subject})).value_or(Report());
+      const Report report = fault(requests.emplace_back(Request{Action::build, build.subject}))
+                                .value_or(Report{.pressure = pressure(build.subject)});
       if (report.ok()) built_.insert(build.programs);
       build.done(report, build_seconds);
     }

@@ -24,6 +24,10 @@ void Search::open_with(const Candidate& candidate) {
   arms_[candidate.space].opening = candidate.point;
 }
 
+bool Search::was_suggested(const Candidate& candidate) const {
+  return std::ranges::count(arms_[candidate.space].history.suggested, candidate.point) > 0;
+}
+
 // How much of the effort each space deserves. One that has shown less than the leader's speed gets
 // far less, and the more it has been tried, the more its best is taken at its word.
 std::vector<double> Search::shares() const {

@@ -25,6 +25,8 @@ class Search {
   // The first point to try when its space gets a turn.
   void open_with(const Candidate& candidate);
 
+  [[nodiscard]] bool was_suggested(const Candidate& candidate) const;
+
   // Nothing once every space is exhausted.
   std::optional<Candidate> propose();
   std::optional<Candidate> propose_without_build();

@@ -24,8 +24,12 @@ class Evaluator {
   [[nodiscard]] virtual int jobs() const = 0;
   [[nodiscard]] virtual int builds_under_way() const = 0;
   [[nodiscard]] virtual double typical_build_seconds() const = 0;
-  // Both throw Declined if the case cannot run.
-  [[nodiscard]] virtual bool has_built(const Case& subject, const Family& family) const = 0;
+  // These three throw Declined if the case cannot run. The first gives nothing before a build.
+  [[nodiscard]] virtual std::optional<RegisterPressure> pressure_of(const Case& subject,
+                                                                    const Family& family) const = 0;
+  [[nodiscard]] bool has_built(const Case& subject, const Family& family) const {
+    return pressure_of(subject, family).has_value();
+  }
   // `done` is called once, from collect_builds() or cancel_builds().
   virtual void build(const Case& subject, const Family& family, Done done) = 0;
   // Waits up to this long for a first one.

@@ -10,7 +10,8 @@ struct Tally {
   std::int64_t evaluated = 0;
   std::int64_t failed = 0;
   std::int64_t pending = 0;
-  std::int64_t since_gain = 0;  // trials
+  std::int64_t passed_over = 0;  // since they spill
+  std::int64_t since_gain = 0;   // trials
   double seconds = 0;
   double checking_seconds = 0;
 };

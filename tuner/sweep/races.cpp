@@ -152,6 +152,9 @@ std::map<Candidate, Timing> Races::pick_winners(ProblemSweep& problem,
 }
 
 void Races::crown_fastest(ProblemSweep& problem, std::map<Candidate, Timing> timings) {
+  // Gains are read from the database, and the default's own trial came while the builds ran.
+  if (const auto& usual = problem.search.default_candidate(); usual && timings.contains(*usual))
+    store_raced_time(problem, *usual, timings.at(*usual), context_.store);
   std::map<Candidate, Timing> winners;
   // Again if a check has brought a former winner back.
   for (std::size_t known = std::numeric_limits<std::size_t>::max();;) {

@@ -59,8 +59,9 @@ void Schedule::stop_if_stalled() {
 }
 
 bool Schedule::wants_more(const ProblemSweep& problem) const {
+  const Tally& tally = problem.tally;
   return !problem.exhausted &&
-         problem.tally.evaluated + problem.tally.pending < context_.options.evaluations;
+         tally.evaluated + tally.passed_over + tally.pending < context_.options.evaluations;
 }
 
 bool Schedule::has_work() const {
@@ -202,8 +203,8 @@ bool Schedule::propose_next(bool may_build) {
   const Case subject = problem->search.case_of(*candidate);
   const Family& family = problem->search.family_of(*candidate);
   try {
-    if (evaluator_.has_built(subject, family)) {
-      take_build(proposal, Report(), 0);
+    if (const auto pressure = evaluator_.pressure_of(subject, family)) {
+      take_build(proposal, Report{.pressure = *pressure}, 0);
     } else {
       evaluator_.build(subject, family, [this, proposal](const auto& report, double seconds) {
         take_build(proposal, report, seconds);
@@ -224,11 +225,26 @@ void Schedule::take_build(const Proposal& proposal, const std::optional<Report>&
     problem.search.proposals().withdraw(proposal.candidate);
     problem.exhausted = false;
   } else if (report->ok()) {
-    ready_.push_back(proposal);
+    ready_.push_back({&problem, proposal.candidate, report->pressure});
   } else {
     trials_.record_failed_build(problem, proposal.candidate, *report);
     drop_if_hopeless(problem.search.family_of(proposal.candidate));
   }
+}
+
+// A config that spills gets no trial, and so no record: a later sweep judges it afresh.
+bool Schedule::passes_over(const Proposal& proposal) {
+  ProblemSweep& problem = *proposal.problem;
+  Search& search = problem.search.proposals();
+  const Family& family = problem.search.family_of(proposal.candidate);
+  if (context_.options.strategy != StrategyKind::model ||
+      search.was_suggested(proposal.candidate) || !spills_.is_hopeless(family, proposal.pressure) ||
+      spills_.gets_a_chance(family))
+    return false;
+  search.observe(proposal.candidate, std::nullopt);
+  --problem.tally.pending;
+  ++problem.tally.passed_over;
+  return true;
 }
 
 void Schedule::measure_next() {
@@ -241,10 +257,12 @@ void Schedule::measure_next() {
     problem.search.close(family);
     return;
   }
+  if (passes_over(next)) return;
   const double start = context_.budget.spent();
   try {
     races_.watch_for_drift(problem, next.candidate);
-    trials_.try_out(problem, next.candidate, races_.slowdown());
+    if (const auto time = trials_.try_out(problem, next.candidate, races_.slowdown()))
+      spills_.note(family, problem.entry.problem, next.pressure, *time / races_.slowdown());
     follow_up(problem, next.candidate);
   } catch (const WorkerTrouble& error) {
     context_.options.on_warning(

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "tuner/sweep/finals.hpp"
+#include "tuner/sweep/spills.hpp"
 
 namespace clsweep {
 
@@ -26,6 +27,7 @@ class Schedule {
   struct Proposal {
     ProblemSweep* problem;
     Candidate candidate;
+    RegisterPressure pressure;  // once it is built
   };
   struct Borrower {
     std::int64_t turns = 0;
@@ -47,6 +49,7 @@ class Schedule {
   std::optional<Candidate> proposal_for(ProblemSweep& problem, bool may_build);
   bool propose_next(bool may_build);
   void take_build(const Proposal& proposal, const std::optional<Report>& report, double seconds);
+  bool passes_over(const Proposal& proposal);
   void measure_next();
   void follow_up(ProblemSweep& problem, const Candidate& tried);
   void drop_if_hopeless(const Family& family);
@@ -64,6 +67,7 @@ class Schedule {
   Trials trials_;
   Races races_;
   Finals finals_;
+  Spills spills_;
   std::list<ProblemSweep> problems_;
   std::deque<Proposal> ready_;
   std::vector<Case> leaders_;  // each config that has led on some problem

@@ -155,6 +155,17 @@ void TrialInProgress::finish(Trial trial, bool clears) {
   marked_ = false;
 }
 
+void store_raced_time(const ProblemSweep& problem, const Candidate& candidate, const Timing& timing,
+                      Store& store) {
+  store.transaction(sqlite::Access::write, [&] {
+    auto trial = store.find_trial(problem.subject_of(candidate));
+    if (!trial || trial->outcome != Outcome::ok) return;
+    // Its date stays, since that gives the order of the trials.
+    trial->timing = timing;
+    store.save(*trial);
+  });
+}
+
 void crown(ProblemSweep& problem, const std::map<Candidate, Timing>& winners, Store& store) {
   auto& records = problem.standings.records();
   std::map<Candidate, Winner> crowned;

@@ -34,6 +34,10 @@ class TrialInProgress {
   bool marked_ = false;
 };
 
+// Puts a race's time into a candidate's trial.
+void store_raced_time(const ProblemSweep& problem, const Candidate& candidate, const Timing& timing,
+                      Store& store);
+
 // Makes these the problem's only winners.
 void crown(ProblemSweep& problem, const std::map<Candidate, Timing>& winners, Store& store);
 void mark_general(ProblemSweep& problem, const Candidate& winner, Store& store);

@@ -90,7 +90,8 @@ bool Trials::clears_elsewhere(ProblemSweep& problem, const Candidate& candidate,
   return false;
 }
 
-void Trials::try_out(ProblemSweep& problem, const Candidate& candidate, double slowdown) {
+std::optional<double> Trials::try_out(ProblemSweep& problem, const Candidate& candidate,
+                                      double slowdown) {
   const Subject subject = problem.subject_of(candidate);
   bool suspect = false;
   for (const Trial& failure : failures_against(problem, candidate, context_)) {
@@ -99,7 +100,7 @@ void Trials::try_out(ProblemSweep& problem, const Candidate& candidate, double s
     } else if (!clears_elsewhere(problem, candidate, failure)) {
       problem.learn(candidate, {.outcome = failure.outcome});
       --problem.tally.pending;
-      return;
+      return std::nullopt;
     }
   }
 
@@ -126,6 +127,7 @@ void Trials::try_out(ProblemSweep& problem, const Candidate& candidate, double s
   if (!suspect || report.ok() || is_failure(report.outcome))
     progress.finish(trial, suspect && report.ok());
   count(problem, candidate, trial, slowdown);
+  return trial.timing ? std::optional(trial.timing->time_us) : std::nullopt;
 }
 
 void Trials::record_failed_build(ProblemSweep& problem, const Candidate& candidate,

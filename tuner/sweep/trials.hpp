@@ -10,8 +10,9 @@ class Trials {
  public:
   Trials(const SweepContext& context, FaultTally& faults) : context_(context), faults_(faults) {}
 
-  // `slowdown` is how much slower the device is running than when the sweep began.
-  void try_out(ProblemSweep& problem, const Candidate& candidate, double slowdown);
+  // `slowdown` is how much slower the device is running than when the sweep began. Returns its
+  // time, or an estimate of that if it was cut short.
+  std::optional<double> try_out(ProblemSweep& problem, const Candidate& candidate, double slowdown);
   void record_failed_build(ProblemSweep& problem, const Candidate& candidate, const Report& report);
   // For a candidate that had been timed. A winner stays one unless the failure is its own.
   void record_failure(ProblemSweep& problem, const Candidate& candidate, const Report& report);

@@ -14,9 +14,14 @@ double WorkerEvaluator::typical_build_seconds() const {
   return recent[recent.size() * 3 / 4];
 }
 
-bool WorkerEvaluator::has_built(const Case& subject, const Family& family) const {
-  return std::ranges::all_of(programs_of(subject, family, device_),
-                             [&](const std::string& key) { return built_.contains(key); });
+std::optional<RegisterPressure> WorkerEvaluator::pressure_of(const Case& subject,
+                                                             const Family& family) const {
+  const auto programs = programs_of(subject, family, device_);
+  if (const auto known = pressures_.find(programs); known != pressures_.end()) return known->second;
+  // Programs that were built for different cases get the benefit of the doubt.
+  const bool is_built =
+      std::ranges::all_of(programs, [&](const std::string& key) { return built_.contains(key); });
+  return is_built ? std::optional(RegisterPressure()) : std::nullopt;
 }
 
 void WorkerEvaluator::build(const Case& subject, const Family& family, Done done) {
@@ -35,6 +40,7 @@ void WorkerEvaluator::collect_builds(double seconds) {
     const Order order = std::move(orders_.extract(ticket).mapped());
     if (report && report->ok()) {
       built_.insert(order.programs.begin(), order.programs.end());
+      pressures_[order.programs] = report->pressure;
       durations_.push_back(took);
     }
     for (const Done& done : order.waiting)

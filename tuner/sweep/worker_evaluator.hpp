@@ -16,7 +16,8 @@ class WorkerEvaluator final : public Evaluator {
   [[nodiscard]] int jobs() const override { return jobs_; }
   [[nodiscard]] int builds_under_way() const override { return pool_.outstanding(); }
   [[nodiscard]] double typical_build_seconds() const override;
-  [[nodiscard]] bool has_built(const Case& subject, const Family& family) const override;
+  [[nodiscard]] std::optional<RegisterPressure> pressure_of(const Case& subject,
+                                                            const Family& family) const override;
   void build(const Case& subject, const Family& family, Done done) override;
   void collect_builds(double seconds) override;
   void cancel_builds() override;
@@ -34,6 +35,7 @@ class WorkerEvaluator final : public Evaluator {
   std::map<std::int64_t, Order> orders_;
   std::int64_t next_ticket_ = 0;
   std::set<std::string> built_;
+  std::map<std::vector<std::string>, RegisterPressure> pressures_;  // by an order's programs
   std::vector<double> durations_;
 };
 

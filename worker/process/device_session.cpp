@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
 #include <random>
 
 #include "device/opencl/discovery.hpp"
@@ -197,12 +198,21 @@ double DeviceSession::microseconds_per_call(const Case& subject, Executable& exe
 
 Report DeviceSession::build(const Case& subject) {
   const Case smallest = ladder_of(subject).back();
-  Executable executable = built(smallest);
-  if (!compiles_at_first_launch(device_)) return {};
-  const SpareOperands spare(context_.get(), smallest.problem, smallest.call,
-                            executable.scratch_bytes());
-  launch_first(executable, spare.bindings, 0);
-  return {};
+  enter(Stage::building);
+  const Plan plan = plan_of(smallest);
+  Executable executable(plan, programs_);
+  if (compiles_at_first_launch(device_)) {
+    const SpareOperands spare(context_.get(), smallest.problem, smallest.call, plan.scratch_bytes);
+    launch_first(executable, spare.bindings, 0);
+  }
+  Report report;
+  for (const Launch& launch : plan.launches) {
+    const auto local = launch.grid().local;
+    report.pressure.cover(programs_.pressure_of(
+        programs_.kernel(launch.program, launch.kernel),
+        std::reduce(local.begin(), local.end(), std::size_t{1}, std::multiplies())));
+  }
+  return report;
 }
 
 // Up to the end of a first, small launch, since that is where some drivers compile.
