@@ -9,7 +9,8 @@ bool can_run(const Case& subject, const Family& family, const Device& device) tr
   return false;
 }
 
-// A user's kernel may take no batch, no gaps or no offsets, and is checked on what it does take.
+}  // namespace
+
 Case as_far_as_taken(Case subject, const Family& family, const Device& device) {
   if (can_run(subject, family, device)) return subject;
   for (const bool batched : {true, false}) {
@@ -21,8 +22,6 @@ Case as_far_as_taken(Case subject, const Family& family, const Device& device) {
   }
   return subject;
 }
-
-}  // namespace
 
 std::vector<Case> awkward_cases(const Case& subject, const Family& family, const Device& device) {
   const auto problems = awkward_problems(subject.problem);

@@ -9,6 +9,9 @@ namespace clsweep {
 // offsets, wide leading dimensions and a beta. Calls that the family declines are left out.
 std::vector<Case> awkward_cases(const Case& subject, const Family& family, const Device& device);
 
+// A user's kernel may take no batch, no gaps or no offsets, and is checked on what it does take.
+Case as_far_as_taken(Case subject, const Family& family, const Device& device);
+
 // The same problem, with offsets, gaps and a beta.
 Case with_offsets_and_gaps(Case subject);
 

@@ -1,5 +1,7 @@
 #include "checking/random_cases.hpp"
 
+#include "checking/awkward_cases.hpp"
+
 namespace clsweep {
 namespace {
 
@@ -131,11 +133,42 @@ std::optional<Config> random_config(Dice& dice, const Family& family, Problem pr
   return point ? offer->space.config_of(*point) : offer->default_config;
 }
 
+// A user's kernel may take one form of problem among hundreds, only some sizes, and only dense
+// calls, and its configs need suit only their own sizes. So it is met half way.
+Case own_case(Dice& dice, const Family& family, const Device& device, Problem problem,
+              bool aligned) {
+  auto answer = family.offer(problem, device);
+  if (std::holds_alternative<Declined>(answer) && dice.one_in(4)) {
+    const auto make_round = [&](std::initializer_list<std::int64_t*> sizes, std::int64_t least) {
+      const std::int64_t unit = least << dice.below(3);
+      for (std::int64_t* size : sizes) *size = round_up(*size, unit);
+    };
+    by_operation(
+        problem, [&](Gemm& p) { make_round({&p.m, &p.n, &p.k}, 64); },
+        [&](Conv& p) { make_round({&p.c, &p.k}, p.groups == p.c ? p.c : 16 * p.groups); });
+    answer = family.offer(problem, device);
+  }
+  if (const auto* declined = std::get_if<Declined>(&answer)) throw Declined(*declined);
+  const Offer& offer = std::get<Offer>(answer);
+  const auto point = offer.space.sample(dice.engine());
+  return as_far_as_taken(
+      {problem, random_call(dice, problem, aligned), dice.one_in(2), family.name(),
+       point ? offer.space.config_of(*point) : offer.default_config},
+      family, device);
+}
+
+Case built_in_case(Dice& dice, const Family& family, const Device& device, const Problem& problem,
+                   bool aligned) {
+  const auto config = random_config(dice, family, problem, device);
+  return {problem, random_call(dice, problem, aligned), dice.one_in(2), family.name(),
+          config.value_or(Config())};
+}
+
 }  // namespace
 
 std::variant<Case, Declined> conformance_case(const Family& family, const Device& device,
                                               std::uint64_t seed, std::int64_t max_size) {
-  constexpr int max_draws = 2000;
+  const int max_draws = family.built_in() ? 2000 : 50'000;
   Dice dice(seed ^ std::stoull(hash_of(family.name()), nullptr, 16));
   std::map<std::string, int> reasons;
   for (int draw = 0; draw < max_draws; ++draw) {
@@ -144,10 +177,9 @@ std::variant<Case, Declined> conformance_case(const Family& family, const Device
         all_operations.at(dice.below(all_operations.size())),
         [&](const Gemm&) -> Problem { return random_gemm(dice, device, max_size, aligned); },
         [&](const Conv&) -> Problem { return random_conv(dice, max_size, aligned); });
-    const auto config = random_config(dice, family, problem, device);
-    Case subject{problem, random_call(dice, problem, aligned), dice.one_in(2), family.name(),
-                 config.value_or(Config())};
     try {
+      Case subject = family.built_in() ? built_in_case(dice, family, device, problem, aligned)
+                                       : own_case(dice, family, device, problem, aligned);
       programs_of(subject, family, device);
       return subject;
     } catch (const Declined& declined) {

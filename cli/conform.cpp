@@ -22,6 +22,9 @@ int run_conform(const Arguments& arguments) {
   settings.cases = arguments.integer("cases", 1, 100'000).value_or(settings.cases);
   settings.max_size = arguments.integer("max-size", 1, 4096).value_or(settings.max_size);
   const Families families = chosen_families(arguments);
+  std::string family_options;
+  for (const std::string& file : arguments.all("family"))
+    family_options += fmt::format(" --family \"{}\"", file);
   Table table({"device", "family", ">passed", ">failed", "declined"});
   json::array data;
   bool all_ok = true;
@@ -41,10 +44,10 @@ int run_conform(const Arguments& arguments) {
         if (result.report.ok()) continue;
         failures.emplace_back(failure_record(result));
         warn(fmt::format(
-            "{}\n  {}\n  {}\n  again: clsweep conform --device {} --only {} --max-size {} --seed "
+            "{}\n  {}\n  {}\n  again: clsweep conform{} --device {} --only {} --max-size {} --seed "
             "{} --cases 1",
             to_string(result.subject), to_string(result.subject.config), to_string(result.report),
-            local.device.id, family->name(), settings.max_size, result.seed));
+            family_options, local.device.id, family->name(), settings.max_size, result.seed));
       }
       const std::size_t passed = results.size() - failures.size();
       any_ran = any_ran || !results.empty();

@@ -19,6 +19,19 @@ kernel void channels(global const float* in, global const float* filter, global 
 
 
 class OwnKernels(OwnFamilyTest):
+    def test_conformance_runs_the_cases_that_it_takes(self):
+        words = ("conform", *OWN, "--cases", 4, "--max-size", 40)
+        self.change(constraints={**self.family["constraints"], "long": "k % 128 == 0"})
+        self.assertEqual(self.json(*words)[0]["passed"], 4)
+        self.edit_source("alpha *", "2 * alpha *")
+        self.assertIn('conform --family "family.json"', self.run_program(*words, status=1)[1])
+
+    def test_configs_that_the_driver_says_spill_get_three_trials(self):
+        self.change(parameters={"ROWS": [1, 2], "COLUMNS": [1], "GROUP": [4, 1, 2, 8, 16]})
+        self.misbehave("spills", "-DROWS=2", FAULT_SECONDS="0.02")
+        self.assertEqual(self.tune(*OWN, "--evals", 10, "--budget", "5m")["config"]["ROWS"], 1)
+        self.assertEqual([self.count(f"config ->> 'ROWS' = {rows}") for rows in (1, 2)], [5, 3])
+
     def test_it_is_tuned_checked_and_handed_back(self):
         result = self.tune(*OWN)
         self.assertEqual((result["family"], result["evaluated"]), ("blocked", 2))
