@@ -41,7 +41,7 @@ std::vector<Command> all_commands() {
       {"List what there is", {devices_command(), workloads_command(), families_command()}},
       {"Compare and test drivers",
        {compare_command(), report_command(), doctor_command(), conform_command(),
-        reproduce_command()}},
+        reproduce_command(), survey_command()}},
       {"Share results over HTTP",
        {serve_command(), push_command(), pull_command(), sync_command()}},
       {"Manage the database",

@@ -17,26 +17,41 @@ Report check_all_inputs(Worker& worker, const Case& subject, const Family& famil
 
 }  // namespace
 
-std::vector<ConformanceResult> run_conformance(const LocalDevice& local, const Family& family,
-                                               const ConformanceSettings& settings) {
-  std::vector<ConformanceResult> results;
+std::vector<ConformanceResult> conformance_cases(const Device& device, const Family& family,
+                                                 const ConformanceSettings& settings) {
+  std::vector<ConformanceResult> cases;
   for (std::int64_t i = 0; i < settings.cases; ++i) {
     const std::uint64_t seed = settings.first_seed + i;
-    const auto drawn = conformance_case(family, local.device, seed, settings.max_size);
+    const auto drawn = conformance_case(family, device, seed, settings.max_size);
     if (const auto* declined = std::get_if<Declined>(&drawn)) throw Declined(*declined);
-    results.push_back({seed, std::get<Case>(drawn)});
+    cases.push_back({seed, std::get<Case>(drawn)});
   }
-  BuildPool pool(local, {}, settings.jobs);
-  for (std::int64_t i = 0; i < settings.cases; ++i) pool.submit(i, results[i].subject);
-  Worker worker(local, {});
+  return cases;
+}
+
+void check_conformance(const LocalDevice& local, std::vector<ConformanceResult>& cases,
+                       const ConformanceSettings& settings,
+                       const std::function<void(const ConformanceResult&)>& done) {
+  const Families families = with_built_in(local.own_families);
+  BuildPool pool(local, settings.limits, settings.jobs);
+  for (std::int64_t i = 0; i < std::ssize(cases); ++i) pool.submit(i, cases[i].subject);
+  Worker worker(local, settings.limits);
   while (pool.outstanding() > 0) {
     for (const auto& built : pool.collect(1)) {
       if (!built.report) throw Stopped();
-      ConformanceResult& result = results[built.ticket];
+      ConformanceResult& result = cases[built.ticket];
+      const Family& family = *find_family(families, result.subject.family);
       result.report =
           built.report->ok() ? check_all_inputs(worker, result.subject, family) : *built.report;
+      done(result);
     }
   }
+}
+
+std::vector<ConformanceResult> run_conformance(const LocalDevice& local, const Family& family,
+                                               const ConformanceSettings& settings) {
+  auto results = conformance_cases(local.device, family, settings);
+  check_conformance(local, results, settings, [](const ConformanceResult&) {});
   return results;
 }
 

@@ -4,6 +4,7 @@
 
 #include "os/clock.hpp"
 #include "worker/allowances.hpp"
+#include "worker/deadline.hpp"
 #include "worker/protocol.hpp"
 
 namespace clsweep {
@@ -19,7 +20,9 @@ double running_seconds() { return now() - frozen_seconds(); }
 }  // namespace
 
 Worker::Worker(LocalDevice local, WorkerLimits limits)
-    : local_(std::move(local)), limits_(std::move(limits)) {}
+    : local_(std::move(local)), limits_(std::move(limits)) {
+  limits_.should_stop = [own = limits_.should_stop] { return own() || Deadline::has_passed(); };
+}
 
 Report Worker::ask(const Request& request) {
   // A pause would be in the times that the worker took.

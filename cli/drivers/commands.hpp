@@ -9,5 +9,6 @@ Command doctor_command();
 Command compare_command();
 Command report_command();
 Command reproduce_command();
+Command survey_command();
 
 }  // namespace clsweep::cli

@@ -22,20 +22,27 @@ Document with_tables_fitted(Document document) {
 
 }  // namespace
 
+fs::path output_file(const Arguments& arguments, const std::string& name) {
+  fs::path file = path_of(name);
+  if (name.empty() || (fs::exists(file) && !fs::is_regular_file(file)) ||
+      !os::can_write(fs::absolute(file).parent_path()))
+    throw InputError(fmt::format("--output: cannot write '{}'", name));
+  const auto is_same_as = [&](const fs::path& input) {
+    std::error_code absent;
+    return !input.empty() && fs::weakly_canonical(fs::absolute(file), absent) ==
+                                 fs::weakly_canonical(fs::absolute(input), absent);
+  };
+  if (is_same_as(database_path(arguments)) ||
+      is_same_as(path_of(arguments.text("baseline").value_or(""))))
+    throw InputError(fmt::format("--output: '{}' is the database or the baseline itself", name));
+  if (std::ranges::any_of(arguments.operands(), is_same_as, path_of))
+    throw InputError(fmt::format("--output: '{}' is the file to be read", name));
+  return file;
+}
+
 Destination::Destination(const Arguments& arguments) : prints_json_(arguments.has("json")) {
   if (const auto name = arguments.text("output"); name && *name != "-") {
-    const fs::path& file = file_.emplace(path_of(*name));
-    std::error_code absent;
-    if (name->empty() || (fs::exists(file) && !fs::is_regular_file(file)) ||
-        !os::can_write(fs::absolute(file).parent_path()))
-      throw InputError(fmt::format("--output: cannot write '{}'", *name));
-    for (const fs::path& input :
-         {database_path(arguments), path_of(arguments.text("baseline").value_or(""))}) {
-      if (!input.empty() && fs::weakly_canonical(fs::absolute(file), absent) ==
-                                fs::weakly_canonical(fs::absolute(input), absent))
-        throw InputError(
-            fmt::format("--output: '{}' is the database or the baseline itself", *name));
-    }
+    const fs::path& file = file_.emplace(output_file(arguments, *name));
     const std::string ending = lower_case(file.extension().string());
     if (!ending.empty()) format_ = report_format_names.find(ending.substr(1)).value_or(format_);
   }

@@ -11,6 +11,9 @@ inline const Option report_format_option{"format", "table|md|csv|html|json",
 inline const Option report_output_option{"o,output", "FILE",
                                          "write the report there, and print the verdict"};
 
+// What --output names. Throws an InputError if it cannot be written, or is one of the inputs.
+fs::path output_file(const Arguments& arguments, const std::string& name);
+
 // Where a report goes, and in what form. Made first, so that a bad one wastes no work.
 class Destination {
  public:

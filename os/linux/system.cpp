@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,6 +23,7 @@
 
 #include "os/files.hpp"
 #include "os/linux/common.hpp"
+#include "os/machine.hpp"
 #include "os/text.hpp"
 
 namespace clsweep::os {
@@ -32,6 +34,15 @@ std::atomic<bool> interrupt_seen;
 fs::path xdg_folder(const char* variable, const char* under_home) {
   if (const auto folder = environment(variable)) return *folder;
   return fs::path(environment("HOME").value_or("/nonexistent")) / under_home;
+}
+
+// Empty if there is no such account.
+std::string name_of_user(uid_t id) {
+  passwd entry{};
+  passwd* user = nullptr;
+  std::array<char, 4096> room{};
+  getpwuid_r(id, &entry, room.data(), room.size(), &user);
+  return user != nullptr ? user->pw_name : "";
 }
 
 }  // namespace
@@ -90,6 +101,14 @@ std::string host_name() {
   return name.data();
 }
 
+std::string user_name() { return name_of_user(getuid()); }
+
+std::string system_name() {
+  utsname names{};
+  uname(&names);
+  return std::string(names.sysname) + ' ' + names.release + ' ' + names.machine;
+}
+
 std::int64_t uptime_seconds() {
   timespec time{};
   clock_gettime(CLOCK_BOOTTIME, &time);
@@ -146,12 +165,9 @@ std::string MachineLock::holder() const {
       continue;
     std::string program;
     std::getline(std::ifstream("/proc/" + process + "/comm"), program);
-    passwd entry{};
-    passwd* user = nullptr;
-    std::array<char, 4096> room{};
-    getpwuid_r(status.st_uid, &entry, room.data(), room.size(), &user);
+    const std::string user = name_of_user(status.st_uid);
     return printable(fmt::format("process {} ({}) of the user {}", process, program,
-                                 user != nullptr ? user->pw_name : std::to_string(status.st_uid)));
+                                 user.empty() ? std::to_string(status.st_uid) : user));
   }
   return "another process";
 }

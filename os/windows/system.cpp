@@ -5,6 +5,7 @@
 #include <atomic>
 #include <thread>
 
+#include "os/machine.hpp"
 #include "os/windows/common.hpp"
 
 // These need windows.h first.
@@ -61,6 +62,12 @@ std::string host_name() {
   auto size = static_cast<DWORD>(name.size());
   GetComputerNameExW(ComputerNameDnsHostname, name.data(), &size);
   return utf8(name.data());
+}
+
+std::string user_name() { return environment("USERNAME").value_or(""); }
+
+std::string system_name() {
+  return "Windows " + environment("PROCESSOR_ARCHITECTURE").value_or("");
 }
 
 std::int64_t physical_memory() {
