@@ -231,7 +231,7 @@ class Mistakes(ArrayTest):
             ({"act": "rleu"}, ValueError, "rleu"),
             ({"act": "relu k=1"}, ValueError, "act is 'relu k=1'"),
             ({"scale": b[0]}, ValueError, "scale.*type=i8"),
-            ({"sum_dtype": np.float16}, ValueError, "sum=f16.*type=f16"),
+            ({"sum_dtype": np.float16}, ValueError, "'sum' is only for type=f16"),
             ({"sum_dtype": np.int8}, TypeError, "sum_dtype is int8"),
             ({"btype": "q4_0"}, TypeError, "with btype, b is float32"),
             ({"b": np.zeros((17, N), np.uint8), "btype": "q4_0"}, ValueError, "a block has 18"),

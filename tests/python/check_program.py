@@ -100,13 +100,13 @@ class Tuning(ArrayTest):
     def test_a_workload_takes_dimensions_and_options(self):
         results = clsweep.tune(
             workload="bert-base",
-            dims={"sequence_length": 3},
+            dims={"sequence_length": 1},
             budget=300,
             evals=1,
             options=["--only=plain", "--shard=0/99"],
             progress=False,
         )
-        self.assertRegex(results[0].problem, r"^gemm m=3 ")
+        self.assertRegex(results[0].problem, r"^gemm m=8 ")  # Its batch is 8.
         self.assertEqual([result.family for result in results], ["plain"])
 
     def test_calls_are_recorded(self):
