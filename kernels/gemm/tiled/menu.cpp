@@ -93,8 +93,10 @@ int fetch_width(const TiledShape& shape, int pack, const Gemm& problem, const De
 }
 
 Point menu_point(const TiledShape& shape, int pack, const Gemm& problem, const Device& device) {
-  const bool doubles = can_double_registers(device) &&
-                       2 * shape.registers(problem.type) > rates_of(device).item_registers;
+  constexpr double to_turn_words = 32;
+  const double needed =
+      shape.registers(problem.type) + (usual_dot(problem, device) != 0 ? to_turn_words : 0);
+  const bool doubles = can_double_registers(device) && 2 * needed > rates_of(device).item_registers;
   Point point{shape.group_m, shape.group_n, shape.group_k,
               shape.item_m,  shape.item_n,  shape.tile_k};
   point.insert(point.end(), {fetch_width(shape, pack, problem, device), /*FIXED*/ 0, pack,
@@ -104,10 +106,14 @@ Point menu_point(const TiledShape& shape, int pack, const Gemm& problem, const D
   return point;
 }
 
-bool is_too_large(const TiledShape& shape, Type type, bool is_packed, const Device& device) {
+bool is_too_large(const TiledShape& shape, const Gemm& problem, bool is_packed,
+                  const Device& device) {
   if (!is_other_gpu(device)) return shape.is_large() && device.vendor_id != nvidia_vendor;
-  return shape.registers(type) > rates_of(device).item_registers ||
-         shape.local_bytes(type, !is_packed) > half_a_unit;
+  // With dot products, Intel's compiler spills some of that many sums.
+  if (shape.is_large() && device.vendor_id == intel_vendor && usual_dot(problem, device) != 0)
+    return true;
+  return shape.registers(problem.type) > rates_of(device).item_registers ||
+         shape.local_bytes(problem.type, !is_packed) > half_a_unit;
 }
 
 }  // namespace
@@ -132,7 +138,7 @@ std::vector<Point> tiled_menu(const Gemm& problem, const Device& device, Operand
     for (const int pack : packs_for(usual, problem, device, operands)) {
       const bool is_packed = pack == packs::into_buffers;
       const TiledShape shape = fitted(usual, problem.type, is_packed, device);
-      if (!is_too_large(shape, problem.type, is_packed, device) || &usual == &shapes.back())
+      if (!is_too_large(shape, problem, is_packed, device) || &usual == &shapes.back())
         menu.push_back(menu_point(shape, pack, problem, device));
     }
   }
