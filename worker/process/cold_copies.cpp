@@ -24,15 +24,15 @@ ColdCopies::ColdCopies(cl_context context, cl_command_queue queue, const Device&
 bool ColdCopies::fill_for(const Problem& problem, const Preparation& preparation,
                           const Bindings& bindings) {
   role_ = constant_of(problem).value();
-  if (const auto shape = prepared_image(problem, preparation.call))
-    return fill_images(*shape, bindings[role_]);
-  images_.clear();
+  const auto shape = prepared_image(problem, preparation.call);
+  is_image_ = shape.has_value();
+  if (shape) return fill_images(*shape, bindings[role_]);
   return fill_buffer(preparation.type, preparation.call.prepared_bytes, bindings[role_]);
 }
 
 // Each is an allocation of its own, so a small operand's copies may stay in a large cache.
 bool ColdCopies::fill_images(const ImageShape& shape, cl_mem original) {
-  constexpr std::int64_t most_images = 256;
+  constexpr std::int64_t most_images = 64;
   if (2 * shape.bytes() > bytes_) return false;
   if (std::exchange(shape_, shape) != shape) images_.clear();
   const std::array<std::size_t, 3> origin{},
@@ -70,7 +70,7 @@ bool ColdCopies::fill_buffer(Type type, std::int64_t bytes, cl_mem original) {
 }
 
 void ColdCopies::take_turn(Bindings& bindings) {
-  if (!images_.empty()) {
+  if (is_image_) {
     bindings[role_] = images_[next_image_++ % images_.size()].get();
     return;
   }

@@ -29,7 +29,8 @@ class ColdCopies {
   Role role_ = Role::b;
   std::int64_t turn_bytes_ = 0;
   std::int64_t next_byte_ = 0;
-  std::vector<opencl::Buffer> images_;  // empty unless the copy is an image
+  bool is_image_ = false;
+  std::vector<opencl::Buffer> images_;
   ImageShape shape_;
   std::size_t next_image_ = 0;
 };
