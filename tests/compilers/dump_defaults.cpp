@@ -2,7 +2,7 @@
 // would run for the problems or workloads on standard input, one to a line. WHOSE is
 //
 //   untuned   what the library picks with an empty database
-//   proved    the best default on matrix units, which it may pick once those are proved
+//   proved    what it picks once matrix units are proved, where that uses them
 //   every     each family's default
 //   a family  its default, with those values changed
 //
@@ -31,10 +31,10 @@ std::vector<Choice> choices_of(const std::string& whose, const Problem& problem,
   }
   std::vector<Choice> choices;
   for (const auto& [family, offer] : offers_for(built_in_families(), problem, device)) {
-    const bool is_best_proved = whose == "proved" && choices.empty() && !family->portable() &&
-                                may_be_default(*family, device, true);
-    if (is_best_proved || whose == "every" || whose == family->name())
-      choices.push_back({.family = family->name(), .config = offer.default_config});
+    const Choice choice{.family = family->name(), .config = offer.default_config};
+    if (whose == "proved" && may_be_default(*family, device, true))
+      return family->portable() ? choices : std::vector{choice};
+    if (whose == "every" || whose == family->name()) choices.push_back(choice);
   }
   return choices;
 }
