@@ -64,7 +64,9 @@ def draw(rows: list[Row]) -> str:
     for top, row in zip(range(TOP, bottom, ROW_HEIGHT), rows, strict=True):
         parts.append(text(12, top + 20, row.workload))
         parts.append(text(12, top + 36, f"against {row.peer}", 'fill="#666"'))
-        for y, (series, (mean, lowest)) in zip((top + 16, top + 31), row.figures.items(), strict=True):
+        for y, (series, (mean, lowest)) in zip(
+            (top + 16, top + 31), row.figures.items(), strict=True
+        ):
             parts.append(mark(x_of(lowest), x_of(mean), y, COLOURS[series]))
             parts.append(text(x_of(mean) + 9, y + 4, f"{mean:.2f}"))
     return "\n".join([*parts, "</svg>"])

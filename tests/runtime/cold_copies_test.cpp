@@ -1,5 +1,6 @@
 #include "worker/process/cold_copies.hpp"
 
+#include "kernels/notation.hpp"
 #include "tests/runtime/application.hpp"
 
 namespace clsweep {
@@ -11,6 +12,12 @@ class ColdTurns : public testing::Test, public Application {
   static constexpr std::int64_t elements = std::int64_t{32} * 64;
 
   ColdCopies copies{context.get(), queue.get(), opencl::describe(device), cache_bytes};
+
+  bool fill_for(std::int64_t bytes, const Bindings& bindings) {
+    const Preparation preparation{
+        .call = {.prepared = PreparedAs::k_major, .prepared_bytes = bytes}, .type = Type::f32};
+    return copies.fill_for(parse_problem("gemm m=1 n=32 k=64 const=b"), preparation, bindings);
+  }
 };
 
 TEST_F(ColdTurns, ACopyComesAgainOnlyAfterFourCachesOfOthers) {
@@ -21,7 +28,7 @@ TEST_F(ColdTurns, ACopyComesAgainOnlyAfterFourCachesOfOthers) {
                                      cl_mem_flags{CL_MEM_COPY_HOST_PTR}, bytes, weights.data());
   Bindings bindings;
   bindings[Role::b] = given.get();
-  ASSERT_TRUE(copies.fill_for(Role::b, Type::f32, static_cast<std::int64_t>(bytes), bindings));
+  ASSERT_TRUE(fill_for(static_cast<std::int64_t>(bytes), bindings));
 
   const std::int64_t round = 4 * cache_bytes / static_cast<std::int64_t>(bytes);
   for (std::int64_t turn = 0; turn <= round; ++turn) {
@@ -38,7 +45,7 @@ TEST_F(ColdTurns, ACopyComesAgainOnlyAfterFourCachesOfOthers) {
 }
 
 TEST_F(ColdTurns, AnOperandThatOverflowsTheCacheNeedsNone) {
-  EXPECT_FALSE(copies.fill_for(Role::b, Type::f32, 16 * cache_bytes, {}));
+  EXPECT_FALSE(fill_for(16 * cache_bytes, {}));
 }
 
 }  // namespace
