@@ -12,8 +12,9 @@ class InPlace(LlamaTest):
     # The CPU back end's own error is 0.004 with quantised weights.
     tolerance = 1e-5
     types = ("F32", "F16", "BF16", "Q8_0", "Q5_0", "Q4_0", "Q6_K", "Q4_K")
-    # ggml's name for the weights' rows is m, and for the activations' n.
-    ops_filter, least_cases = ".", 1000
+    # ggml's name for the weights' rows is m, and for the activations' n. The few cases with
+    # millions of those take minutes, and 6 GB.
+    ops_filter, least_cases = r",n=\d{1,6},", 1000
 
     def check(self, case: str, *types: str) -> list[Line]:
         self.take_all()
