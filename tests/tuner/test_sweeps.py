@@ -18,7 +18,8 @@ class Sweeps(ProgramTest):
         self.wait_until(lambda: self.count("outcome = 'ok'") >= 3)
         sweep.kill()
         self.wait_until(lambda: not self.workers())
-        finished = "SELECT config, time_us, at FROM trials WHERE outcome <> 'started'"
+        # The final race may correct the default's time, but only a new trial has a new date.
+        finished = "SELECT config, at FROM trials WHERE outcome <> 'started'"
         before = set(self.query(finished))
         self.run_program(*words)
         after = set(self.query(finished))

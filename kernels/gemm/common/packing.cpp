@@ -5,8 +5,9 @@
 namespace clsweep::gemm {
 namespace {
 
-bool can_pack(const Gemm& problem, Operands operands) {
-  return operands == Operands::strided && problem.weights == Weights::none;
+bool can_pack(const Gemm& problem, const Device& device, Operands operands) {
+  return operands == Operands::strided && problem.weights == Weights::none &&
+         pack_block_lines(problem.type, device) > 0;
 }
 
 bool keeps_images_nearer(const Device& device) {
@@ -21,13 +22,21 @@ bool favours_images(const Device& device) {
 bool offers_images(const Gemm& problem, const Device& device, Operands operands) {
   const std::int64_t bytes = size_of(problem.type), longer = std::max(problem.m, problem.n);
   const ImageShape larger{ceil_div(longer, 4), problem.batch * problem.k, bytes};
-  return can_pack(problem, operands) && (favours_images(device) || device.shares_host()) &&
+  return can_pack(problem, device, operands) && (favours_images(device) || device.shares_host()) &&
          (bytes == 2 || bytes == 4) &&
          std::max(larger.width, larger.height) <= device.max_image_side &&
          larger.bytes() <= device.max_buffer_bytes;
 }
 
 }  // namespace
+
+std::int64_t pack_block_lines(Type type, const Device& device) {
+  const std::int64_t line_bytes = (pack_block_length + 1) * size_of(type);
+  for (const std::int64_t lines : {32, 16, 8}) {
+    if (lines * line_bytes <= device.local_memory_bytes) return lines;
+  }
+  return 0;
+}
 
 InImages images_of(std::int64_t value) {
   return {value == packs::both_into_images || value == packs::a_into_image,
@@ -36,7 +45,7 @@ InImages images_of(std::int64_t value) {
 
 Formula add_pack(Space& space, const Gemm& problem, const Device& device, Operands operands) {
   std::vector values{packs::nothing};
-  if (can_pack(problem, operands)) values.push_back(packs::into_buffers);
+  if (can_pack(problem, device, operands)) values.push_back(packs::into_buffers);
   if (offers_images(problem, device, operands))
     values.insert(values.end(),
                   {packs::both_into_images, packs::a_into_image, packs::b_into_image});

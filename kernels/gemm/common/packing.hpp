@@ -12,6 +12,11 @@ inline constexpr int nothing = 0, into_buffers = 1, both_into_images = 2, a_into
                      b_into_image = 4;
 }  // namespace packs
 
+// The block that a work-group of pack.cl moves has as many lines as fit local memory, or 0 if that
+// would not give each work-item a quad.
+inline constexpr std::int64_t pack_block_length = 64;
+std::int64_t pack_block_lines(Type type, const Device& device);
+
 InImages images_of(std::int64_t value);
 // Adds PACK, with the values that the problem and the device allow.
 Formula add_pack(Space& space, const Gemm& problem, const Device& device, Operands operands);

@@ -1,21 +1,12 @@
 // The launches that copy a product's operands: at each call, or once for a constant one.
+#include "kernels/gemm/common/packing.hpp"
 #include "kernels/gemm/common/strided_planner.hpp"
 #include "kernels/gemm/weights/weights.hpp"
 
 namespace clsweep::gemm {
 namespace {
 
-constexpr std::int64_t pack_block_length = 64;
 constexpr std::int64_t pack_pitch_bytes = 64;
-
-// As many as fit local memory, and enough to give each work-item a quad.
-std::int64_t pack_block_lines(Type type, const Device& device) {
-  const std::int64_t line_bytes = (pack_block_length + 1) * size_of(type);
-  for (const std::int64_t lines : {32, 16, 8}) {
-    if (lines * line_bytes <= device.local_memory_bytes) return lines;
-  }
-  throw Declined("the device has too little local memory to copy an operand");
-}
 
 }  // namespace
 
@@ -38,6 +29,8 @@ void StridedPlanner::pack_into_images(InImages operands) {
 void StridedPlanner::copy(Packing a, Packing b, bool into_images) {
   if (a == Packing::none && b == Packing::none) return;
   const Type type = (a == Packing::none ? b_ : a_).type;
+  if (pack_block_lines(type, device()) == 0)
+    throw Declined("the device has too little local memory to copy an operand");
   KernelArguments first;
   KernelArguments second;
   const std::int64_t first_groups = add_copy(a_, a, into_images, first);

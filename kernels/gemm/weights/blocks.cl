@@ -94,7 +94,7 @@ INLINE word word_of(Block block, int chunk, int nth) {
 // The f16 in its low half.
 INLINE real half_in(word bits) {
   const IN_LANES(ushort) low = IN_LANES(convert_ushort)(bits);
-  return IN_LANES(vload_half)(0, (private const half*)&low);
+  return WIDEN_F16(IN_LANES(), low);
 }
 
 INLINE real number_in(word bits) { return IN_LANES(convert_float)(IN_LANES(as_int)(bits)); }
