@@ -26,6 +26,7 @@ SCALED_DOWN = {
     "gemm m=4096 n=4096 k=4096 tb=1": "gemm m=136 n=132 k=72 tb=1",
     "gemm m=1025 n=1025 k=1025": "gemm m=129 n=131 k=67",
     "conv n=64 c=64 h=56 w=56 k=64 r=3 s=3 pad=1": "conv n=2 c=16 h=9 w=9 k=20 r=3 s=3 pad=1",
+    "conv n=64 c=3 h=99 w=99 k=64 r=7 s=7 stride=2": "conv n=2 c=3 h=21 w=21 k=9 r=7 s=7 stride=2",
 }
 
 
