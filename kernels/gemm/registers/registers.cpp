@@ -72,7 +72,8 @@ std::vector<Point> registers_menu(const Gemm& problem, const Device& device, Ope
   const int down = largest_within({1, 2, 4, 8}, std::min(problem.m / rows, items));
   const int across = largest_within({1, 4, 8, 16, 32, 64}, std::min(problem.n / 4, items / down));
   // Twice as many sums in f16 take the same registers.
-  const int columns = has_half_sums(problem, device) && problem.n >= 8 * across ? 8 : 4;
+  const int columns =
+      has_half_sums(problem, device) && problem.n >= 8 * std::int64_t{across} ? 8 : 4;
   std::vector<int> values = packs_into_images(problem, device, operands);
   values.push_back(packs::nothing);
   std::vector<Point> menu;

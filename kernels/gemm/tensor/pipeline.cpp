@@ -57,7 +57,7 @@ Offer pipeline_offer(const MatrixUnit& unit, const Gemm& problem, const Device& 
   space.require("the stages fit local memory", stages * stage + 128 <= static_local_bytes(device));
   space.require("the sums fit a work-item's registers", sum_registers <= 128);
   space.require("the sums fit a compute unit's registers",
-                sum_registers * warps * lanes <= 32 * 1024);
+                sum_registers * warps * lanes <= 32 << 10);
   space.prefer("a work-item copies at most 16 chunks a step", stage <= warps * lanes * 16 * 16);
   space.prefer("K is deep enough for the stages",
                (stages - 1) * slice_bytes <= std::max<std::int64_t>(problem.k * bytes, 128));
@@ -139,7 +139,7 @@ Point with_two_stages(const MatrixUnit& unit, const WarpGrid& grid, std::int64_t
                                         ahead) < registers_for_data * 2 / 3;
   };
   // Two work-groups should share a unit, so that one multiplies while the other waits.
-  const int slice_bytes = depth >= 256 && 2 * 2 * lines * 128 <= room && fits(128, 1) ? 128 : 64;
+  const int slice_bytes = depth >= 256 && lines * 2 * 2 * 128 <= room && fits(128, 1) ? 128 : 64;
   return {grid.down,     grid.across, grid.rows,
           grid.columns,  slice_bytes, /*STAGES*/ 2,
           /*CACHED*/ 1,

@@ -17,9 +17,11 @@ struct TiledShape {
   [[nodiscard]] std::int64_t local_bytes(Type type, bool is_padded) const {
     return size_of(sum_type(type)) * 2 * tile_k * (tile_m() + tile_n() + (is_padded ? 8 : 0));
   }
+  [[nodiscard]] int fetched() const {
+    return (tile_m() + tile_n()) * tile_k / (group_m * group_n * group_k);
+  }
   [[nodiscard]] double registers(Type type) const {
-    const int fetched = (tile_m() + tile_n()) * tile_k / (group_m * group_n * group_k);
-    return registers_needed(item_m, item_n, fetched, type);
+    return registers_needed(item_m, item_n, fetched(), type);
   }
 };
 
@@ -49,12 +51,17 @@ bool is_other_gpu(const Device& device) {
   return device.type != DeviceType::cpu && !is_nvidias(device);
 }
 
-// With a shallower slice, if its local memory asks for that.
-TiledShape fitted(TiledShape shape, Type type, bool is_packed, const Device& device) {
+// With a shallower slice, if its local memory or its registers ask for that.
+TiledShape fitted(TiledShape shape, Type type, bool is_packed, const Device& device,
+                  Operands operands) {
   if (shape.tile_k == 16 && shape.local_bytes(type, true) > device.local_memory_bytes)
     shape.tile_k = 8;
   if (!is_other_gpu(device)) return shape;
-  while (shape.tile_k > 8 && shape.local_bytes(type, !is_packed) > half_a_unit) {
+  // Intel's compiler keeps the place in a window of each element that a work-item fetches.
+  const int most_fetched =
+      operands == Operands::windows && device.vendor_id == intel_vendor ? 12 : 32;
+  while (shape.tile_k > 8 &&
+         (shape.local_bytes(type, !is_packed) > half_a_unit || shape.fetched() > most_fetched)) {
     shape.tile_k /= 2;
     shape.group_k = std::max(shape.group_k / 2, 1);
   }
@@ -137,7 +144,7 @@ std::vector<Point> tiled_menu(const Gemm& problem, const Device& device, Operand
   for (const TiledShape& usual : shapes) {
     for (const int pack : packs_for(usual, problem, device, operands)) {
       const bool is_packed = pack == packs::into_buffers;
-      const TiledShape shape = fitted(usual, problem.type, is_packed, device);
+      const TiledShape shape = fitted(usual, problem.type, is_packed, device, operands);
       if (!is_too_large(shape, problem, is_packed, device) || &usual == &shapes.back())
         menu.push_back(menu_point(shape, pack, problem, device));
     }
