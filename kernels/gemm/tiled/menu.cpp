@@ -51,17 +51,23 @@ bool is_other_gpu(const Device& device) {
   return device.type != DeviceType::cpu && !is_nvidias(device);
 }
 
+// Intel's compiler keeps the place in a window of each element that a work-item fetches.
+bool spills_places(const TiledShape& shape, Type type, const Device& device, Operands operands) {
+  constexpr int most_fetched = 12, registers_for_a_place = 4;
+  return operands == Operands::windows && device.vendor_id == intel_vendor &&
+         (shape.fetched() > most_fetched ||
+          shape.registers(type) + registers_for_a_place * shape.fetched() >
+              rates_of(device).item_registers);
+}
+
 // With a shallower slice, if its local memory or its registers ask for that.
 TiledShape fitted(TiledShape shape, Type type, bool is_packed, const Device& device,
                   Operands operands) {
   if (shape.tile_k == 16 && shape.local_bytes(type, true) > device.local_memory_bytes)
     shape.tile_k = 8;
   if (!is_other_gpu(device)) return shape;
-  // Intel's compiler keeps the place in a window of each element that a work-item fetches.
-  const int most_fetched =
-      operands == Operands::windows && device.vendor_id == intel_vendor ? 12 : 32;
-  while (shape.tile_k > 8 &&
-         (shape.local_bytes(type, !is_packed) > half_a_unit || shape.fetched() > most_fetched)) {
+  while (shape.tile_k > 8 && (shape.local_bytes(type, !is_packed) > half_a_unit ||
+                              spills_places(shape, type, device, operands))) {
     shape.tile_k /= 2;
     shape.group_k = std::max(shape.group_k / 2, 1);
   }
@@ -116,8 +122,8 @@ Point menu_point(const TiledShape& shape, int pack, const Gemm& problem, const D
 bool is_too_large(const TiledShape& shape, const Gemm& problem, bool is_packed,
                   const Device& device) {
   if (!is_other_gpu(device)) return shape.is_large() && device.vendor_id != nvidia_vendor;
-  // With dot products, Intel's compiler spills some of that many sums.
-  if (shape.is_large() && device.vendor_id == intel_vendor && usual_dot(problem, device) != 0)
+  // With narrow inputs, Intel's compiler spills some of that many sums.
+  if (shape.is_large() && device.vendor_id == intel_vendor && size_of(problem.type) < 4)
     return true;
   return shape.registers(problem.type) > rates_of(device).item_registers ||
          shape.local_bytes(problem.type, !is_packed) > half_a_unit;
@@ -145,7 +151,10 @@ std::vector<Point> tiled_menu(const Gemm& problem, const Device& device, Operand
     for (const int pack : packs_for(usual, problem, device, operands)) {
       const bool is_packed = pack == packs::into_buffers;
       const TiledShape shape = fitted(usual, problem.type, is_packed, device, operands);
-      if (!is_too_large(shape, problem, is_packed, device) || &usual == &shapes.back())
+      const bool spills =
+          is_too_large(shape, problem, is_packed, device) ||
+          (is_other_gpu(device) && spills_places(shape, problem.type, device, operands));
+      if (!spills || &usual == &shapes.back())
         menu.push_back(menu_point(shape, pack, problem, device));
     }
   }
