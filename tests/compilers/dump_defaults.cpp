@@ -81,6 +81,6 @@ int main(int argc, char** argv) try {
       fmt::print("{} {}\n", family->name(), family->portable());
   }
 } catch (const std::exception& error) {
-  fmt::print(stderr, "dump-defaults: {}\n", error.what());
+  std::fprintf(stderr, "dump-defaults: %s\n", error.what());
   return 1;
 }

@@ -119,6 +119,6 @@ void check_all(const std::vector<std::string>& words) {
 int main(int argc, char** argv) try {
   clsweep::check_all({argv + 1, argv + argc});
 } catch (const std::exception& error) {
-  fmt::print(stderr, "run-dxil: {}\n", error.what());
+  std::fprintf(stderr, "run-dxil: %s\n", error.what());
   return 1;
 }

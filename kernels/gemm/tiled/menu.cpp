@@ -60,6 +60,14 @@ bool spills_places(const TiledShape& shape, Type type, const Device& device, Ope
               rates_of(device).item_registers);
 }
 
+// It also starts the loads of many steps at once. Without doubled registers, only the plainest
+// fetches leave room for that.
+bool spills_steps(const TiledShape& shape, Type type, bool is_packed, const Device& device) {
+  return device.vendor_id == intel_vendor && !can_double_registers(device) &&
+         shape.item_m * shape.item_n >= 32 && shape.tile_k > 8 * shape.group_k &&
+         !(is_packed && size_of(type) == 4);
+}
+
 // With a shallower slice, if its local memory or its registers ask for that.
 TiledShape fitted(TiledShape shape, Type type, bool is_packed, const Device& device,
                   Operands operands) {
@@ -67,7 +75,8 @@ TiledShape fitted(TiledShape shape, Type type, bool is_packed, const Device& dev
     shape.tile_k = 8;
   if (!is_other_gpu(device)) return shape;
   while (shape.tile_k > 8 && (shape.local_bytes(type, !is_packed) > half_a_unit ||
-                              spills_places(shape, type, device, operands))) {
+                              spills_places(shape, type, device, operands) ||
+                              spills_steps(shape, type, is_packed, device))) {
     shape.tile_k /= 2;
     shape.group_k = std::max(shape.group_k / 2, 1);
   }
