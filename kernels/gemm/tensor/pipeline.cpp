@@ -130,7 +130,7 @@ Point with_a_deep_ring(const WarpGrid& grid, std::int64_t depth, std::int64_t ro
           /*SPLIT_K*/ 1, band};
 }
 
-Point with_two_stages(const MatrixUnit& unit, const WarpGrid& grid, std::int64_t depth,
+Point with_two_stages(const MatrixUnit& unit, const WarpGrid& grid, bool may_go_deep,
                       std::int64_t room, int band) {
   const std::int64_t lines = lines_of(grid), warps = std::int64_t{grid.down} * grid.across;
   // A default keeps well clear of spills, since it serves every layout of the operands.
@@ -139,22 +139,25 @@ Point with_two_stages(const MatrixUnit& unit, const WarpGrid& grid, std::int64_t
                                         ahead) < registers_for_data * 2 / 3;
   };
   // Two work-groups should share a unit, so that one multiplies while the other waits.
-  const int slice_bytes = depth >= 256 && lines * 2 * 2 * 128 <= room && fits(128, 1) ? 128 : 64;
+  const int slice_bytes = may_go_deep && lines * 2 * 2 * 128 <= room && fits(128, 1) ? 128 : 64;
   return {grid.down,     grid.across, grid.rows,
           grid.columns,  slice_bytes, /*STAGES*/ 2,
           /*CACHED*/ 1,
           /*SPLIT_K*/ 1, band,        /*AHEAD*/ fits(slice_bytes, 1) ? 1 : 0};
 }
 
-std::vector<Point> pipeline_menu(const MatrixUnit& unit, const Gemm& problem,
-                                 const Device& device) {
+std::vector<Point> pipeline_menu(const MatrixUnit& unit, const Gemm& problem, const Device& device,
+                                 Operands operands) {
   const std::int64_t room = static_local_bytes(device);
   const std::int64_t depth = problem.k * size_of(problem.type);
+  // Intel's compiler spills the places of a deep slice's windows.
+  const bool may_go_deep =
+      depth >= 256 && (operands == Operands::strided || device.vendor_id != intel_vendor);
   std::vector<Point> menu;
   for (const WarpGrid& grid : unit.menu) {
     const int band = default_band(problem, std::int64_t{grid.down} * grid.rows);
     menu.push_back(unit.moves_data ? with_a_deep_ring(grid, depth, room, band)
-                                   : with_two_stages(unit, grid, depth, room, band));
+                                   : with_two_stages(unit, grid, may_go_deep, room, band));
   }
   return menu;
 }
@@ -175,7 +178,7 @@ Answer Pipeline::offer(const Gemm& problem, const Device& device, Operands opera
     return Declined("needs 16-bit activations");
   const auto& unit = std::get<MatrixUnit>(answer);
   Offer offer = pipeline_offer(unit, once_expanded(problem), device, operands);
-  offer.menu = pipeline_menu(unit, problem, device);
+  offer.menu = pipeline_menu(unit, problem, device, operands);
   add_expanding(problem, device, offer);
   return offer;
 }

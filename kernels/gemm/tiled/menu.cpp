@@ -114,11 +114,14 @@ int fetch_width(const TiledShape& shape, int pack, const Gemm& problem, const De
   return std::min(4, shape.tile_k / 4);
 }
 
-Point menu_point(const TiledShape& shape, int pack, const Gemm& problem, const Device& device) {
+Point menu_point(const TiledShape& shape, int pack, const Gemm& problem, const Device& device,
+                 Operands operands) {
   constexpr double to_turn_words = 32;
   const double needed =
       shape.registers(problem.type) + (usual_dot(problem, device) != 0 ? to_turn_words : 0);
-  const bool doubles = can_double_registers(device) && 2 * needed > rates_of(device).item_registers;
+  const bool doubles =
+      can_double_registers(device) &&
+      (2 * needed > rates_of(device).item_registers || operands == Operands::windows);
   Point point{shape.group_m, shape.group_n, shape.group_k,
               shape.item_m,  shape.item_n,  shape.tile_k};
   point.insert(point.end(), {fetch_width(shape, pack, problem, device), /*FIXED*/ 0, pack,
@@ -164,7 +167,7 @@ std::vector<Point> tiled_menu(const Gemm& problem, const Device& device, Operand
           is_too_large(shape, problem, is_packed, device) ||
           (is_other_gpu(device) && spills_places(shape, problem.type, device, operands));
       if (!spills || &usual == &shapes.back())
-        menu.push_back(menu_point(shape, pack, problem, device));
+        menu.push_back(menu_point(shape, pack, problem, device, operands));
     }
   }
   return menu;

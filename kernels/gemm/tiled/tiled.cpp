@@ -86,7 +86,9 @@ Offer tiled_offer(const Gemm& problem, const Device& device, Operands operands) 
                unrolled <= (device.type == DeviceType::cpu ? 512 : 2304));
   space.prefer("a step is long enough to pay for its barrier", tile_k / group_k >= 8);
   space.prefer("a cap on registers is near what the sums need",
-               registers == 0 || (registers == doubled_registers && sums * bytes >= 128) ||
+               registers == 0 ||
+                   (registers == doubled_registers &&
+                    (sums * bytes >= 128 || (operands == Operands::windows ? 1 : 0))) ||
                    (sums * bytes / 4 + 48 <= registers && registers <= sums * 2 + 40));
   space.prefer("wide fetches need aligned rows along K",
                fetch_k == 1 || ((pack == 0 || pack >= packs::a_into_image) &&
