@@ -1,5 +1,6 @@
 #include "kernels/gemm/registers/registers.hpp"
 
+#include "device/quirks.hpp"
 #include "kernels/gemm/common/packing.hpp"
 #include "kernels/gemm/common/spaces.hpp"
 
@@ -67,7 +68,11 @@ Offer registers_offer(const Gemm& problem, const Device& device, Operands operan
 }
 
 std::vector<Point> registers_menu(const Gemm& problem, const Device& device, Operands operands) {
-  const int rows = largest_within({1, 2, 4}, problem.m);
+  const bool is_scattered =
+      operands == Operands::windows || !a_is_aligned(problem, 4) || !b_is_aligned(problem, 4);
+  const std::int64_t most_rows =
+      is_scattered && has_quirk(device, Quirk::addresses_crowd_registers) ? 2 : 4;
+  const int rows = largest_within({1, 2, 4}, std::min(problem.m, most_rows));
   const std::int64_t items = std::min<std::int64_t>(64, device.max_group_size);
   const int down = largest_within({1, 2, 4, 8}, std::min(problem.m / rows, items));
   const int across = largest_within({1, 4, 8, 16, 32, 64}, std::min(problem.n / 4, items / down));
