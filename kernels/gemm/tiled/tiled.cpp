@@ -164,9 +164,6 @@ class Tiled final : public Core {
                              Operands operands) const override {
     Offer offer = tiled_offer(problem, device, operands);
     offer.menu = tiled_menu(problem, device, operands);
-    // Even its smallest shapes spill there, so only a sweep should choose it.
-    if (operands == Operands::windows && has_quirk(device, Quirk::addresses_crowd_registers))
-      offer.estimate = [usual = offer.estimate](const Point& p) { return 100 * usual(p); };
     return offer;
   }
 
