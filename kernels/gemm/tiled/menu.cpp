@@ -68,7 +68,7 @@ bool spills_places(const TiledShape& shape, Type type, const Device& device, Ope
 bool spills_steps(const TiledShape& shape, Type type, bool is_packed, const Device& device) {
   return device.vendor_id == intel_vendor && !can_double_registers(device) &&
          shape.item_m * shape.item_n >= 32 && shape.tile_k > 8 * shape.group_k &&
-         !(is_packed && size_of(type) == 4);
+         (!is_packed || size_of(type) != 4);
 }
 
 // With a shallower slice, if its local memory or its registers ask for that.
