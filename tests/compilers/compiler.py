@@ -54,7 +54,7 @@ def cached(key: Sequence[object], make: Callable[[], str]) -> str:
     if entry.exists():
         return gzip.decompress(entry.read_bytes()).decode()
     text = make()
-    entry.parent.mkdir(exist_ok=True)
+    entry.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile(dir=entry.parent, delete=False) as partial:
         partial.write(gzip.compress(text.encode(), 1))
     os.replace(partial.name, entry)
