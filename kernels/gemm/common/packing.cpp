@@ -5,11 +5,6 @@
 namespace clsweep::gemm {
 namespace {
 
-bool can_pack(const Gemm& problem, const Device& device, Operands operands) {
-  return operands == Operands::strided && problem.weights == Weights::none &&
-         pack_block_lines(problem.type, device) > 0;
-}
-
 bool keeps_images_nearer(const Device& device) {
   return has_quirk(device, Quirk::buffers_on_host) && !device.shares_host();
 }
@@ -36,6 +31,11 @@ std::int64_t pack_block_lines(Type type, const Device& device) {
     if (lines * line_bytes <= device.local_memory_bytes) return lines;
   }
   return 0;
+}
+
+bool can_pack(const Gemm& problem, const Device& device, Operands operands) {
+  return operands == Operands::strided && problem.weights == Weights::none &&
+         pack_block_lines(problem.type, device) > 0;
 }
 
 InImages images_of(std::int64_t value) {

@@ -17,6 +17,7 @@ inline constexpr int nothing = 0, into_buffers = 1, both_into_images = 2, a_into
 inline constexpr std::int64_t pack_block_length = 64;
 std::int64_t pack_block_lines(Type type, const Device& device);
 
+bool can_pack(const Gemm& problem, const Device& device, Operands operands);
 InImages images_of(std::int64_t value);
 // Adds PACK, with the values that the problem and the device allow.
 Formula add_pack(Space& space, const Gemm& problem, const Device& device, Operands operands);

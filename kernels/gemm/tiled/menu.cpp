@@ -95,7 +95,7 @@ int usual_dot(const Gemm& problem, const Device& device) {
 std::vector<int> packs_for(const TiledShape& shape, const Gemm& problem, const Device& device,
                            Operands operands) {
   std::vector<int> values = packs_into_images(problem, device, operands);
-  const bool can_copy = operands == Operands::strided && problem.weights == Weights::none;
+  const bool can_copy = can_pack(problem, device, operands);
   // Aligned words are read fastest where they lie.
   const bool has_words = can_copy && usual_dot(problem, device) != 0 && a_is_aligned(problem, 4) &&
                          b_is_aligned(problem, 4);
@@ -135,13 +135,14 @@ Point menu_point(const TiledShape& shape, int pack, const Gemm& problem, const D
 }
 
 bool is_too_large(const TiledShape& shape, const Gemm& problem, bool is_packed,
-                  const Device& device) {
+                  const Device& device, Operands operands) {
   if (!is_other_gpu(device)) return shape.is_large() && device.vendor_id != nvidia_vendor;
   // With narrow inputs, Intel's compiler spills some of that many sums.
   if (shape.is_large() && device.vendor_id == intel_vendor && size_of(problem.type) < 4)
     return true;
   return shape.registers(problem.type) > rates_of(device).item_registers ||
-         shape.local_bytes(problem.type, !is_packed) > half_a_unit;
+         shape.local_bytes(problem.type, !is_packed) > half_a_unit ||
+         spills_places(shape, problem.type, device, operands);
 }
 
 }  // namespace
@@ -166,10 +167,7 @@ std::vector<Point> tiled_menu(const Gemm& problem, const Device& device, Operand
     for (const int pack : packs_for(usual, problem, device, operands)) {
       const bool is_packed = pack == packs::into_buffers;
       const TiledShape shape = fitted(usual, problem.type, is_packed, device, operands);
-      const bool spills =
-          is_too_large(shape, problem, is_packed, device) ||
-          (is_other_gpu(device) && spills_places(shape, problem.type, device, operands));
-      if (!spills || &usual == &shapes.back())
+      if (!is_too_large(shape, problem, is_packed, device, operands) || &usual == &shapes.back())
         menu.push_back(menu_point(shape, pack, problem, device, operands));
     }
   }
