@@ -65,7 +65,6 @@ class WithAStandIn(ApplicationTest):
         self.addCleanup(self.server.answering.set)
         self.environment.update(
             CLSWEEP_SERVER=f"http://127.0.0.1:{self.server.server_port}",
-            CLSWEEP_SERVER_TIMEOUT_MS="600000",
             CLSWEEP_VERBOSE="1",
         )
 

@@ -128,6 +128,7 @@ class Server(DaemonTest):
     def test_a_server_that_is_silent_or_talks_nonsense_costs_only_speed(self):
         unknown = {**self.best(), "match": "exact"}
         unknown["config"]["ROWS"] = 1000000
+        del self.environment["CLSWEEP_SERVER_TIMEOUT_MS"]
 
         def answer(listener, reply):
             with listener.accept()[0] as client:

@@ -25,6 +25,8 @@ class ProgramTest(unittest.TestCase):
             "PATH": os.environ["PATH"],
             "HOME": str(self.home),
             "CLSWEEP_LOCKS": str(self.home),
+            # On a busy machine, a daemon's answer can miss the usual 200 ms.
+            "CLSWEEP_SERVER_TIMEOUT_MS": "600000",
             "OCL_ICD_VENDORS": str(self.vendors("pocl", self.pocl())),
             # Shared, so that each kernel is compiled once for all tests.
             "POCL_CACHE_DIR": str(BUILD / "test-cache"),
