@@ -37,7 +37,7 @@ enum class Quirk : std::uint8_t {
   splits_vectors,
   fixed_groups_are_slow,
   has_few_registers,
-  addresses_crowd_registers,  // so a work-item should read few scattered elements at a time
+  addresses_crowd_registers,  // so a work-item should have few loads under way at a time
   buffers_on_host,
   caches_only_images,
   holds_launches,

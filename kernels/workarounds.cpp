@@ -109,6 +109,9 @@ void adapt(Plan& plan, const Device& device) {
   // Mesa may keep a variable in memory if vload_half() is given its address.
   if (has_quirk(device, Quirk::inlines_by_itself) && device.has("cl_khr_fp16"))
     preamble += "#define CONVERTS_HALVES\n";
+  // An int must reach every element of a buffer.
+  if (has_quirk(device, Quirk::addresses_crowd_registers) && device.max_buffer_bytes <= 1LL << 31)
+    preamble += "#define POINTERS_STAY\n";
   for (const auto& [quirk, text] : preambles) {
     if (has_quirk(device, quirk)) preamble += text;
   }

@@ -67,17 +67,23 @@ typedef int flag;
 #define INDEX(value) (value)
 #endif
 
-// A view of a buffer has its `data` and its `first` element. clspv splits vector accesses into
-// scalar ones if the pointer has ever moved by scalars, so there only `first` moves.
-#ifdef VULKAN
+// A view of a buffer has its `data` and its `first` element. With clspv and on Mali, only `first`
+// moves. clspv splits vector accesses into scalar ones if the pointer has ever moved by scalars,
+// and a Mali redoes a moved pointer's 64-bit sums for every access.
+#if defined(VULKAN) || defined(POINTERS_STAY)
 #define VIEW(buffer, offset) buffer, offset
 #define MOVE(view, elements) (view).first += (elements)
-#define ADDRESS(type, view, index) \
-  ((global type*)(view).data +     \
-   (uint)((view).first + (index)) / (sizeof(type) / sizeof(*(view).data)))
 #else
 #define VIEW(buffer, offset) buffer + offset, 0
 #define MOVE(view, elements) (view).data += (elements)
+#endif
+#ifdef VULKAN
+#define ADDRESS(type, view, index) \
+  ((global type*)(view).data +     \
+   (uint)((view).first + (index)) / (sizeof(type) / sizeof(*(view).data)))
+#elif defined(POINTERS_STAY)
+#define ADDRESS(type, view, index) ((global type*)((view).data + (uint)((view).first + (index))))
+#else
 #define ADDRESS(type, view, index) ((global type*)((view).data + (index)))
 #endif
 #define START_OF(view) ((view).data + (view).first)

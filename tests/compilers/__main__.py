@@ -86,9 +86,7 @@ class Check:
         def plans(whose: str, problems: list[str]) -> list[Plan]:
             return plans_of(self.folder, device, whose, options.problem or problems, options.set)
 
-        # Mali's compiler is emulated, so it gets every problem only if it is asked for by name.
-        is_brief = options.quick or (device == "mali" and not options.device)
-        usual = QUICK if is_brief else SQUARES + programs.standard_problems()
+        usual = QUICK if options.quick else SQUARES + programs.standard_problems()
         on_units = QUICK_MATRIX if options.quick else programs.matrix_problems()
         if options.family:
             yield from plans(options.family, usual + on_units)

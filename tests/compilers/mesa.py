@@ -135,7 +135,9 @@ class Mali(Rusticl):
 
     def launcher(self) -> list[str | Path]:
         libraries = self.root / "usr/lib/aarch64-linux-gnu"
-        return ["qemu-aarch64", libraries / "ld-linux-aarch64.so.1", "--library-path", libraries]
+        # A newer CPU would sign every return address, which is slow to emulate.
+        qemu = ["qemu-aarch64", "-cpu", "cortex-a72"]
+        return [*qemu, libraries / "ld-linux-aarch64.so.1", "--library-path", libraries]
 
     def kernels_in(self, said: str) -> list[str]:
         return [with_labels(code) for code in super().kernels_in(said)]

@@ -141,6 +141,23 @@ TEST(OtherGpus, ZinksBundlesAndWideAccessesAreRight) {
   expect_tiled_right_as(zink_on_nvidia(), "gemm m=21 n=72 k=44 bias=1", {{"PACK", 1}});
 }
 
+TEST(OtherGpus, MalisFixedPointersAndEarlyStashesAreRight) {
+  Device mali = described_device("mali");
+  for (const auto& [family, text] :
+       {std::pair{"tiled", "gemm m=21 n=70 k=44 batch=2 bias=1"},
+        {"implicit-tiled", "conv n=2 c=6 h=7 w=6 k=10 r=3 s=3 pad=1 groups=2"}}) {
+    const Problem problem = parse_problem(text);
+    OnDevice({std::make_shared<PlannedFor>(family, mali)})
+        .expect_right({problem, padded_call(problem, 3, 5), true, family,
+                       offer_of(family, problem, mali).default_config});
+  }
+  const auto text = [&] { return tiled_plan(large_square, mali).launches.back().program.text; };
+  EXPECT_THAT(text(), HasSubstr("#define AT_ONCE 1"));
+  EXPECT_THAT(text(), HasSubstr("#define POINTERS_STAY"));
+  mali.max_buffer_bytes *= 2;
+  EXPECT_THAT(text(), Not(HasSubstr("#define POINTERS_STAY")));
+}
+
 TEST(OtherGpus, ADeviceWithNoLongAndLittleLocalMemoryCanPack) {
   Device small = described_device("adreno");
   small.platform = "Embedded";

@@ -115,8 +115,9 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void depthwise(LA
   local value shares[R * S * GROUP_SIZE];
   const Layer l = LAYER;
   const Shape blocks = blocks_of(result_shape(l));
-  const uint item = get_local_id(0), member = item / TEAMS, split = get_group_id(0) % splits;
-  const int channel = (get_group_id(0) / splits * TEAMS + item % TEAMS) * CHANNELS;
+  const uint group = get_group_id(0), split = group % splits;  // a size_t is slow to divide
+  const uint item = get_local_id(0), member = item / TEAMS;
+  const int channel = (group / splits * TEAMS + item % TEAMS) * CHANNELS;
   const uint count = channel < l.c ? l.n * blocks.height * blocks.width : 0;
 
   a += a_offset;

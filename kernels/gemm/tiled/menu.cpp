@@ -51,24 +51,22 @@ bool is_other_gpu(const Device& device) {
   return device.type != DeviceType::cpu && !is_nvidias(device);
 }
 
-// Intel's and Mali's compilers keep the place in a window of each element that a work-item fetches.
+// Intel's compiler keeps the place in a window of each element that a work-item fetches.
 bool spills_places(const TiledShape& shape, Type type, const Device& device, Operands operands) {
   constexpr int most_fetched = 12, registers_for_a_place = 4;
-  if (operands != Operands::windows) return false;
-  if (has_quirk(device, Quirk::addresses_crowd_registers))
-    return shape.fetched() > most_fetched / 2;
-  return device.vendor_id == intel_vendor &&
+  return operands == Operands::windows && device.vendor_id == intel_vendor &&
          (shape.fetched() > most_fetched ||
           shape.registers(type) + registers_for_a_place * shape.fetched() >
               rates_of(device).item_registers);
 }
 
-// Intel's also starts the loads of many steps at once. Without doubled registers, only the plainest
-// fetches leave room for that.
+// Intel's and Mali's start the loads of many steps at once. Without doubled registers, only Intel's
+// plainest fetches leave room for that.
 bool spills_steps(const TiledShape& shape, Type type, bool is_packed, const Device& device) {
+  if (shape.tile_k <= 8 * shape.group_k) return false;
+  if (has_quirk(device, Quirk::addresses_crowd_registers)) return true;
   return device.vendor_id == intel_vendor && !can_double_registers(device) &&
-         shape.item_m * shape.item_n >= 32 && shape.tile_k > 8 * shape.group_k &&
-         (!is_packed || size_of(type) != 4);
+         shape.item_m * shape.item_n >= 32 && (!is_packed || size_of(type) != 4);
 }
 
 // With a shallower slice, if its local memory or its registers ask for that.

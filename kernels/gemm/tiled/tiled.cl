@@ -11,6 +11,7 @@
 //             FETCH_K           the width of a load from an aligned K-major operand
 //             REPEAT            work-items that have no piece to fetch repeat another's
 //             LANES             the size that a subgroup must have, or 0
+//             AT_ONCE           what is fetched is stashed at once, which frees its registers
 //             RELAY             an unaligned C leaves through local memory
 
 #define TILE_M (GROUP_M * ITEM_M)
@@ -217,7 +218,9 @@ tiled(PRODUCT_PARAMETERS JOINING_PARAMETERS) {
   int stage = 0;
   for (int done = 0; done < last_k; done += SLICE_K) {
     fetch(WITH_IMAGE(part_of(tile.a, 0, done), a_image), a_route, SLICE_K, a_fetched);
+    if (AT_ONCE) stash(tile.a, a_route, a_fetched, slices + (STAGE - stage));
     fetch(WITH_IMAGE(part_of(tile.b, 0, done), b_image), b_route, SLICE_K, b_fetched);
+    if (AT_ONCE) stash(tile.b, b_route, b_fetched, b_slices + (STAGE - stage));
     UNROLL
     for (int step = 0; step < ITEM_K - 1; ++step) {
       read_factors(my_a + stage, my_b + stage, step + 1, &factors[(step + 1) % 2]);
@@ -225,8 +228,10 @@ tiled(PRODUCT_PARAMETERS JOINING_PARAMETERS) {
       END_OF_STEP;
     }
     stage = STAGE - stage;
-    stash(tile.a, a_route, a_fetched, slices + stage);
-    stash(tile.b, b_route, b_fetched, b_slices + stage);
+    if (!AT_ONCE) {
+      stash(tile.a, a_route, a_fetched, slices + stage);
+      stash(tile.b, b_route, b_fetched, b_slices + stage);
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     read_factors(my_a + stage, my_b + stage, 0, &factors[0]);
     add_outer_product(&factors[1], sums);

@@ -179,6 +179,8 @@ class Tiled final : public Core {
     planner.define("DOT", dot);
     planner.define("REPEAT", repeats_pieces(planner.device()) ? 1 : 0);
     planner.define("LANES", needs_subgroups_of_16(planner.device()) ? 16 : 0);
+    planner.define("AT_ONCE",
+                   has_quirk(planner.device(), Quirk::addresses_crowd_registers) ? 1 : 0);
     planner.define("RELAY", relays_sums(planner.device()) ? 1 : 0);
     const std::int64_t group_m = config.at("GROUP_M"), item_m = config.at("ITEM_M");
     const std::int64_t group_n = config.at("GROUP_N"), item_n = config.at("ITEM_N");
