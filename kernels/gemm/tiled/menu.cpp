@@ -112,7 +112,7 @@ int fetch_width(const TiledShape& shape, int pack, const Gemm& problem, const De
   if (problem.has_blocks()) return 4;
   // Where a vector is loaded in parts, each of those would touch as many lines as the whole.
   if (has_quirk(device, Quirk::splits_vectors) && size_of(problem.type) >= 4) return 1;
-  return std::min(4, shape.tile_k / 4);
+  return std::min(has_quirk(device, Quirk::addresses_crowd_registers) ? 2 : 4, shape.tile_k / 4);
 }
 
 Point menu_point(const TiledShape& shape, int pack, const Gemm& problem, const Device& device,
