@@ -68,8 +68,9 @@ Offer registers_offer(const Gemm& problem, const Device& device, Operands operan
 }
 
 std::vector<Point> registers_menu(const Gemm& problem, const Device& device, Operands operands) {
+  const bool is_plain = operands == Operands::strided && !problem.has_blocks();
   const std::int64_t most_rows =
-      operands == Operands::windows && has_quirk(device, Quirk::addresses_crowd_registers) ? 2 : 4;
+      !is_plain && has_quirk(device, Quirk::addresses_crowd_registers) ? 2 : 4;
   const int rows = largest_within({1, 2, 4}, std::min(problem.m, most_rows));
   const std::int64_t items = std::min<std::int64_t>(64, device.max_group_size);
   const int down = largest_within({1, 2, 4, 8}, std::min(problem.m / rows, items));

@@ -92,7 +92,9 @@ std::vector<Point> skinny_menu(const Gemm& problem, const Device& device) {
   for (const int rows : {8, 4, 2, 1}) {
     // A CPU keeps each of a row's four sums in a vector register.
     if (on_cpu && 4 * rows + 5 > (device.vector_bytes == 32 ? 16 : 32)) continue;
-    if (rows > 4 && has_quirk(device, Quirk::addresses_crowd_registers)) continue;
+    if (rows > (problem.has_blocks() ? 2 : 4) &&
+        has_quirk(device, Quirk::addresses_crowd_registers))
+      continue;
     const int lanes = on_cpu ? 1 : lanes_for(rows, problem.k / run, device);
     const int steps = on_cpu ? 1 : std::max((problem.has_blocks() ? 2 : 4) / rows, 1);
     menu.push_back({lanes, std::clamp(64 / lanes, 1, 4), rows, run, steps,
