@@ -119,10 +119,11 @@ Point dots_program(const Gemm& problem, const Device& device) {
   const auto block_for = [&](std::int64_t size) {
     return largest_within(dot_block_sizes, std::min<std::int64_t>(2 * size - 1, 32));
   };
+  // Rows may all fall into one set of the first-level cache, which often has only 8 ways.
   const bool has_few_registers = device.vector_bytes == 32;
   return {/*STREAM_A*/ problem.m > problem.n ? 1 : 0,
-          /*STREAMED*/ has_few_registers ? 4 : 6,
-          /*KEPT*/ has_few_registers ? 3 : 4,
+          /*STREAMED*/ has_few_registers ? 4 : 5,
+          /*KEPT*/ 3,
           width_for(problem.k, problem.type, device),
           /*PREFETCH*/ 1,
           block_for(problem.m),
