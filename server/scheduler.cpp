@@ -186,8 +186,9 @@ void Scheduler::follow_runs() {
     if (stopping_ || !is_wanted()) run.stop();
     if (!run.save(store_)) return false;
     if (const auto job = find_job(store_, run.id())) {
-      settings_.log(printable(fmt::format("job {} ({}) is {}. {}", job->id, job->title,
-                                          job_state_names[job->state], job->message)));
+      settings_.log(printable(fmt::format("job {} ({}) is {}{}{}", job->id, job->title,
+                                          job_state_names[job->state],
+                                          job->message.empty() ? "" : ": ", job->message)));
     }
     return true;
   });
