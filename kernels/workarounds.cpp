@@ -26,6 +26,16 @@ constexpr auto preambles = std::to_array<std::pair<Quirk, std::string_view>>({
     {Quirk::fuses_only_if_told, "#pragma clang fp contract(fast)\n"},
 });
 
+// Where it has no subgroups of 8, Intel's compiler may choose 32 however much that spills.
+bool needs_subgroups_of_16(const Device& device) {
+  return device.implementation == "intel" && device.type == DeviceType::gpu &&
+         !device.subgroup_sizes.empty() && std::ranges::min(device.subgroup_sizes) == 16;
+}
+
+constexpr std::string_view in_subgroups_of_16 =
+    "#define reqd_work_group_size(x, y, z) reqd_work_group_size(x, y, z), "
+    "intel_reqd_sub_group_size(16)\n";
+
 // Of a block, or of a statement that holds none.
 std::size_t end_of_statement(const std::string& text, std::size_t start) {
   for (int depth = 0; start < text.size(); ++start) {
@@ -118,6 +128,8 @@ void adapt(Plan& plan, const Device& device) {
   for (Launch& launch : plan.launches) {
     std::string& text = launch.program.text;
     if (has_quirk(device, Quirk::never_unrolls)) text = unrolled_by_hand(text);
+    if (needs_subgroups_of_16(device) && !contains(text, "intel_reqd_sub_group_size"))
+      text.insert(0, in_subgroups_of_16);
     text.insert(0, preamble);
   }
   if (!device.has_int64) narrow_offsets(plan);

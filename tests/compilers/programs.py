@@ -67,6 +67,11 @@ def standard_problems() -> list[str]:
         *listed_in(ROOT / "workloads/gemm.txt", "", "type=f16", "type=i8"),
         *listed_in(ROOT / "workloads/conv.txt", "pass=all"),
         "mnist",
+        # Kinds that those lack.
+        "gemm m=1024 n=3072 k=768 tb=1 bias=1 act=gelu const=b",
+        "gemm m=3 n=4096 k=4096 type=f16 btype=q4_k tb=1 const=b",
+        "conv n=2 c=320 h=64 w=64 k=320 r=3 s=3 pad=1 type=f16 layout=nhwc",
+        "conv n=32 c=384 h=14 w=14 k=384 r=7 s=7 pad=3 groups=384 type=f16 layout=nhwc",
     ]
 
 

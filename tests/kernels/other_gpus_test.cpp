@@ -47,6 +47,8 @@ TEST(OtherGpus, EachCompilerGetsOnlyItsOwnWorkarounds) {
     EXPECT_THAT(on12, HasSubstr(part));
     EXPECT_THAT(text_on(gpu()), Not(HasSubstr(part)));
   }
+  EXPECT_THAT(text_on(described_device("pvc")), HasSubstr("intel_reqd_sub_group_size(16)"));
+  EXPECT_THAT(text_on(described_device("dg2")), Not(HasSubstr("intel_reqd_sub_group_size")));
   Device phone = described_device("adreno");
   for (const char* platform : {"QUALCOMM Snapdragon(TM)", "ARM Platform"}) {
     phone.platform = platform;

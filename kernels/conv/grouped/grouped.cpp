@@ -1,3 +1,4 @@
+#include "device/quirks.hpp"
 #include "kernels/conv/common/pixels.hpp"
 #include "kernels/conv/families.hpp"
 #include "kernels/gemm/common/spaces.hpp"
@@ -80,13 +81,16 @@ Offer grouped_offer(const Conv& problem, const Device& device) {
   return offer;
 }
 
-std::vector<Point> grouped_menu(const Conv& problem) {
+std::vector<Point> grouped_menu(const Conv& problem, const Device& device) {
   const Grouping work(problem);
   std::vector<Point> menu;
   for (const int size : {128, 32}) {
     const int quads =
         gemm::largest_within({2, 4, 8}, std::min(work.covered.channel, std::int64_t{size}) / 4);
     for (const int length : {8, 7, 4, 3, 2}) {
+      // AMD's compiler starts the loads for all of a wide filter's row at once, and spills them.
+      if (length > 4 && problem.x.filter > 5 && has_quirk(device, Quirk::schedules_greedily))
+        continue;
       // Many taps are worth loading once for more pixels.
       if (size > 32 && length >= 7 && work.depth > 1 && !work.sums_pixels)
         menu.push_back({length, 2 * size, 2 * quads, /*ROUNDS*/ 2, /*FIXED*/ 0, /*SPLIT*/ 1});
@@ -113,7 +117,7 @@ class Grouped final : public FamilyOf<Conv> {
     if (std::max(problem.y.filter, problem.x.filter) > longest_side)
       return Declined("a side of the filter is above 13");
     Offer offer = grouped_offer(problem, device);
-    offer.menu = grouped_menu(problem);
+    offer.menu = grouped_menu(problem, device);
     return offer;
   }
 

@@ -35,6 +35,19 @@ kernel void transform(global const in_t* restrict tensor, long offset,
 #else
 // ROW_QUADS promises that each row of a square is an aligned quad that lies wholly inside or
 // outside.
+#define CELLS_A_STORE (ROW_QUADS ? 4 : 1)
+
+INLINE void store_cells(global out_t* to, const float* sums, scalar_t alpha, scalar_t beta,
+                        scalar_t slope, float added) {
+#if ROW_QUADS
+  float4 quad = alpha * (float4)(sums[0], sums[1], sums[2], sums[3]) + added;
+  if (beta != 0) quad += beta * widen4(*(global const out4*)to);
+  store_words(to, narrow(activate(quad, slope)));
+#else
+  store_element(to, sums[0], alpha, beta, slope, added);
+#endif
+}
+
 kernel void transform(global out_t* restrict tensor, long offset,
                       global const float* restrict points, long points_offset, SQUARES_PARAMETERS,
                       SCALAR_PARAMETERS, global const bias_t* restrict bias, long bias_offset) {
@@ -47,18 +60,11 @@ kernel void transform(global out_t* restrict tensor, long offset,
   sandwich(transformed, sums);
   const float added = BIAS ? widen(bias[bias_offset + group * channels + channel]) : 0;
   UNROLL
-  for (int cell = 0; cell < SIDE * SIDE; cell += ROW_QUADS ? 4 : 1) {
-    const int i = cell / SIDE, j = cell % SIDE;
+  for (int store = 0; store < SIDE * SIDE / CELLS_A_STORE; ++store) {
+    const int cell = store * CELLS_A_STORE, i = cell / SIDE, j = cell % SIDE;
     if (!IS_INSIDE(i, j)) continue;
-    global out_t* to = tensor + (corner + i * y_step + j * x_step);
-#if ROW_QUADS
-    float4 quad =
-        alpha * (float4)(sums[cell], sums[cell + 1], sums[cell + 2], sums[cell + 3]) + added;
-    if (beta != 0) quad += beta * widen4(*(global const out4*)to);
-    store_words(to, narrow(activate(quad, SLOPE)));
-#else
-    store_element(to, sums[cell], alpha, beta, SLOPE, added);
-#endif
+    store_cells(tensor + (corner + i * y_step + j * x_step), &sums[cell], alpha, beta, SLOPE,
+                added);
   }
 }
 #endif

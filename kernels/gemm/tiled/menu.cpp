@@ -135,8 +135,9 @@ Point menu_point(const TiledShape& shape, int pack, const Gemm& problem, const D
 bool is_too_large(const TiledShape& shape, const Gemm& problem, bool is_packed,
                   const Device& device, Operands operands) {
   if (!is_other_gpu(device)) return shape.is_large() && device.vendor_id != nvidia_vendor;
-  // With narrow inputs, Intel's compiler spills some of that many sums.
-  if (shape.is_large() && device.vendor_id == intel_vendor && size_of(problem.type) < 4)
+  // With narrow inputs or a long activation, Intel's compiler spills some of that many sums.
+  if (shape.is_large() && device.vendor_id == intel_vendor &&
+      (size_of(problem.type) < 4 || problem.activation >= Activation::tanh))
     return true;
   return shape.registers(problem.type) > rates_of(device).item_registers ||
          shape.local_bytes(problem.type, !is_packed) > half_a_unit ||

@@ -10,7 +10,6 @@
 //             ITEM_M, ITEM_N    a work-item's part of the tile    TILE_K  the steps of a slice
 //             FETCH_K           the width of a load from an aligned K-major operand
 //             REPEAT            work-items that have no piece to fetch repeat another's
-//             LANES             the size that a subgroup must have, or 0
 //             AT_ONCE           what is fetched is stashed at once, which frees its registers
 //             RELAY             an unaligned C leaves through local memory
 
@@ -182,11 +181,8 @@ INLINE void relay_sums(Tile tile, int plane, uint item, local sum4* rows, sum4 s
   }
 }
 
-#if LANES
-__attribute__((intel_reqd_sub_group_size(LANES)))
-#endif
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-tiled(PRODUCT_PARAMETERS JOINING_PARAMETERS) {
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void tiled(
+    PRODUCT_PARAMETERS JOINING_PARAMETERS) {
   local sum4 slices[LOCAL_QUADS];
   DECLARE_MEETING;
   const Product product = PRODUCT_FROM_PARAMETERS;

@@ -28,12 +28,6 @@ std::string option_for(int registers) {
   return registers == 0 ? "" : fmt::format("-cl-nv-maxrregcount={}", registers);
 }
 
-// Where it has no subgroups of 8, Intel's compiler may choose 32 however much that spills.
-bool needs_subgroups_of_16(const Device& device) {
-  return device.implementation == "intel" && device.type == DeviceType::gpu &&
-         !device.subgroup_sizes.empty() && std::ranges::min(device.subgroup_sizes) == 16;
-}
-
 // The instructions that take one element from where it lies into local memory. Rows along K are
 // read in scattered pieces, and then turned.
 double fetch_cost(bool k_major, bool aligned, Operands operands) {
@@ -178,7 +172,6 @@ class Tiled final : public Core {
                    {"GROUP_M", "GROUP_N", "GROUP_K", "ITEM_M", "ITEM_N", "TILE_K", "FETCH_K"});
     planner.define("DOT", dot);
     planner.define("REPEAT", repeats_pieces(planner.device()) ? 1 : 0);
-    planner.define("LANES", needs_subgroups_of_16(planner.device()) ? 16 : 0);
     planner.define("AT_ONCE",
                    has_quirk(planner.device(), Quirk::addresses_crowd_registers) ? 1 : 0);
     planner.define("RELAY", relays_sums(planner.device()) ? 1 : 0);
