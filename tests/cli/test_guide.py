@@ -13,7 +13,8 @@ GUIDES_URL = "http://127.0.0.1:8737"
 
 # By a part of the command: what both the guide's output and the real one must have.
 EXPECTED = {
-    "clsweep devices": [r"\bid\b.*\btype\b.*\bdriver\b.*\btarget\b.*pocl:0"],
+    # A CPU with a long name turns the table into a list.
+    "clsweep devices": [r"\bid\b.*\btype\b.*\bdriver\b.*\btarget\b", "pocl:0"],
     "cat model.txt": [re.escape((DOCS / "examples/model.txt").read_text().strip())],
     "clsweep tune": [
         r"Tuning 4 problems on pocl:0",

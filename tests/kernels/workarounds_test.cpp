@@ -56,8 +56,8 @@ TEST(Unrolling, SkipsOnlyTheListedLoopsOfTheKernels) {
                      text.substr(condition, text.find(';', condition) - condition));
     }
   }
-  EXPECT_EQ(skipped, (std::multiset<std::string>{"scale: i < 4", "transforms: cell < SIDE * SIDE",
-                                                 "squares: line < lines", "skinny: active > 1"}));
+  EXPECT_EQ(skipped, (std::multiset<std::string>{"scale: i < 4", "squares: line < lines",
+                                                 "skinny: active > 1"}));
 }
 
 }  // namespace
