@@ -67,7 +67,9 @@ def draw(rows: list[Row]) -> str:
         'font-family="sans-serif" font-size="13" fill="#222">',
         '<rect width="100%" height="100%" fill="#fff"/>',
         text(12, 22, "The speed of clsweep, divided by the other library's", 'font-weight="bold"'),
-        text(12, 42, "A dot is the mean. A line reaches back to the lowest row, where it is known."),
+        text(
+            12, 42, "A dot is the mean. A line reaches back to the lowest row, where it is known."
+        ),
     ]
     for x, (series, colour) in zip((700, 785), COLOURS.items(), strict=True):
         parts += [dot(x, 18, colour), text(x + 10, 22, series)]
