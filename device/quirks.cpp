@@ -66,7 +66,7 @@ constexpr auto quirks = std::to_array<Row>({
      .reason = "for a Radeon, it does so where a strided convolution runs backward"},
     {.when = {.platform = "rusticl", .device = "Mali"},
      .effect = Quirk::never_unrolls,
-     .reason = "for a Mali, it unrolls no loop of more than 32 turns"},
+     .reason = "for a Mali, it leaves the arrays of Winograd's transforms in memory"},
     {.when = {.platform = "QUALCOMM"},
      .effect = Quirk::never_unrolls,
      .reason = "CLBlast unrolls in the source for Qualcomm's compiler, and for Arm's"},

@@ -119,8 +119,8 @@ Point dots_program(const Gemm& problem, const Device& device) {
   const auto block_for = [&](std::int64_t size) {
     return largest_within(dot_block_sizes, std::min<std::int64_t>(2 * size - 1, 32));
   };
-  // Rows may all fall into one set of the first-level cache, which often has only 8 ways.
   const bool has_few_registers = device.vector_bytes == 32;
+  // 8 rows at most: they may all fall into one set of a first-level cache that has 8 ways.
   return {/*STREAM_A*/ problem.m > problem.n ? 1 : 0,
           /*STREAMED*/ has_few_registers ? 4 : 5,
           /*KEPT*/ 3,

@@ -60,8 +60,8 @@ bool spills_places(const TiledShape& shape, Type type, const Device& device, Ope
               rates_of(device).item_registers);
 }
 
-// Intel's and Mali's start the loads of many steps at once. Without doubled registers, only Intel's
-// plainest fetches leave room for that.
+// More than 8 steps may spill on Mali. Intel's compiler starts the loads of many steps at once, and
+// without doubled registers only the plainest fetches leave room for that.
 bool spills_steps(const TiledShape& shape, Type type, bool is_packed, const Device& device) {
   if (shape.tile_k <= 8 * shape.group_k) return false;
   if (has_quirk(device, Quirk::addresses_crowd_registers)) return true;
