@@ -15,7 +15,8 @@ list(FILTER unit_tests EXCLUDE REGEX ^runtime/)
 add_executable(unit-tests ${unit_tests})
 target_link_libraries(unit-tests PRIVATE test_support clsweep_compare clsweep_server clsweep_worker_process
                                          described_devices)
-gtest_discover_tests(unit-tests PROPERTIES ENVIRONMENT CLSWEEP_LOCKS=${CMAKE_CURRENT_BINARY_DIR})
+gtest_discover_tests(unit-tests PROPERTIES ENVIRONMENT ${driver_cache}
+                     ENVIRONMENT_MODIFICATION CLSWEEP_LOCKS=set:${CMAKE_CURRENT_BINARY_DIR})
 
 foreach(layer faulty_layer openclon12_layer radeon_layer radeon_drivers_layer)
   add_library(${layer} MODULE driver/${layer}.cpp driver/layer.cpp)

@@ -1,5 +1,6 @@
 // Inlining, unrolling and other small parts that every kernel uses.
 
+// Unless a function is inlined, PoCL 3.1 may give all work-groups one copy of a local array in it.
 #ifdef DRIVER_INLINES  // see kernels/workarounds.cpp
 #define INLINE static inline
 #else

@@ -18,6 +18,10 @@ void sleep_for(double seconds);
 cl_program program_of(cl_kernel kernel);
 // Whether its source, or its options once it is built, hold the text in FAULT_IN.
 bool is_affected(cl_program program);
+// For a layer that poses as Mesa, which inlines every call unasked. PoCL must be asked, or it goes
+// wrong: see tests/kernels/check-local-memory.
+cl_program create_inlined_program(cl_context context, cl_uint count, const char** texts,
+                                  const std::size_t* sizes, cl_int* status);
 
 // Where the answer to a query goes.
 struct Answer {

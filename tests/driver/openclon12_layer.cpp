@@ -104,6 +104,7 @@ void intercept(cl_icd_dispatch& ours) {
   ours.clGetPlatformInfo = platform_info;
   ours.clGetDeviceInfo = device_info;
   ours.clCreateBuffer = create_buffer;
+  ours.clCreateProgramWithSource = create_inlined_program;
   ours.clBuildProgram = build;
   ours.clEnqueueNDRangeKernel = launch;
   ours.clGetEventProfilingInfo = event_time;

@@ -1,4 +1,6 @@
 // The defaults and workarounds for GPUs that are not here. scripts/check-compilers compiles them.
+#include <boost/algorithm/string/erase.hpp>
+
 #include "tests/compilers/devices.hpp"
 #include "tests/kernels/conforming.hpp"
 
@@ -109,7 +111,11 @@ class PlannedFor final : public Family {
   }
   [[nodiscard]] Plan make_plan(const Problem& problem, const Call& call, const Device& /*here*/,
                                const Config& config) const override {
-    return family_named(name()).plan(problem, call, device_, config);
+    Plan plan = family_named(name()).plan(problem, call, device_, config);
+    // Mesa inlines by itself, but PoCL must be told: see tests/kernels/check-local-memory.
+    for (Launch& launch : plan.launches)
+      boost::erase_first(launch.program.text, "#define DRIVER_INLINES\n");
+    return plan;
   }
 
   Device device_;
