@@ -6,6 +6,7 @@ from pathlib import Path
 
 from huggingface_hub import snapshot_download
 from models.gguf_files import convert_llama
+from support.daemon import DaemonTest
 
 from llama import FOLDER, RUN, LlamaTest, report_in
 
@@ -102,6 +103,20 @@ class Serving(ModelTest):
         self.environment["CLSWEEP_VERBOSE"] = "1"
         errors = self.bench("f16", "-p", 128, "-n", 0, "-lm", "none")
         self.assertRegex(errors, rf"{problem}: family=\S+ match=exact")
+
+
+class WithADaemon(ModelTest, DaemonTest):
+    def test_its_winners_serve_and_it_hears_of_the_other_weights(self) -> None:
+        tuned, untuned = (f"gemm m=512 n={n} k=576 btype=f16 tb=1 const=b" for n in (192, 1536))
+        self.run_program("tune", tuned, "--evals", 1, "--db", "central.db")
+        self.serve_without_devices()
+        self.environment.update(CLSWEEP_SERVER=self.url, CLSWEEP_VERBOSE="1")
+        errors = self.bench("f16", "-p", 512, "-n", 0)
+        self.assertRegex(errors, rf"{tuned}: family=\S+ match=exact")
+        target = self.json("devices")[0]["target"]
+        misses = [miss["problem"] for miss in self.ok("/v1/misses", device=target)]
+        self.assertIn(untuned, misses)
+        self.assertNotIn(tuned, misses)
 
 
 class Trouble(ModelTest):
