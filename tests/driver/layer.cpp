@@ -41,13 +41,9 @@ bool is_affected(cl_program program) {
   return known.find(setting("FAULT_IN")) != std::string::npos;
 }
 
-cl_program create_inlined_program(cl_context context, cl_uint /*one*/, const char** texts,
-                                  const std::size_t* sizes, cl_int* status) {
-  std::string source = sizes == nullptr ? std::string(*texts) : std::string(*texts, *sizes);
+void ask_for_inlining(std::string& source) {
   const std::string line = "#define DRIVER_INLINES\n";
   if (const auto at = source.find(line); at != std::string::npos) source.erase(at, line.size());
-  const char* text = source.c_str();
-  return real.clCreateProgramWithSource(context, 1, &text, nullptr, status);
 }
 
 cl_int Answer::bytes(const void* first, std::size_t count) const {

@@ -18,10 +18,20 @@ void sleep_for(double seconds);
 cl_program program_of(cl_kernel kernel);
 // Whether its source, or its options once it is built, hold the text in FAULT_IN.
 bool is_affected(cl_program program);
+
+// In place of clCreateProgramWithSource, for a source in one piece.
+template <void (*edit)(std::string& source)>
+cl_program create_edited_program(cl_context context, cl_uint /*one*/, const char** texts,
+                                 const std::size_t* sizes, cl_int* status) {
+  std::string source = sizes == nullptr ? std::string(*texts) : std::string(*texts, *sizes);
+  edit(source);
+  const char* text = source.c_str();
+  return real.clCreateProgramWithSource(context, 1, &text, nullptr, status);
+}
+
 // For a layer that poses as Mesa, which inlines every call unasked. PoCL must be asked, or it goes
 // wrong: see tests/kernels/check-local-memory.
-cl_program create_inlined_program(cl_context context, cl_uint count, const char** texts,
-                                  const std::size_t* sizes, cl_int* status);
+void ask_for_inlining(std::string& source);
 
 // Where the answer to a query goes.
 struct Answer {

@@ -104,7 +104,7 @@ void intercept(cl_icd_dispatch& ours) {
   ours.clGetPlatformInfo = platform_info;
   ours.clGetDeviceInfo = device_info;
   ours.clCreateBuffer = create_buffer;
-  ours.clCreateProgramWithSource = create_inlined_program;
+  ours.clCreateProgramWithSource = create_edited_program<ask_for_inlining>;
   ours.clBuildProgram = build;
   ours.clEnqueueNDRangeKernel = launch;
   ours.clGetEventProfilingInfo = event_time;

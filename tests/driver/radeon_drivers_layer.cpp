@@ -75,5 +75,5 @@ void intercept(cl_icd_dispatch& ours) {
   if (setting("RADEON").empty()) return;
   ours.clGetPlatformInfo = platform_info;
   ours.clGetDeviceInfo = device_info;
-  ours.clCreateProgramWithSource = create_inlined_program;
+  ours.clCreateProgramWithSource = create_edited_program<ask_for_inlining>;
 }

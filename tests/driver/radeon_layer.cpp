@@ -33,16 +33,12 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t size, v
   }
 }
 
-cl_program create_program(cl_context context, cl_uint /*one*/, const char** texts,
-                          const std::size_t* sizes, cl_int* status) {
-  std::string source = sizes == nullptr ? std::string(*texts) : std::string(*texts, *sizes);
+void insert_stand_in(std::string& source) {
   // That is where units/blocks.cl starts.
   if (const auto at = source.find("#define BLOCK_SUMS"); at != std::string::npos) {
     std::ifstream file(setting("RADEON"));
     source.insert(at, std::string(std::istreambuf_iterator<char>(file), {}));
   }
-  const char* text = source.c_str();
-  return real.clCreateProgramWithSource(context, 1, &text, nullptr, status);
 }
 
 }  // namespace
@@ -50,5 +46,5 @@ cl_program create_program(cl_context context, cl_uint /*one*/, const char** text
 void intercept(cl_icd_dispatch& ours) {
   ours.clGetPlatformInfo = platform_info;
   ours.clGetDeviceInfo = device_info;
-  ours.clCreateProgramWithSource = create_program;
+  ours.clCreateProgramWithSource = create_edited_program<insert_stand_in>;
 }
