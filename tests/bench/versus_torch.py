@@ -4,7 +4,7 @@
 PyTorch stands for cuBLAS and cuDNN as their users run them: algorithm search on, TF32 off, and the
 faster of eager calls and graph replay. The tuned side reads CLSWEEP_DB, and the other no database.
 Quantised weights need the gguf package. PyTorch gets them in the activations' type, and is also
-timed with its own int4 kernel. NVIDIA's driver must be the first OpenCL platform.
+timed with its own int4 kernel. The first OpenCL platform that has a GPU must be NVIDIA's.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import itertools
 import json
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -55,13 +56,13 @@ cl, lib = c.CDLL("libOpenCL.so.1"), c.CDLL(f"{options.build}/lib/libclsweep.so")
 for function in (cl.clCreateContext, cl.clCreateCommandQueue, cl.clCreateBuffer):
     function.restype = P
 lib.clsweep_last_error.restype = c.c_char_p
-platform, device, untuned = P(), P(), P()
-cl.clGetPlatformIDs(1, c.byref(platform), None)
-if cl.clGetDeviceIDs(platform, I64(4), 1, c.byref(device), None):
-    parser.error("the first OpenCL platform has no GPU")
+platforms, device, untuned = (P * 16)(), P(), P()
+cl.clGetPlatformIDs(len(platforms), platforms, None)
+if all(cl.clGetDeviceIDs(P(p), I64(4), 1, c.byref(device), None) for p in platforms if p):
+    parser.error("no OpenCL platform has a GPU")
 context = P(cl.clCreateContext(None, 1, c.byref(device), None, None, None))
 queue = P(cl.clCreateCommandQueue(context, device, I64(0), None))
-buffers, plans = [], []
+buffers, plans, wrong = [], [], []
 
 
 def must(status):
@@ -297,6 +298,8 @@ def measure(problem):
         error = (errors.max() / contest.expected.abs().max()).item()
         lib.clsweep_plan_get_info(plans[-1], info)
         verdict = "" if error <= TYPES[keys.get("type", "f32")][2] else f" WRONG by {error:.1e}"
+        if verdict:
+            wrong.append(problem)
         families.append(f"{info._obj.family.decode()} {info._obj.match.decode()}{verdict}")
         sides.append((call, lambda: cl.clFinish(queue), 1))
 
@@ -322,4 +325,6 @@ for workload in options.workloads:
     for name, ours, theirs in (("tuned", 0, 2), ("untuned", 1, 2), ("untuned over tuned", 1, 0)):
         ratios = [row[theirs] / row[ours] for row in rows]
         mean = statistics.geometric_mean(ratios)
-        print(f"{workload}, {name}: mean {mean:.3f}, lowest {min(ratios):.2f}", flush=True)
+        print(f"{workload}, {name}: mean {mean:.3f}, lowest {min(ratios):.3f}", flush=True)
+if wrong:
+    sys.exit(f"These ratios do not count, since a result was wrong: {wrong[0]}")
