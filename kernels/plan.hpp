@@ -15,6 +15,7 @@ namespace clsweep {
 enum class Scalar : std::uint8_t { alpha, beta, slope, zero, one };
 struct OffsetOf {
   Role tensor;
+  std::int64_t skipped = 0;  // elements, added to the call's offset
 };
 
 struct LocalMemory {

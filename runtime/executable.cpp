@@ -72,7 +72,7 @@ Executable::Executable(const Plan& plan, opencl::Programs& programs)
         step.buffers.emplace_back(index, *role);
         if (*role == Role::c && &launch != &plan.launches.back()) writes_in_steps_ = true;
       } else if (const auto* offset = std::get_if<OffsetOf>(&argument)) {
-        step.offsets.push_back({index, offset->tensor});
+        step.offsets.push_back({index, *offset});
       } else {
         step.scalars.push_back({index, std::get<Scalar>(argument)});
       }
@@ -90,8 +90,8 @@ void Executable::bind(Step& step, const Bindings& bindings) const {
   for (const auto& [index, role] : step.buffers) set_argument(kernel, index, bindings[role]);
   for (const auto& [index, image] : step.images)
     set_argument(kernel, index, bindings.images.at(image.index));
-  for (auto& [index, role, bits_set] : step.offsets) {
-    const std::int64_t offset = bindings.offsets.at(static_cast<std::size_t>(role));
+  for (auto& [index, of, bits_set] : step.offsets) {
+    const auto offset = bindings.offsets.at(static_cast<std::size_t>(of.tensor)) + of.skipped;
     if (bits_set == std::bit_cast<std::uint64_t>(offset)) continue;
     if (has_narrow_offsets_) {
       step.set_value(index, narrowed(offset));

@@ -64,7 +64,7 @@ class Executable {
     // Set at each call, since a new buffer may have the handle of one that was released.
     std::vector<std::pair<cl_uint, Role>> buffers;
     std::vector<std::pair<cl_uint, ScratchImage>> images;
-    std::vector<Number<Role>> offsets;
+    std::vector<Number<OffsetOf>> offsets;
     std::vector<Number<Scalar>> scalars;
     opencl::Buffer counters;  // if it takes any
     Turns turns;              // at those

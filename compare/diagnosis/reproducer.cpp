@@ -77,7 +77,7 @@ struct ArgumentText {
                                 : fmt::format("BUFFER({})", static_cast<int>(role));
   }
   std::string operator()(OffsetOf offset) const {
-    const std::int64_t elements = call[offset.tensor].offset;
+    const std::int64_t elements = call[offset.tensor].offset + offset.skipped;
     return plan.has_narrow_offsets ? (*this)(as_int(elements)) : (*this)(elements);
   }
   std::string operator()(LocalMemory memory) const {

@@ -64,7 +64,7 @@ class Machine {
     if constexpr (std::is_same_v<Value, Role>) {
       return {buffers[value].data(), buffers[value].size(), 1};
     } else if constexpr (std::is_same_v<Value, OffsetOf>) {
-      return bind(std::int64_t{0}, plan);
+      return bind(value.skipped, plan);
     } else if constexpr (std::is_same_v<Value, Scalar>) {
       const std::array all{reference_.alpha(), reference_.beta(), Reference::slope, 0.0, 1.0};
       Bytes& bytes = values_.emplace_back(size_of(plan.scalar_type));

@@ -1,5 +1,5 @@
 #include "checking/random_cases.hpp"
-#include "tests/support/fixtures.hpp"
+#include "tests/kernels/conforming.hpp"
 
 namespace clsweep {
 namespace {
@@ -32,6 +32,44 @@ TEST(Winograd, IsTheDefaultForAWideLayerWithA5x5Filter) {
     EXPECT_THAT(offers_for(built_in_families(), problem, device).front().family->name(),
                 HasSubstr("winograd"));
   }
+}
+
+// The limit is three quarters of what the whole batch needs, so its three images go in slices of
+// two and one.
+void expect_right_in_slices(const std::string& family, const std::string& keys,
+                            const Config& changes) {
+  OnDevice on;
+  const std::string text = "conv n=3 c=4 k=6 " + keys;
+  const Problem problem = parse_problem(text);
+  const Config config = winner_for(on.device(), text, family, 1, changes).subject.config;
+  Call call = padded_call(problem, 3, 1);
+  const Plan whole = family_named(family).plan(problem, call, on.device(), config);
+  call.scratch_limit = (whole.scratch_bytes + whole.image_bytes()) * 3 / 4;
+  const Plan sliced = family_named(family).plan(problem, call, on.device(), config);
+  EXPECT_EQ(sliced.launches.size(), 2 * whole.launches.size() - 1) << text;
+  on.expect_right({problem, call, true, family, config});
+}
+
+TEST(Winograd, TakesTheBatchInSlicesToKeepWithinAScratchLimit) {
+  for (const char* family : {"winograd-tiled", "winograd-cpu"}) {
+    expect_right_in_slices(family, "h=381 w=379 r=3 s=3 pad=1 bias=1 act=relu", {{"TILE", 2}});
+    expect_right_in_slices(family, "h=500 w=504 r=3 s=3 pass=bwd-data layout=nhwc groups=2",
+                           {{"TILE", 4}});
+    expect_right_in_slices(family, "h=381 w=390 r=5 s=5 pad=2 pass=bwd-filter type=f16", {});
+  }
+}
+
+TEST(Winograd, DeclinesALimitThatOnlySmallSlicesWouldKeep) {
+  const std::string text = "conv n=64 c=64 h=56 w=56 k=64 r=3 s=3 pad=1";
+  const Problem problem = parse_problem(text);
+  const Config config = winner_for(gpu(), text, "winograd-tiled", 1, {}).subject.config;
+  const auto plan_within = [&](std::int64_t bytes) {
+    Call call = dense_call(problem);
+    call.scratch_limit = bytes;
+    return family_named("winograd-tiled").plan(problem, call, gpu(), config);
+  };
+  EXPECT_LE(plan_within(64 << 20).scratch_bytes, 64 << 20);
+  EXPECT_THAT([&] { plan_within(16 << 20); }, fails_with<Declined>("scratch memory"));
 }
 
 }  // namespace

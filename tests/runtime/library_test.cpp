@@ -190,6 +190,7 @@ TEST_F(LibraryTest, ABorrowedConfigsScratchStaysInProportion) {
   Store::for_writing(folder / "db").save(winner);
   EXPECT_GT(planned(tuned).info().scratch_bytes, 800 << 20);
   EXPECT_STREQ(planned(smaller).info().family, "winograd-cpu");
+  EXPECT_STREQ(planned(large).info().family, "winograd-cpu");
   EXPECT_LE(planned(large).info().scratch_bytes, (256 + 193) << 20);
 }
 

@@ -36,6 +36,14 @@ Squares squares_of_filter(const Conv& p, bool in_vectors) {
 
 }  // namespace
 
+std::int64_t Scheme::points_of_pixels() const {
+  std::int64_t points = 0;
+  for (const Squares& squares : tensors) {
+    if (!squares.of_filter()) points += product.batch * squares.plane();
+  }
+  return points;
+}
+
 Scheme scheme_of(const Conv& problem, std::int64_t tile, bool in_vectors) {
   const Conv& p = problem;
   const Squares filter = squares_of_filter(p, in_vectors);
@@ -70,6 +78,16 @@ Scheme scheme_of(const Conv& problem, std::int64_t tile, bool in_vectors) {
       nhwc ? Gemm{.m = inputs.count, .n = to, .k = from, .batch = batch, .b_transposed = k_major}
            : Gemm{.m = to, .n = inputs.count, .k = from, .batch = batch, .a_transposed = !k_major};
   return {{inputs, filter, outputs}, product, !nhwc};
+}
+
+Scheme scheme_of_slice(Conv problem, std::int64_t first, std::int64_t images, std::int64_t tile,
+                       bool in_vectors) {
+  problem.n = images;
+  Scheme scheme = scheme_of(problem, tile, in_vectors);
+  for (Squares& squares : scheme.tensors) {
+    if (!squares.of_filter()) squares.skipped = first * squares.steps.outer;
+  }
+  return scheme;
 }
 
 }  // namespace clsweep::conv

@@ -19,6 +19,11 @@ struct Lanes {
     return width == 1 ? squares.plane() : round_up(squares.plane(), 32) + 16;
   }
 
+  [[nodiscard]] Placement placement_of(const Squares& squares, std::int64_t offset) const {
+    return {offset, squares.channels_last ? squares.sizes.channel : squares.count,
+            pitch_of(squares)};
+  }
+
   // Long runs repay a work-item's divisions, but every core must get several.
   [[nodiscard]] std::int64_t share_of(std::int64_t squares, const Device& device) const {
     return width * std::clamp<std::int64_t>(squares / (8 * device.compute_units * width), 4, 256);
@@ -66,7 +71,7 @@ Launch transform(const Conv& problem, const Call& call, const Squares& squares, 
                  std::int64_t points_offset, Lanes lanes, const Device& device) {
   Launch launch{.program = {transform_program(problem, call, squares, tile, lanes)},
                 .kernel = "transform",
-                .arguments = pointer_to(squares.role)};
+                .arguments = {squares.role, OffsetOf{squares.role, squares.skipped}}};
   append(launch.arguments, pointer_to(Role::scratch, points_offset));
   for (const Extent& extent : {squares.sizes, squares.steps}) {
     append(launch.arguments,
@@ -88,6 +93,13 @@ Launch transform(const Conv& problem, const Call& call, const Squares& squares, 
     append(launch.arguments, pointer_to_bias(problem.bias));
   }
   return launch;
+}
+
+// Returns where the tensor's points start in scratch memory.
+std::int64_t reserve_points(const Scheme& scheme, const Squares& squares, Lanes lanes, Plan& plan) {
+  const std::int64_t bytes = size_of(Type::f32);
+  return plan.reserve_scratch(as_int(scheme.product.batch * lanes.pitch_of(squares)) * bytes) /
+         bytes;
 }
 
 double transforms_us(const Conv& problem, const Scheme& scheme, Lanes lanes, const Rates& rates) {
@@ -142,21 +154,13 @@ class Winograd final : public FamilyOf<Conv> {
     const std::int64_t tile = copy == copy_with_tile(2) ? 2 : 4;
     const Scheme scheme = scheme_of(layer, tile, core_.works_in_vectors());
     const Role role = role_of(layer, Part::filter);
+    const Squares& filter = *std::ranges::find(scheme.tensors, role, &Squares::role);
+    const Lanes lanes = lanes_on(device);
     Preparation result{.call = call, .type = Type::f32};
-    result.call[role] = add_transform(layer, call, scheme, role, tile, device, result.plan);
+    const std::int64_t offset = reserve_points(scheme, filter, lanes, result.plan);
+    result.call[role] = lanes.placement_of(filter, offset);
+    result.plan.launches = {transform(layer, call, filter, tile, offset, lanes, device)};
     return result;
-  }
-
-  // Returns where the tensor's points lie in scratch memory.
-  Placement add_transform(const Conv& problem, const Call& call, const Scheme& scheme, Role role,
-                          std::int64_t tile, const Device& device, Plan& plan) const {
-    const Squares& squares = *std::ranges::find(scheme.tensors, role, &Squares::role);
-    const std::int64_t bytes = size_of(Type::f32), pitch = lanes_on(device).pitch_of(squares);
-    const std::int64_t offset =
-        plan.reserve_scratch(as_int(scheme.product.batch * pitch) * bytes) / bytes;
-    plan.launches.push_back(
-        transform(problem, call, squares, tile, offset, lanes_on(device), device));
-    return {offset, squares.channels_last ? squares.sizes.channel : squares.count, pitch};
   }
 
   // The core's, with the time of the transforms.
@@ -189,32 +193,76 @@ class Winograd final : public FamilyOf<Conv> {
     return answer;
   }
 
+  // The points are several times the size of the tensors. If they do not fit, the batch goes
+  // through in slices, but in none so small that its launches would cost much of its time.
   [[nodiscard]] Plan plan_for(const Conv& problem, const Call& call, const Device& device,
                               const Config& config) const override {
-    const std::int64_t tile = config.at("TILE");
-    const Scheme scheme = scheme_of(problem, tile, core_.works_in_vectors());
+    constexpr std::int64_t fewest_points_to_halve = 16 << 20;
+    const std::int64_t room =
+        std::min({call.scratch_limit, call.scratch_buffer_limit, device.max_buffer_bytes});
+    for (std::int64_t images = problem.n;; images = ceil_div(images, 2)) {
+      Plan plan = plan_in_slices(problem, images, call, device, config);
+      const Scheme slice =
+          scheme_of_slice(problem, 0, images, config.at("TILE"), core_.works_in_vectors());
+      if (plan.scratch_bytes + plan.image_bytes() <= room || images == 1 ||
+          slice.points_of_pixels() < fewest_points_to_halve)
+        return plan;
+    }
+  }
+
+  // Each slice reuses the scratch memory and the images of the first, which is the largest.
+  [[nodiscard]] Plan plan_in_slices(const Conv& problem, std::int64_t images, const Call& call,
+                                    const Device& device, const Config& config) const {
+    Plan plan = plan_of_slice(problem, 0, images, call, device, config);
+    for (std::int64_t first = images; first < problem.n; first += images) {
+      Plan next = plan_of_slice(problem, first, images, call, device, config);
+      plan.scratch_bytes = std::max(plan.scratch_bytes, next.scratch_bytes);
+      std::ranges::move(next.launches, std::back_inserter(plan.launches));
+    }
+    return plan;
+  }
+
+  // The filter's points last from slice to slice. The first slice makes them; or, for the filter's
+  // gradient, each adds to them and the last transforms them back.
+  [[nodiscard]] Plan plan_of_slice(const Conv& problem, std::int64_t first, std::int64_t images,
+                                   const Call& call, const Device& device,
+                                   const Config& config) const {
+    const std::int64_t tile = config.at("TILE"), left = problem.n - first;
+    const bool in_vectors = core_.works_in_vectors();
+    const Scheme largest = scheme_of_slice(problem, 0, images, tile, in_vectors);
+    const Scheme scheme = scheme_of_slice(problem, first, std::min(images, left), tile, in_vectors);
+    const Lanes lanes = lanes_on(device);
     Plan plan;
     std::vector<gemm::Matrix> matrices;
+    std::optional<Launch> back;
     for (const Squares& squares : scheme.tensors) {
       const Role role = squares.role;
       if (call.prepared > PreparedAs::given && is_prepared(problem, call, role)) {
         if (call.prepared != copy_with_tile(tile))
           throw Declined("the filter is prepared for another tile");
         matrices.push_back(gemm::matrix_in(problem, call, role));
+        continue;
+      }
+      const std::int64_t offset =
+          reserve_points(largest, largest.tensors.at(matrices.size()), lanes, plan);
+      matrices.push_back({Role::scratch, lanes.placement_of(squares, offset)});
+      if (squares.of_filter() && (role == Role::c ? left > images : first > 0)) continue;
+      Launch launch = transform(problem, call, squares, tile, offset, lanes, device);
+      if (role == Role::c) {
+        back = std::move(launch);
       } else {
-        matrices.push_back(
-            {Role::scratch, add_transform(problem, call, scheme, role, tile, device, plan)});
+        plan.launches.push_back(std::move(launch));
       }
     }
-    const Launch back = plan.launches.back();
-    plan.launches.pop_back();
     if (scheme.swapped) std::swap(matrices[0], matrices[1]);
-    const gemm::Wiring wiring{matrices[0], matrices[1], matrices[2], {Scalar::one, Scalar::zero}};
+    const Scalar beta =
+        problem.pass == Pass::backward_filter && first > 0 ? Scalar::one : Scalar::zero;
+    const gemm::Wiring wiring{matrices[0], matrices[1], matrices[2], {Scalar::one, beta}};
     Config of_core = config;
     of_core["SPLIT_K"] = std::max(config.at("SPLIT_K"), least_split(problem));
     plan = core_.plan(gemm::StridedPlanner(scheme.product, wiring, true, device, std::move(plan)),
                       of_core);
-    plan.launches.push_back(back);
+    if (back) plan.launches.push_back(std::move(*back));
     return plan;
   }
 
