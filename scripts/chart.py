@@ -15,7 +15,7 @@ COLOURS = {"untuned": "#8fb8de", "tuned": "#1f5f9e"}
 @dataclass
 class Figure:
     mean: float
-    lowest: float | None
+    lowest: float
 
 
 @dataclass
@@ -32,7 +32,7 @@ def read_rows(page: str) -> list[Row]:
     for line in list(itertools.takewhile(bool, lines))[2:]:
         workload, peer, device, *cells = map(str.strip, line.replace("`", "").split("|")[1:-1])
         figures = {
-            series: Figure(float(mean), float(lowest) if lowest else None)
+            series: Figure(float(mean), float(lowest))
             for series, mean, lowest in zip(COLOURS, cells[0:4:2], cells[1:4:2], strict=True)
         }
         rows.append(Row(workload, peer, device, figures))
@@ -54,8 +54,6 @@ def dot(x: int, y: int, colour: str) -> str:
 
 def mark(figure: Figure, y: int, colour: str) -> str:
     mean = dot(x_of(figure.mean), y, colour)
-    if figure.lowest is None:
-        return mean
     line = f"M{x_of(figure.lowest)} {y - 4}v8m0 -4H{x_of(figure.mean)}"
     return f'<path d="{line}" stroke="{colour}" stroke-width="2"/>{mean}'
 
@@ -67,9 +65,7 @@ def draw(rows: list[Row]) -> str:
         'font-family="sans-serif" font-size="13" fill="#222">',
         '<rect width="100%" height="100%" fill="#fff"/>',
         text(12, 22, "The speed of clsweep, divided by the other library's", 'font-weight="bold"'),
-        text(
-            12, 42, "A dot is the mean. A line reaches back to the lowest row, where it is known."
-        ),
+        text(12, 42, "A dot is the mean. A line reaches back to the lowest row."),
     ]
     for x, (series, colour) in zip((700, 785), COLOURS.items(), strict=True):
         parts += [dot(x, 18, colour), text(x + 10, 22, series)]
