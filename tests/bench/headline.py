@@ -73,10 +73,11 @@ def add_run(row: Row, build: Path, folder: Path) -> None:
     tuned.write_text("\n".join(row.tuned or row.timed))
     timed.write_text("\n".join(row.timed))
     if not sweep.exists():
-        options = ["--workload", tuned, "--no-fold", "--budget", f"{row.seconds}s"]
+        options = ["--workload", str(tuned), "--no-fold", "--budget", f"{row.seconds}s"]
         run([build / "bin/clsweep", "tune", *options], folder, sweep)
     log = folder / f"run-{len([*folder.glob('run-*.log')]) + 1}.log"
-    run([HERE / "versus_torch.py", *["--cold"] * row.cold, build, timed], folder, log)
+    flags = ["--cold"] if row.cold else []
+    run([HERE / "versus_torch.py", *flags, build, timed], folder, log)
 
 
 def worst_figures(runs: list[str]) -> list[str]:
